@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A barrier tells a source that every branch downstream has dealt with all
+ * that was pushed before it. It is a serialized event, and the source waits
+ * until that is freed. A drain query would reach only a tee's first branch.
+ *
+ * One thread crosses; any thread may set flushing. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+typedef enum {
+  GST_RECORD_BARRIER_START, /* data follows: have everything built */
+  GST_RECORD_BARRIER_CLOSE, /* an error follows: give up what is held back */
+} GstRecordBarrierKind;
+
+typedef struct _GstRecordBarrier GstRecordBarrier;
+
+GstRecordBarrier *gst_record_barrier_new (void);
+void gst_record_barrier_unref (GstRecordBarrier *self);
+
+/* Pushes a barrier event on @srcpad and waits for it.
+ * Returns: FALSE if flushing cut the wait short */
+gboolean gst_record_barrier_cross (
+    GstRecordBarrier *self, GstPad *srcpad, GstRecordBarrierKind kind);
+
+void gst_record_barrier_set_flushing (
+    GstRecordBarrier *self, gboolean flushing);
+
+gboolean gst_event_is_record_barrier (
+    GstEvent *event, GstRecordBarrierKind kind);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRecordBarrier, gst_record_barrier_unref)

@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstrecordcsv.h"
+
+#include <math.h>
+
+/* Up to here a double holds every whole number. */
+#define MAX_EXACT_INTEGER 0x1p53
+
+static void
+append_integer (GString *text, gint64 value)
+{
+  gchar digits[sizeof "-9223372036854775808"];
+  gchar *const end = digits + sizeof digits;
+  gchar *start = end;
+  guint64 rest = value < 0 ? -(guint64) value : (guint64) value;
+
+  do {
+    *--start = (gchar) ('0' + rest % 10);
+    rest /= 10;
+  } while (rest > 0);
+  if (value < 0)
+    *--start = '-';
+  g_string_append_len (text, start, end - start);
+}
+
+/* Most cells are whole numbers, and printf would be most of the cost of a row.
+ */
+static void
+append_float (GString *text, gdouble value)
+{
+  gchar digits[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (isnan (value))
+    g_string_append (text, "nan");
+  else if (isinf (value))
+    g_string_append (text, value < 0 ? "-inf" : "inf");
+  else if (fabs (value) <= MAX_EXACT_INTEGER && value == trunc (value))
+    append_integer (text, (gint64) value);
+  else
+    g_string_append (text, g_ascii_dtostr (digits, sizeof digits, value));
+}
+
+static GstBuffer *
+wrap_text (GString *text)
+{
+  const gsize size = text->len;
+
+  return gst_buffer_new_wrapped (g_string_free (text, FALSE), size);
+}
+
+GstBuffer *
+gst_record_csv_write_header (const GstRecordTable *table)
+{
+  const guint n_columns = gst_record_table_get_n_columns (table);
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < n_columns; i++) {
+    g_string_append (text, gst_record_table_get_column (table, i)->name);
+    g_string_append_c (text, i + 1 < n_columns ? ',' : '\n');
+  }
+
+  GstBuffer *header = wrap_text (text);
+  GST_BUFFER_FLAG_SET (header, GST_BUFFER_FLAG_HEADER);
+  return header;
+}
+
+GstBuffer *
+gst_record_csv_write_rows (const GstRecordTable *table, const GArray *rows)
+{
+  const guint n_columns = gst_record_table_get_n_columns (table);
+  const GstRecordCell *cell = (const GstRecordCell *) rows->data;
+  GString *text = g_string_new (NULL);
+
+  for (guint row = 0; row < rows->len; row++) {
+    for (guint i = 0; i < n_columns; i++, cell++) {
+      if (gst_record_table_get_column (table, i)->type ==
+          GST_RECORD_COLUMN_INT64)
+        append_integer (text, cell->int64);
+      else
+        append_float (text, cell->float64);
+      g_string_append_c (text, i + 1 < n_columns ? ',' : '\n');
+    }
+  }
+  return wrap_text (text);
+}
+
+GstCaps *
+gst_record_csv_make_caps (const GstRecordTable *table)
+{
+  GstCaps *caps = gst_caps_new_empty_simple (GST_RECORD_CSV_MEDIA_TYPE);
+  g_auto (GValue) headers = G_VALUE_INIT;
+  GValue header = G_VALUE_INIT;
+
+  g_value_init (&headers, GST_TYPE_ARRAY);
+  g_value_init (&header, GST_TYPE_BUFFER);
+  g_value_take_boxed (&header, gst_record_csv_write_header (table));
+  gst_value_array_append_and_take_value (&headers, &header);
+  gst_caps_set_value (caps, "streamheader", &headers);
+  return caps;
+}

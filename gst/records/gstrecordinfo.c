@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstrecordinfo.h"
+
+#include <math.h>
+
+G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
+
+static const GstRecordFormat formats[] = {
+  { "S8", "char", 1, FALSE, G_MININT8, G_MAXINT8 },
+  { "U8", "uchar", 1, FALSE, 0, G_MAXUINT8 },
+  { "S16LE", "short", 2, FALSE, G_MININT16, G_MAXINT16 },
+  { "U16LE", "ushort", 2, FALSE, 0, G_MAXUINT16 },
+  { "S32LE", "int", 4, FALSE, G_MININT32, G_MAXINT32 },
+  { "F32LE", "float", 4, TRUE, -G_MAXFLOAT, G_MAXFLOAT },
+};
+
+const GstRecordFormat *
+gst_record_format_from_name (const gchar *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++) {
+    if (g_strcmp0 (name, formats[i].name) == 0)
+      return &formats[i];
+  }
+  return NULL;
+}
+
+static gboolean
+refuse_field (const GstStructure *caps, const gchar *field, const gchar *wanted,
+    GError **error)
+{
+  const GValue *value = gst_structure_get_value (caps, field);
+  g_autofree gchar *text = value ? gst_value_serialize (value) : NULL;
+
+  if (value)
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The input's caps have %s=%s, but %s must be %s", field,
+        GST_STR_NULL (text), field, wanted);
+  else
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The input's caps have no %s: add %s= with %s", field, field, wanted);
+  return FALSE;
+}
+
+static gboolean
+read_count (
+    const GstStructure *caps, const gchar *field, gint max, guint *count)
+{
+  gint value;
+
+  if (!gst_structure_get_int (caps, field, &value) || value < 1 || value > max)
+    return FALSE;
+  *count = value;
+  return TRUE;
+}
+
+static gboolean
+read_sample_rate (const GstStructure *caps, gdouble *rate)
+{
+  const GValue *value = gst_structure_get_value (caps, "sample-rate");
+  g_auto (GValue) number = G_VALUE_INIT;
+
+  if (!value)
+    return TRUE;
+  g_value_init (&number, G_TYPE_DOUBLE);
+  if (!g_value_transform (value, &number))
+    return FALSE;
+  *rate = g_value_get_double (&number);
+  return isfinite (*rate) && *rate > 0;
+}
+
+gboolean
+gst_record_info_from_caps (
+    GstRecordInfo *info, const GstCaps *caps, GError **error)
+{
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+
+  *info = (GstRecordInfo){ .channels = 1 };
+
+  if (!gst_structure_has_name (s, GST_RECORD_MEDIA_TYPE)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
+        "The input is %s, but must be " GST_RECORD_MEDIA_TYPE,
+        gst_structure_get_name (s));
+    return FALSE;
+  }
+
+  info->format =
+      gst_record_format_from_name (gst_structure_get_string (s, "format"));
+  if (!info->format)
+    return refuse_field (s, "format", "one of " GST_RECORD_FORMATS, error);
+
+  if (!read_count (s, "length", GST_RECORD_MAX_LENGTH, &info->length))
+    return refuse_field (s, "length",
+        "the number of samples in a record, from 1 to " G_STRINGIFY (
+            GST_RECORD_MAX_LENGTH),
+        error);
+
+  if (gst_structure_has_field (s, "channels") &&
+      !read_count (s, "channels", GST_RECORD_MAX_CHANNELS, &info->channels))
+    return refuse_field (s, "channels",
+        "a whole number from 1 to " G_STRINGIFY (GST_RECORD_MAX_CHANNELS),
+        error);
+
+  if (!read_sample_rate (s, &info->sample_rate))
+    return refuse_field (s, "sample-rate",
+        "a positive number of hertz. A whole number above 2147483647 "
+        "overflows in caps: write 2500000000 as 2.5e9",
+        error);
+
+  if (gst_structure_has_field (s, "parsed") &&
+      !gst_structure_get_boolean (s, "parsed", &info->parsed))
+    return refuse_field (s, "parsed", "true or false", error);
+
+  return TRUE;
+}
+
+GstCaps *
+gst_record_info_to_caps (const GstRecordInfo *info, const GstCaps *base)
+{
+  GstCaps *caps = base ? gst_caps_copy (base)
+                       : gst_caps_new_empty_simple (GST_RECORD_MEDIA_TYPE);
+
+  gst_caps_set_simple (caps, "format", G_TYPE_STRING, info->format->name,
+      "length", G_TYPE_INT, (gint) info->length, "channels", G_TYPE_INT,
+      (gint) info->channels, "parsed", G_TYPE_BOOLEAN, info->parsed, NULL);
+  if (info->sample_rate > 0)
+    gst_caps_set_simple (
+        caps, "sample-rate", G_TYPE_DOUBLE, info->sample_rate, NULL);
+  return caps;
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The shape of a record, and the caps that describe it. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_RECORD_MEDIA_TYPE "application/x-records"
+#define GST_RECORD_MAX_LENGTH 16777216
+#define GST_RECORD_MAX_CHANNELS 64
+
+/* Record numbers stay below this, so that sums of them cannot overflow. */
+#define GST_RECORD_MAX_NUMBER (G_GUINT64_CONSTANT (1) << 62)
+
+/* Template caps. They name no optional field, since a capsfilter would stamp
+ * it on a stream or refuse the stream for the lack of it. */
+#define GST_RECORD_CAPS_MAKE(formats) \
+  GST_RECORD_MEDIA_TYPE \
+      ", format = (string) " formats \
+      ", length = (int) [ 1, " G_STRINGIFY (GST_RECORD_MAX_LENGTH) " ]"
+#define GST_RECORD_FORMATS "{ S8, U8, S16LE, U16LE, S32LE, F32LE }"
+
+typedef struct {
+  const gchar *name;
+  const gchar *kernel_type; /* in OpenCL C */
+  guint size;               /* bytes in a sample */
+  gboolean is_float;
+  gdouble min, max;
+} GstRecordFormat;
+
+/* A record is @channels planes of @length samples, without padding. */
+typedef struct {
+  const GstRecordFormat *format;
+  guint length;
+  guint channels;
+  gdouble sample_rate; /* in Hz; 0 if unknown */
+  gboolean parsed;     /* buffers hold whole, numbered records */
+} GstRecordInfo;
+
+/* Returns: (transfer none) (nullable): the format called @name */
+const GstRecordFormat *gst_record_format_from_name (const gchar *name);
+
+gboolean gst_record_info_from_caps (
+    GstRecordInfo *info, const GstCaps *caps, GError **error);
+
+/* @base: (nullable): caps whose other fields are passed on
+ * Returns: (transfer full) */
+GstCaps *gst_record_info_to_caps (
+    const GstRecordInfo *info, const GstCaps *base);
+
+/* Samples in a record, over all its channels. */
+static inline guint
+gst_record_info_get_width (const GstRecordInfo *info)
+{
+  return info->length * info->channels;
+}
+
+/* Bytes in a record. */
+static inline guint64
+gst_record_info_get_size (const GstRecordInfo *info)
+{
+  return (guint64) gst_record_info_get_width (info) * info->format->size;
+}

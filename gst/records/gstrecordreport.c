@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstrecordreport.h"
+
+/* The text for the variable arguments that follow @format. Users' values may
+ * be in any encoding, while messages must be UTF-8. */
+#define FORMAT_TEXT(text, format) \
+  G_STMT_START \
+  { \
+    va_list args; \
+    va_start (args, format); \
+    g_autofree gchar *raw = g_strdup_vprintf (format, args); \
+    va_end (args); \
+    (text) = g_utf8_make_valid (raw, -1); \
+  } \
+  G_STMT_END
+
+void
+gst_record_report_error (gpointer element, const GError *error)
+{
+  gst_element_message_full (element, GST_MESSAGE_ERROR, error->domain,
+      error->code, g_utf8_make_valid (error->message, -1), NULL, __FILE__,
+      G_STRFUNC, __LINE__);
+}
+
+void
+gst_record_report_warning (gpointer element, const gchar *format, ...)
+{
+  g_autofree gchar *text = NULL;
+
+  FORMAT_TEXT (text, format);
+  GST_ELEMENT_WARNING (element, STREAM, FAILED, ("%s", text), (NULL));
+}
+
+void
+gst_record_report_info (gpointer element, const gchar *format, ...)
+{
+  g_autofree gchar *text = NULL;
+
+  FORMAT_TEXT (text, format);
+
+  /* Of an info message, gst-launch-1.0 prints only the debug text. */
+  g_autoptr (GError) info =
+      g_error_new_literal (GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, text);
+  gst_element_post_message (
+      element, gst_message_new_info (element, info, text));
+}
+
+void
+gst_record_report_structure (gpointer element, GstStructure *structure)
+{
+  gst_element_post_message (
+      element, gst_message_new_element (element, structure));
+}
+
+gboolean
+gst_record_refuse_setting (GError **error, const gchar *format, ...)
+{
+  g_autofree gchar *text = NULL;
+
+  FORMAT_TEXT (text, format);
+  g_set_error_literal (
+      error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, text);
+  return FALSE;
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Errors, warnings and notes on the bus, with the whole text in the line that
+ * gst-launch-1.0 shows. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+void gst_record_report_error (gpointer element, const GError *error);
+
+void gst_record_report_warning (gpointer element, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
+void gst_record_report_info (gpointer element, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
+/* Posts @structure (transfer full) as an element message. */
+void gst_record_report_structure (gpointer element, GstStructure *structure);
+
+/* Sets @error to say that a property's value cannot be used.
+ * Returns: FALSE */
+gboolean gst_record_refuse_setting (GError **error, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstrecordtable.h"
+
+#include "gstrecordreport.h"
+
+struct _GstRecordTable {
+  GArray *columns;
+  guint n_keys;
+};
+
+static const gchar *const type_names[] = {
+  [GST_RECORD_COLUMN_INT64] = "int64",
+  [GST_RECORD_COLUMN_FLOAT64] = "float64",
+};
+
+static void
+clear_column (gpointer column)
+{
+  g_free (((GstRecordColumn *) column)->name);
+}
+
+static void
+append_column (
+    GstRecordTable *self, const gchar *name, GstRecordColumnType type)
+{
+  const GstRecordColumn column = { g_strdup (name), type };
+
+  g_array_append_val (self->columns, column);
+}
+
+GstRecordTable *
+gst_record_table_new (guint channels)
+{
+  GstRecordTable *self = g_atomic_rc_box_new0 (GstRecordTable);
+
+  self->columns = g_array_new (FALSE, FALSE, sizeof (GstRecordColumn));
+  g_array_set_clear_func (self->columns, clear_column);
+  append_column (self, "record", GST_RECORD_COLUMN_INT64);
+  if (channels > 1)
+    append_column (self, "channel", GST_RECORD_COLUMN_INT64);
+  self->n_keys = self->columns->len;
+  return self;
+}
+
+GstRecordTable *
+gst_record_table_ref (GstRecordTable *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_table (gpointer self)
+{
+  g_array_unref (((GstRecordTable *) self)->columns);
+}
+
+void
+gst_record_table_unref (GstRecordTable *self)
+{
+  g_atomic_rc_box_release_full (self, clear_table);
+}
+
+static gboolean
+is_word (const gchar *name)
+{
+  if (!*name || !g_utf8_validate (name, -1, NULL))
+    return FALSE;
+  for (const gchar *c = name; *c; c = g_utf8_next_char (c)) {
+    if (*c != '_' && !g_unichar_isalnum (g_utf8_get_char (c)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_record_table_add_column (GstRecordTable *self, const gchar *name,
+    GstRecordColumnType type, GError **error)
+{
+  if (!is_word (name))
+    return gst_record_refuse_setting (
+        error, "'%s' cannot name a column: use letters, digits and '_'", name);
+
+  for (guint i = 0; i < self->columns->len; i++) {
+    if (g_str_equal (name, gst_record_table_get_column (self, i)->name))
+      return gst_record_refuse_setting (error,
+          "two columns are named '%s': give each its own label, as in "
+          "early=max[:100]",
+          name);
+  }
+  append_column (self, name, type);
+  return TRUE;
+}
+
+guint
+gst_record_table_get_n_columns (const GstRecordTable *self)
+{
+  return self->columns->len;
+}
+
+guint
+gst_record_table_get_n_keys (const GstRecordTable *self)
+{
+  return self->n_keys;
+}
+
+const GstRecordColumn *
+gst_record_table_get_column (const GstRecordTable *self, guint index)
+{
+  return &g_array_index (self->columns, GstRecordColumn, index);
+}
+
+GstCaps *
+gst_record_table_to_caps (const GstRecordTable *self)
+{
+  g_autoptr (GString) columns = g_string_new (NULL);
+
+  for (guint i = 0; i < self->columns->len; i++) {
+    const GstRecordColumn *column = gst_record_table_get_column (self, i);
+
+    g_string_append_printf (columns, "%s%s:%s", i > 0 ? "," : "", column->name,
+        type_names[column->type]);
+  }
+  return gst_caps_new_simple (GST_RECORD_TABLE_MEDIA_TYPE, "columns",
+      G_TYPE_STRING, columns->str, NULL);
+}
+
+GArray *
+gst_record_table_new_rows (const GstRecordTable *self)
+{
+  return g_array_new (
+      FALSE, FALSE, self->columns->len * sizeof (GstRecordCell));
+}
+
+GstRecordCell *
+gst_record_rows_grow (GArray *rows, guint n_rows)
+{
+  const gsize used = (gsize) rows->len * g_array_get_element_size (rows);
+
+  g_array_set_size (rows, rows->len + n_rows);
+  return (GstRecordCell *) (rows->data + used);
+}

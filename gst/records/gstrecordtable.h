@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The columns of a table of results, and the layout of its rows: the cells in
+ * order, little-endian and unpadded.
+ *
+ * Once its columns are added, a table may be read from any thread. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_RECORD_TABLE_MEDIA_TYPE "application/x-record-table"
+
+typedef enum {
+  GST_RECORD_COLUMN_INT64,
+  GST_RECORD_COLUMN_FLOAT64,
+} GstRecordColumnType;
+
+typedef struct {
+  gchar *name;
+  GstRecordColumnType type;
+} GstRecordColumn;
+
+typedef union {
+  gint64 int64;
+  gdouble float64;
+} GstRecordCell;
+
+typedef struct _GstRecordTable GstRecordTable;
+
+/* Returns: (transfer full): a table with the columns that say which record a
+ * row is of: `record`, then `channel` if there are several */
+GstRecordTable *gst_record_table_new (guint channels);
+GstRecordTable *gst_record_table_ref (GstRecordTable *self);
+void gst_record_table_unref (GstRecordTable *self);
+
+/* Fails if @name is taken, or is not a word: letters, digits and underscores,
+ * which neither caps nor a spreadsheet take for anything but text. */
+gboolean gst_record_table_add_column (GstRecordTable *self, const gchar *name,
+    GstRecordColumnType type, GError **error);
+
+guint gst_record_table_get_n_columns (const GstRecordTable *self);
+
+/* Returns: how many of the first columns say which record a row is of */
+guint gst_record_table_get_n_keys (const GstRecordTable *self);
+
+/* Returns: (transfer none) */
+const GstRecordColumn *gst_record_table_get_column (
+    const GstRecordTable *self, guint index);
+
+/* Returns: (transfer full) */
+GstCaps *gst_record_table_to_caps (const GstRecordTable *self);
+
+/* Returns: (transfer full): an empty array whose elements are rows */
+GArray *gst_record_table_new_rows (const GstRecordTable *self);
+
+/* Adds @n_rows rows to @rows, for the caller to fill.
+ * Returns: (transfer none): the first new cell */
+GstRecordCell *gst_record_rows_grow (GArray *rows, guint n_rows);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRecordTable, gst_record_table_unref)
