@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclanalysis.h"
+
+typedef struct {
+  GstRecordTable *table;
+  guint launch_records;
+} GstClAnalysisPrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
+    GstClAnalysis, gst_cl_analysis, G_TYPE_OBJECT)
+
+static GstClAnalysisPrivate *
+get_private (gpointer self)
+{
+  return gst_cl_analysis_get_instance_private (self);
+}
+
+static void
+gst_cl_analysis_finalize (GObject *object)
+{
+  g_clear_pointer (&get_private (object)->table, gst_record_table_unref);
+
+  G_OBJECT_CLASS (gst_cl_analysis_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_analysis_class_init (GstClAnalysisClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_analysis_finalize;
+}
+
+static void
+gst_cl_analysis_init (GstClAnalysis *self)
+{
+}
+
+void
+gst_cl_analysis_describe (
+    GstClAnalysis *self, GstRecordTable *table, guint launch_records)
+{
+  get_private (self)->table = gst_record_table_ref (table);
+  get_private (self)->launch_records = launch_records;
+}
+
+GstRecordTable *
+gst_cl_analysis_get_table (GstClAnalysis *self)
+{
+  return get_private (self)->table;
+}
+
+guint
+gst_cl_analysis_get_launch_records (GstClAnalysis *self)
+{
+  return get_private (self)->launch_records;
+}
+
+GstMemory *
+gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
+    const GstClRecords *records, GError **error)
+{
+  return GST_CL_ANALYSIS_GET_CLASS (self)->enqueue (self, job, records, error);
+}
+
+void
+gst_cl_analysis_finish (GstClAnalysis *self, gconstpointer results,
+    guint64 first, guint count, GArray *rows)
+{
+  GST_CL_ANALYSIS_GET_CLASS (self)->finish (self, results, first, count, rows);
+}
+
+void
+gst_cl_analysis_close (GstClAnalysis *self, GArray *rows)
+{
+  if (GST_CL_ANALYSIS_GET_CLASS (self)->close)
+    GST_CL_ANALYSIS_GET_CLASS (self)->close (self, rows);
+}

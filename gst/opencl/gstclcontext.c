@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclcontext.h"
+
+G_DEFINE_TYPE (GstClContext, gst_cl_context, GST_TYPE_OBJECT)
+
+static void
+gst_cl_context_finalize (GObject *object)
+{
+  GstClContext *self = GST_CL_CONTEXT (object);
+
+  g_clear_pointer (&self->work_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->host_queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->handle, clReleaseContext);
+
+  G_OBJECT_CLASS (gst_cl_context_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_context_class_init (GstClContextClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = gst_cl_context_finalize;
+}
+
+static void
+gst_cl_context_init (GstClContext *self)
+{
+}
+
+GstClContext *
+gst_cl_context_new (const GstClDevice *device, GError **error)
+{
+  cl_int status;
+  cl_context handle =
+      clCreateContext (NULL, 1, &device->id, NULL, NULL, &status);
+
+  if (!gst_cl_check (status, "clCreateContext", error))
+    return NULL;
+
+  GstClContext *self = gst_cl_context_new_wrapped (handle, device, error);
+  clReleaseContext (handle);
+  return self;
+}
+
+GstClContext *
+gst_cl_context_new_wrapped (
+    cl_context handle, const GstClDevice *device, GError **error)
+{
+  g_autoptr (GstClContext) self =
+      gst_object_ref_sink (g_object_new (GST_TYPE_CL_CONTEXT, NULL));
+
+  if (!gst_cl_check (clRetainContext (handle), "clRetainContext", error))
+    return NULL;
+  self->handle = handle;
+  self->device = *device;
+
+  self->work_queue = gst_cl_context_create_queue (self, error);
+  if (!self->work_queue)
+    return NULL;
+  self->host_queue = gst_cl_context_create_queue (self, error);
+  return self->host_queue ? g_steal_pointer (&self) : NULL;
+}
+
+cl_command_queue
+gst_cl_context_create_queue (GstClContext *self, GError **error)
+{
+  cl_int status;
+  cl_command_queue queue =
+      clCreateCommandQueue (self->handle, self->device.id, 0, &status);
+
+  return gst_cl_check (status, "clCreateCommandQueue", error) ? queue : NULL;
+}
+
+cl_mem
+gst_cl_context_create_buffer (GstClContext *self, gsize size, GError **error)
+{
+  cl_int status;
+  cl_mem buffer =
+      clCreateBuffer (self->handle, CL_MEM_READ_WRITE, size, NULL, &status);
+
+  if (status == CL_SUCCESS)
+    status = clEnqueueMigrateMemObjects (self->host_queue, 1, &buffer,
+        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    status = clFinish (self->host_queue);
+  if (!gst_cl_check (status, "Allocating device memory", error))
+    g_clear_pointer (&buffer, clReleaseMemObject);
+  return buffer;
+}
+
+cl_mem
+gst_cl_context_create_filled (
+    GstClContext *self, gconstpointer data, gsize size, GError **error)
+{
+  static const cl_uchar zero = 0;
+  cl_mem buffer = gst_cl_context_create_buffer (self, size, error);
+
+  if (!buffer)
+    return NULL;
+
+  cl_int status = data ? clEnqueueWriteBuffer (self->host_queue, buffer,
+                             CL_TRUE, 0, size, data, 0, NULL, NULL)
+                       : clEnqueueFillBuffer (self->host_queue, buffer, &zero,
+                             sizeof zero, 0, size, 0, NULL, NULL);
+  if (status == CL_SUCCESS)
+    status = clFinish (self->host_queue);
+  if (!gst_cl_check (status, "Filling device memory", error))
+    g_clear_pointer (&buffer, clReleaseMemObject);
+  return buffer;
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A device with its OpenCL context and the queues that elements share.
+ *
+ * Thread safe: the fields never change. */
+
+#pragma once
+
+#include "gstcldevice.h"
+
+#define GST_TYPE_CL_CONTEXT (gst_cl_context_get_type ())
+G_DECLARE_FINAL_TYPE (GstClContext, gst_cl_context, GST, CL_CONTEXT, GstObject)
+
+struct _GstClContext {
+  GstObject parent;
+
+  GstClDevice device;
+  cl_context handle;
+
+  /* In order, for all short dependent steps: crossing queues is slow. */
+  cl_command_queue work_queue;
+
+  /* For blocking maps and transfers, which must not wait behind that work. */
+  cl_command_queue host_queue;
+};
+
+/* Returns: (transfer full) */
+GstClContext *gst_cl_context_new (const GstClDevice *device, GError **error);
+
+/* Uses a context that was made elsewhere, and retains it.
+ * Returns: (transfer full) */
+GstClContext *gst_cl_context_new_wrapped (
+    cl_context handle, const GstClDevice *device, GError **error);
+
+/* Returns: (transfer full): an in-order queue of the caller's own */
+cl_command_queue gst_cl_context_create_queue (
+    GstClContext *self, GError **error);
+
+/* Device memory that is really there: drivers otherwise allocate at first use,
+ * in the middle of the stream.
+ * Returns: (transfer full) */
+cl_mem gst_cl_context_create_buffer (
+    GstClContext *self, gsize size, GError **error);
+
+/* As gst_cl_context_create_buffer(), with a copy of @data (nullable: zeros). */
+cl_mem gst_cl_context_create_filled (
+    GstClContext *self, gconstpointer data, gsize size, GError **error);

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The machine's OpenCL devices, and the choice among them. */
+
+#pragma once
+
+#include "gstclerror.h"
+
+typedef struct {
+  cl_device_id id;
+  gchar name[256];
+  gboolean is_gpu;
+  gboolean is_cpu;
+  gboolean shares_host_memory;
+  gboolean divides_exactly; /* can round a float division correctly */
+  guint compute_units;
+  guint64 memory_size;
+  guint64 max_buffer_size;
+} GstClDevice;
+
+gboolean gst_cl_device_describe (
+    GstClDevice *device, cl_device_id id, GError **error);
+
+/* @wish: (nullable): an index, `gpu`, `cpu` or part of a name. NULL takes the
+ * best GPU, else whatever there is. */
+gboolean gst_cl_device_choose (
+    GstClDevice *device, const gchar *wish, GError **error);
+
+/* How many records one launch should take, if each makes a kernel read and
+ * write @traffic bytes. A launch that runs for much over 2 ms would hold up the
+ * transfers of capture. */
+guint gst_cl_device_get_launch_records (
+    const GstClDevice *device, guint64 traffic);
+
+/* Fails unless one buffer of @size bytes can be made. @what names its content.
+ */
+gboolean gst_cl_device_check_size (
+    const GstClDevice *device, guint64 size, const gchar *what, GError **error);

@@ -1,0 +1,687 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclelement.h"
+
+#include "gstclbinding.h"
+#include "gstclpinned.h"
+#include "gstclretirer.h"
+#include "records/gstrecordbarrier.h"
+#include "records/gstrecordframer.h"
+#include "records/gstrecordreport.h"
+#include "records/gstrecordtimemeta.h"
+
+GST_DEBUG_CATEGORY_STATIC (gst_cl_element_debug);
+#define GST_CAT_DEFAULT gst_cl_element_debug
+
+/* The widest load of any kernel, in bytes. */
+#define MAX_ALIGNMENT 16
+
+typedef struct {
+  GstPad *sinkpad;
+  GstPad *srcpad;
+  GstClBinding binding;
+  guint64 records; /* under the object lock */
+  gint failed;     /* atomic */
+
+  /* From READY to PAUSED, and back. */
+  GstClPool *pool;
+  GstAllocator *pinned;
+  GstRecordFramer *framer;
+  GstClRetirer *retirer;
+
+  /* Under the stream lock. */
+  GstCaps *caps; /* of the input, once configured */
+  GstRecordInfo info;
+  guint launch_records;
+  gboolean timed;     /* the input's segment is in time */
+  gboolean prerolled; /* a segment has come since the start or the last flush */
+} GstClElementPrivate;
+
+enum {
+  PROP_DEVICE = 1,
+  PROP_STATS,
+};
+
+static GstStaticPadTemplate sink_template =
+    GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
+        GST_STATIC_CAPS (GST_RECORD_CAPS_MAKE (GST_RECORD_FORMATS)));
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
+    GstClElement, gst_cl_element, GST_TYPE_ELEMENT)
+
+static GstClElementPrivate *
+get_private (gpointer self)
+{
+  return gst_cl_element_get_instance_private (self);
+}
+
+GstPad *
+gst_cl_element_get_src_pad (GstClElement *self)
+{
+  return get_private (self)->srcpad;
+}
+
+void
+gst_cl_element_fail (GstClElement *self, const GError *error)
+{
+  if (g_atomic_int_compare_and_exchange (
+          &get_private (self)->failed, FALSE, TRUE))
+    gst_record_report_error (self, error);
+}
+
+static gboolean
+has_failed (GstClElement *self)
+{
+  return g_atomic_int_get (&get_private (self)->failed);
+}
+
+/* Data flow. A function that sets its GError returns GST_FLOW_ERROR. */
+
+/* Takes @job. */
+static GstFlowReturn
+dispatch (
+    GstClElement *self, GstClJob *job, GstBufferList *outputs, GError **error)
+{
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  if (!gst_cl_job_commit (job, error)) {
+    gst_cl_job_free (job);
+    return GST_FLOW_ERROR;
+  }
+
+  GstClFence *job_fence = gst_cl_job_get_fence (job);
+  g_autoptr (GstClFence) fence =
+      job_fence ? gst_cl_fence_ref (job_fence) : NULL;
+
+  gst_cl_retirer_add (get_private (self)->retirer, job);
+  while (flow == GST_FLOW_OK && gst_buffer_list_length (outputs) > 0) {
+    GstBuffer *output = gst_buffer_ref (gst_buffer_list_get (outputs, 0));
+
+    gst_buffer_list_remove (outputs, 0, 1);
+    flow = GST_CL_ELEMENT_GET_CLASS (self)->push (self, output, fence);
+  }
+  return flow;
+}
+
+static GstClJob *
+new_job (GstClElementPrivate *priv)
+{
+  return gst_cl_job_new (
+      priv->pool, gst_cl_pool_get_context (priv->pool)->work_queue);
+}
+
+/* Submits records @from to @from + @count of @buffer. */
+static GstFlowReturn
+submit_launch (GstClElement *self, GstBuffer *buffer, gsize from, guint count,
+    GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+  const gsize size = gst_record_info_get_size (&priv->info);
+  const gsize alignment = MIN (size & -size, MAX_ALIGNMENT);
+  const gdouble *times =
+      gst_buffer_get_record_times (buffer, gst_buffer_get_size (buffer) / size);
+  g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
+  g_autoptr (GstClJob) job = new_job (priv);
+  GstClRecords records = {
+    .first = GST_BUFFER_OFFSET (buffer) + from,
+    .count = count,
+    .times = times ? times + from : NULL,
+    .pts = priv->timed ? GST_BUFFER_PTS (buffer) : GST_CLOCK_TIME_NONE,
+  };
+
+  GST_LOG_OBJECT (
+      self, "%u records from %" G_GUINT64_FORMAT, count, records.first);
+
+  records.handle = gst_cl_job_read (job, buffer, from * size, count * size,
+      alignment, &records.offset, error);
+  if (!records.handle ||
+      !GST_CL_ELEMENT_GET_CLASS (self)->submit (
+          self, job, &records, outputs, error))
+    return GST_FLOW_ERROR;
+
+  GST_OBJECT_LOCK (self);
+  priv->records += count;
+  GST_OBJECT_UNLOCK (self);
+
+  return dispatch (self, g_steal_pointer (&job), outputs, error);
+}
+
+/* Submits what the framer has ready; with @force, all its whole records. */
+static GstFlowReturn
+submit_framed (GstClElement *self, gboolean force, GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+  GstFlowReturn flow = GST_FLOW_OK;
+
+  /* An unlinked branch of a tee keeps getting input, and must keep its place.
+   */
+  while (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED) {
+    g_autoptr (GstBuffer) buffer = NULL;
+
+    if (!gst_record_framer_pop (priv->framer, force, &buffer, error))
+      return GST_FLOW_ERROR;
+    if (!buffer)
+      return flow;
+
+    const gsize count =
+        GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
+    for (gsize from = 0;
+         from < count && (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED);
+         from += priv->launch_records)
+      flow = submit_launch (
+          self, buffer, from, MIN (count - from, priv->launch_records), error);
+  }
+  gst_record_framer_restart (priv->framer);
+  return flow;
+}
+
+/* Ends a run of bytes, so that the next byte starts a record. */
+static GstFlowReturn
+close_input (GstClElement *self, GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+  const GstFlowReturn flow = submit_framed (self, TRUE, error);
+  const gsize left = gst_record_framer_restart (priv->framer);
+
+  if (left > 0)
+    gst_record_report_warning (self,
+        "The input ends with %" G_GSIZE_FORMAT
+        " bytes left over, less than a record of %" G_GUINT64_FORMAT
+        ": it is truncated, or its caps have the wrong format, length or "
+        "channels",
+        left, gst_record_info_get_size (&priv->info));
+  return flow;
+}
+
+/* Gives up everything that is held, and waits until it is known to be good. */
+static GstFlowReturn
+drain (GstClElement *self, GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+  GstFlowReturn flow = close_input (self, error);
+
+  if (flow == GST_FLOW_OK) {
+    g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
+    g_autoptr (GstClJob) job = new_job (priv);
+
+    if (!GST_CL_ELEMENT_GET_CLASS (self)->drain (self, job, outputs, error))
+      return GST_FLOW_ERROR;
+    flow = dispatch (self, g_steal_pointer (&job), outputs, error);
+  }
+  gst_cl_retirer_drain (priv->retirer);
+  return flow;
+}
+
+/* Negotiation. */
+
+/* A file never keeps its reader waiting, so its records may wait for others. */
+static gboolean
+reads_a_file (GstClElementPrivate *priv)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+
+  return gst_pad_peer_query (priv->sinkpad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+}
+
+static void
+release (GstClElement *self)
+{
+  gst_cl_retirer_drain (get_private (self)->retirer);
+  gst_clear_caps (&get_private (self)->caps);
+  GST_CL_ELEMENT_GET_CLASS (self)->release (self);
+}
+
+static gboolean
+configure (GstClElement *self, GstCaps *caps, GError **error)
+{
+  GstClElementClass *klass = GST_CL_ELEMENT_GET_CLASS (self);
+  GstClElementPrivate *priv = get_private (self);
+  const GstClDevice *device = &gst_cl_pool_get_context (priv->pool)->device;
+  GstClConfiguration config = { priv->pool, caps, &priv->info };
+
+  GST_INFO_OBJECT (self, "%" GST_PTR_FORMAT " on %s", caps, device->name);
+
+  release (self);
+  if (!gst_record_info_from_caps (&priv->info, caps, error) ||
+      !gst_cl_device_check_size (
+          device, gst_record_info_get_size (&priv->info), "A record", error) ||
+      !klass->configure (self, &config, error))
+    return FALSE;
+
+  g_autoptr (GstCaps) output_caps = config.output_caps;
+
+  priv->caps = gst_caps_ref (caps);
+  priv->launch_records = config.launch_records;
+  gst_record_framer_configure (priv->framer, &priv->info, reads_a_file (priv));
+  klass->push_event (self, gst_event_new_caps (output_caps));
+  return TRUE;
+}
+
+/* A capsfilter sends its caps with the first buffer, and so never for an empty
+ * file, but it answers for them. */
+static gboolean
+ensure_configured (GstClElement *self, GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+
+  if (priv->caps)
+    return TRUE;
+
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (priv->sinkpad, NULL);
+  if (gst_caps_is_fixed (caps))
+    return configure (self, caps, error);
+
+  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+      "The input has no caps: describe its records, as in filesrc "
+      "! " GST_RECORD_MEDIA_TYPE ",format=S16LE,length=30000");
+  return FALSE;
+}
+
+/* Pad functions. */
+
+static GstFlowReturn
+gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  GstClElement *self = GST_CL_ELEMENT (parent);
+  g_autoptr (GstBuffer) input = buffer;
+  g_autoptr (GError) error = NULL;
+  GstFlowReturn flow = GST_FLOW_ERROR;
+
+  if (!has_failed (self) && ensure_configured (self, &error) &&
+      gst_record_framer_push (
+          get_private (self)->framer, g_steal_pointer (&input), &error))
+    flow = submit_framed (self, FALSE, &error);
+
+  if (error)
+    gst_cl_element_fail (self, error);
+  return flow;
+}
+
+/* The output's segment is always in time: upstream's bytes mean nothing to a
+ * sink, which might even seek by them. */
+static gboolean
+start_segment (GstClElement *self, GstEvent *event, GError **error)
+{
+  GstClElementClass *klass = GST_CL_ELEMENT_GET_CLASS (self);
+  GstClElementPrivate *priv = get_private (self);
+  GstSegment segment;
+
+  gst_event_copy_segment (event, &segment);
+  if (!ensure_configured (self, error))
+    return FALSE;
+  if (!priv->prerolled &&
+      !gst_record_framer_seek (priv->framer,
+          segment.format == GST_FORMAT_BYTES ? segment.start : 0, error))
+    return FALSE;
+
+  priv->timed = segment.format == GST_FORMAT_TIME;
+  if (!priv->timed)
+    gst_segment_init (&segment, GST_FORMAT_TIME);
+
+  GstEvent *output = gst_event_new_segment (&segment);
+  gst_event_set_seqnum (output, gst_event_get_seqnum (event));
+  klass->push_event (self, output);
+
+  /* The first output may be hours away, and a silent branch hangs a tee. */
+  if (!priv->prerolled)
+    klass->preroll (self, segment.start);
+  priv->prerolled = TRUE;
+  return TRUE;
+}
+
+/* Deals with the records that came before a serialized @event. */
+static GstFlowReturn
+catch_up (GstClElement *self, GstEvent *event, GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+  GstCaps *caps;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_EOS:
+      return drain (self, error);
+    case GST_EVENT_STREAM_START:
+      return close_input (self, error);
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      return gst_caps_is_equal (caps, priv->caps) ? GST_FLOW_OK
+                                                  : drain (self, error);
+    default:
+      if (gst_event_is_record_barrier (event, GST_RECORD_BARRIER_CLOSE))
+        return drain (self, error);
+      return submit_framed (self, TRUE, error);
+  }
+}
+
+/* Returns: TRUE if @event goes on downstream */
+static gboolean
+handle_serialized (GstClElement *self, GstEvent *event, GError **error)
+{
+  GstClElementPrivate *priv = get_private (self);
+  const GstFlowReturn flow =
+      priv->caps ? catch_up (self, event, error) : GST_FLOW_OK;
+  GstCaps *caps;
+
+  if (*error)
+    return TRUE;
+
+  /* An event cannot return the flow to a source that would report it. */
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
+      (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED))
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      if (!priv->caps || !gst_caps_is_equal (caps, priv->caps))
+        configure (self, caps, error);
+      return FALSE;
+    case GST_EVENT_SEGMENT:
+      start_segment (self, event, error);
+      return FALSE;
+    default:
+      return TRUE;
+  }
+}
+
+static void
+restart_stream (GstClElement *self)
+{
+  GstClElementPrivate *priv = get_private (self);
+
+  gst_record_framer_restart (priv->framer);
+  priv->prerolled = FALSE;
+  if (priv->caps)
+    GST_CL_ELEMENT_GET_CLASS (self)->reset (self);
+}
+
+static gboolean
+gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstClElement *self = GST_CL_ELEMENT (parent);
+  const GstEventType type = GST_EVENT_TYPE (event);
+  g_autoptr (GError) error = NULL;
+  gboolean forward = TRUE;
+
+  if (type == GST_EVENT_FLUSH_STOP)
+    restart_stream (self);
+  else if (GST_EVENT_IS_SERIALIZED (event) && !has_failed (self))
+    forward = handle_serialized (self, event, &error);
+
+  if (error)
+    gst_cl_element_fail (self, error);
+  if (forward &&
+      (!has_failed (self) || !GST_EVENT_IS_STICKY (event) ||
+          type == GST_EVENT_EOS))
+    return GST_CL_ELEMENT_GET_CLASS (self)->push_event (self, event);
+
+  gst_event_unref (event);
+  return !has_failed (self);
+}
+
+static gboolean
+is_of_records (const GstCaps *caps)
+{
+  return caps && gst_caps_is_fixed (caps) &&
+      gst_structure_has_name (
+          gst_caps_get_structure (caps, 0), GST_RECORD_MEDIA_TYPE);
+}
+
+static gboolean
+propose_allocation (GstClElementPrivate *priv, GstQuery *query)
+{
+  GstRecordInfo info;
+  GstCaps *caps;
+
+  /* Bytes get no pool: filesrc would push whole buffers of it, however little
+   * it had read. */
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (is_of_records (caps) && gst_record_info_from_caps (&info, caps, NULL) &&
+      info.parsed) {
+    const guint64 size = gst_record_info_get_size (&info);
+
+    if (size <= G_MAXUINT)
+      gst_cl_pinned_allocator_propose (priv->pinned, query,
+          MAX (GST_RECORD_FRAMER_BLOCK_SIZE / size, 1) * size);
+  }
+  return TRUE;
+}
+
+/* Incomplete caps of records are let through, so that the error that they get
+ * in configure() names the missing field. */
+static gboolean
+gst_cl_element_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstClElementPrivate *priv = get_private (parent);
+  GstCaps *caps;
+
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_CAPS:
+      gst_query_parse_caps (query, &caps);
+      if (!is_of_records (caps))
+        break;
+      gst_query_set_caps_result (query, caps);
+      return TRUE;
+    case GST_QUERY_ACCEPT_CAPS:
+      gst_query_parse_accept_caps (query, &caps);
+      gst_query_set_accept_caps_result (query, is_of_records (caps));
+      return TRUE;
+    case GST_QUERY_ALLOCATION:
+      return propose_allocation (priv, query);
+    case GST_QUERY_DRAIN:
+      gst_cl_retirer_drain (priv->retirer);
+      return TRUE;
+    default:
+      break;
+  }
+  return gst_cl_binding_answer (&priv->binding, query) ||
+      gst_pad_query_default (pad, parent, query);
+}
+
+/* A position in the output is none in the input, so there is no seeking. */
+static gboolean
+gst_cl_element_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstFormat format;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING) {
+    gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
+    gst_query_set_seeking (query, format, FALSE, -1, -1);
+    return TRUE;
+  }
+  return gst_cl_binding_answer (&get_private (parent)->binding, query) ||
+      gst_pad_query_default (pad, parent, query);
+}
+
+static gboolean
+gst_cl_element_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
+    return gst_pad_event_default (pad, parent, event);
+  gst_event_unref (event);
+  return FALSE;
+}
+
+/* How output leaves by default. */
+
+static GstFlowReturn
+gst_cl_element_push (GstClElement *self, GstBuffer *output, GstClFence *fence)
+{
+  return gst_pad_push (get_private (self)->srcpad, output);
+}
+
+static gboolean
+gst_cl_element_push_event (GstClElement *self, GstEvent *event)
+{
+  return gst_pad_push_event (get_private (self)->srcpad, event);
+}
+
+static void
+gst_cl_element_preroll (GstClElement *self, GstClockTime position)
+{
+  GST_CL_ELEMENT_GET_CLASS (self)->push_event (
+      self, gst_event_new_gap (position, 0));
+}
+
+/* States and properties. */
+
+static void
+job_failed (const GError *error, gpointer self)
+{
+  gst_cl_element_fail (self, error);
+}
+
+static void
+start (GstClElement *self)
+{
+  GstClElementPrivate *priv = get_private (self);
+
+  priv->pool = gst_cl_pool_new (
+      gst_cl_binding_get_context (&priv->binding), GST_ELEMENT (self));
+  priv->pinned = gst_cl_pinned_allocator_new (priv->pool);
+  priv->framer = gst_record_framer_new (priv->pinned);
+  priv->retirer = gst_cl_retirer_new (job_failed, self);
+  priv->prerolled = FALSE;
+  g_atomic_int_set (&priv->failed, FALSE);
+
+  GST_OBJECT_LOCK (self);
+  priv->records = 0;
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+stop (GstClElement *self)
+{
+  GstClElementPrivate *priv = get_private (self);
+
+  release (self);
+  g_clear_pointer (&priv->retirer, gst_cl_retirer_free);
+  g_clear_pointer (&priv->framer, gst_record_framer_free);
+  gst_clear_object (&priv->pinned);
+  gst_clear_object (&priv->pool);
+}
+
+static GstStateChangeReturn
+gst_cl_element_change_state (GstElement *element, GstStateChange transition)
+{
+  GstClElement *self = GST_CL_ELEMENT (element);
+  const gboolean starting = transition == GST_STATE_CHANGE_READY_TO_PAUSED;
+
+  if (!gst_cl_binding_change_state (&get_private (self)->binding, transition))
+    return GST_STATE_CHANGE_FAILURE;
+  if (starting)
+    start (self);
+
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_cl_element_parent_class)
+          ->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY ||
+      (starting && result == GST_STATE_CHANGE_FAILURE))
+    stop (self);
+  return result;
+}
+
+static void
+gst_cl_element_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  if (id == PROP_DEVICE)
+    gst_cl_binding_set_device (&get_private (object)->binding, value);
+  else
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+}
+
+static void
+gst_cl_element_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GstClElementPrivate *priv = get_private (object);
+  guint64 records;
+
+  switch (id) {
+    case PROP_DEVICE:
+      gst_cl_binding_get_device (&priv->binding, value);
+      break;
+    case PROP_STATS:
+      GST_OBJECT_LOCK (object);
+      records = priv->records;
+      GST_OBJECT_UNLOCK (object);
+      g_value_take_boxed (
+          value, gst_cl_binding_make_stats (&priv->binding, records));
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+}
+
+static GstPad *
+add_pad (GstElement *element, const gchar *name)
+{
+  GstPad *pad = gst_pad_new_from_template (
+      gst_element_get_pad_template (element, name), name);
+
+  gst_element_add_pad (element, pad);
+  return pad;
+}
+
+static void
+gst_cl_element_constructed (GObject *object)
+{
+  GstClElementPrivate *priv = get_private (object);
+
+  G_OBJECT_CLASS (gst_cl_element_parent_class)->constructed (object);
+
+  priv->sinkpad = add_pad (GST_ELEMENT (object), "sink");
+  gst_pad_set_chain_function (priv->sinkpad, gst_cl_element_chain);
+  gst_pad_set_event_function (priv->sinkpad, gst_cl_element_sink_event);
+  gst_pad_set_query_function (priv->sinkpad, gst_cl_element_sink_query);
+
+  priv->srcpad = add_pad (GST_ELEMENT (object), "src");
+  gst_pad_set_event_function (priv->srcpad, gst_cl_element_src_event);
+  gst_pad_set_query_function (priv->srcpad, gst_cl_element_src_query);
+  gst_pad_use_fixed_caps (priv->srcpad);
+}
+
+static void
+gst_cl_element_finalize (GObject *object)
+{
+  gst_cl_binding_clear (&get_private (object)->binding);
+
+  G_OBJECT_CLASS (gst_cl_element_parent_class)->finalize (object);
+}
+
+static void
+gst_cl_element_class_init (GstClElementClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+
+  object_class->constructed = gst_cl_element_constructed;
+  object_class->finalize = gst_cl_element_finalize;
+  object_class->set_property = gst_cl_element_set_property;
+  object_class->get_property = gst_cl_element_get_property;
+  element_class->change_state = gst_cl_element_change_state;
+  klass->push = gst_cl_element_push;
+  klass->push_event = gst_cl_element_push_event;
+  klass->preroll = gst_cl_element_preroll;
+
+  g_object_class_install_property (
+      object_class, PROP_DEVICE, gst_cl_binding_make_device_pspec ());
+  g_object_class_install_property (object_class, PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "The device's name, and the number of records taken in",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+
+  GST_DEBUG_CATEGORY_INIT (gst_cl_element_debug, "clelement", 0,
+      "Base class of the OpenCL elements");
+}
+
+static void
+gst_cl_element_init (GstClElement *self)
+{
+  gst_cl_binding_init (&get_private (self)->binding, GST_ELEMENT (self));
+}

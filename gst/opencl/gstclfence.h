@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* An OpenCL event that threads can sleep on. clWaitForEvents() has no timeout,
+ * and spins on some drivers.
+ *
+ * Thread safe. */
+
+#pragma once
+
+#include "gstclerror.h"
+
+typedef struct _GstClFence GstClFence;
+
+/* @event: (transfer full): of a command that was flushed to @queue */
+GstClFence *gst_cl_fence_new (cl_event event, cl_command_queue queue);
+GstClFence *gst_cl_fence_ref (GstClFence *self);
+void gst_cl_fence_unref (GstClFence *self);
+
+/* Returns: (transfer none) (nullable): the event that a command on @queue has
+ * to wait for, if the order of that queue is not enough */
+cl_event gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue);
+
+/* Sleeps for at most @timeout microseconds, which may be 0.
+ * Returns: TRUE if the command has ended, well or not */
+gboolean gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout);
+
+/* Sleeps until the command has ended.
+ * Returns: TRUE if it ended well */
+gboolean gst_cl_fence_finish (GstClFence *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClFence, gst_cl_fence_unref)

@@ -1,0 +1,247 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstcljob.h"
+
+struct _GstClJob {
+  GstClPool *pool;
+  cl_command_queue queue;
+
+  GPtrArray *held;    /* the buffers and memories in use */
+  GPtrArray *written; /* those of them that get the fence */
+  GArray *maps;       /* GstMapInfo, of uploads */
+  guint64 size;
+
+  gboolean started; /* a command was enqueued */
+  cl_event last;
+  GstClFence *fence;
+};
+
+static void
+unmap_memory (gpointer data)
+{
+  GstMapInfo *map = data;
+
+  gst_memory_unmap (map->memory, map);
+}
+
+GstClJob *
+gst_cl_job_new (GstClPool *pool, cl_command_queue queue)
+{
+  GstClJob *self = g_new0 (GstClJob, 1);
+
+  self->pool = pool;
+  self->queue = queue;
+  self->held =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_mini_object_unref);
+  self->written = g_ptr_array_new ();
+  self->maps = g_array_new (FALSE, FALSE, sizeof (GstMapInfo));
+  g_array_set_clear_func (self->maps, unmap_memory);
+  return self;
+}
+
+void
+gst_cl_job_free (GstClJob *self)
+{
+  /* After a failure, only an empty queue shows that the memory is unused. */
+  if (self->started &&
+      !(self->fence && gst_cl_fence_finish (self->fence, NULL)))
+    clFinish (self->queue);
+
+  g_clear_pointer (&self->last, clReleaseEvent);
+  g_clear_pointer (&self->fence, gst_cl_fence_unref);
+  g_array_unref (self->maps);
+  g_ptr_array_unref (self->written);
+  g_ptr_array_unref (self->held);
+  g_free (self);
+}
+
+/* Where the next command leaves its event. */
+static cl_event *
+next_event (GstClJob *self)
+{
+  g_clear_pointer (&self->last, clReleaseEvent);
+  self->started = TRUE;
+  return &self->last;
+}
+
+/* Takes and returns @memory (nullable). */
+static GstMemory *
+hold_memory (GstClJob *self, GstMemory *memory)
+{
+  if (memory) {
+    g_ptr_array_add (self->held, memory);
+    self->size += memory->size;
+  }
+  return memory;
+}
+
+GstMemory *
+gst_cl_job_allocate (GstClJob *self, gsize size, GError **error)
+{
+  GstMemory *memory =
+      hold_memory (self, gst_cl_memory_new (self->pool, size, error));
+
+  if (memory)
+    g_ptr_array_add (self->written, memory);
+  return memory;
+}
+
+GstMemory *
+gst_cl_job_upload (
+    GstClJob *self, gconstpointer data, gsize size, GError **error)
+{
+  GstMemory *memory = gst_cl_job_allocate (self, size, error);
+
+  if (!memory)
+    return NULL;
+
+  const cl_int status = clEnqueueWriteBuffer (self->queue,
+      gst_cl_memory_get_handle (memory, NULL), CL_FALSE, 0, size, data, 0, NULL,
+      next_event (self));
+  return gst_cl_check (status, "Uploading records", error) ? memory : NULL;
+}
+
+static cl_mem
+upload_range (
+    GstClJob *self, GstBuffer *buffer, gsize offset, gsize size, GError **error)
+{
+  g_autoptr (GstBuffer) range =
+      gst_buffer_copy_region (buffer, GST_BUFFER_COPY_MEMORY, offset, size);
+  GstMemory *source =
+      hold_memory (self, range ? gst_buffer_get_all_memory (range) : NULL);
+  GstMapInfo map;
+
+  if (!source || !gst_memory_map (source, &map, GST_MAP_READ)) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "An input buffer's memory could not be read");
+    return NULL;
+  }
+  g_array_append_val (self->maps, map);
+
+  GstMemory *copy = gst_cl_job_upload (self, map.data, size, error);
+  return copy ? gst_cl_memory_get_handle (copy, NULL) : NULL;
+}
+
+static gboolean
+wait_for_writer (GstClJob *self, GstMemory *memory, GError **error)
+{
+  GstClFence *fence = gst_cl_memory_get_fence (memory);
+  cl_event event =
+      fence ? gst_cl_fence_get_event_for (fence, self->queue) : NULL;
+
+  return !event ||
+      gst_cl_check (clEnqueueBarrierWithWaitList (
+                        self->queue, 1, &event, next_event (self)),
+          "clEnqueueBarrierWithWaitList", error);
+}
+
+cl_mem
+gst_cl_job_read (GstClJob *self, GstBuffer *buffer, gsize offset, gsize size,
+    gsize alignment, gsize *start, GError **error)
+{
+  GstMemory *memory = gst_buffer_n_memory (buffer) == 1
+      ? gst_buffer_peek_memory (buffer, 0)
+      : NULL;
+
+  /* Holding the buffer, not just its memory, keeps others from writing it. */
+  g_ptr_array_add (self->held, gst_buffer_ref (buffer));
+
+  if (memory &&
+      gst_cl_memory_is_in_context (
+          memory, gst_cl_pool_get_context (self->pool))) {
+    cl_mem handle = gst_cl_memory_get_handle (memory, start);
+
+    *start += offset;
+    if (*start % alignment == 0) {
+      self->size += size;
+      return wait_for_writer (self, memory, error) ? handle : NULL;
+    }
+  }
+  *start = 0;
+  return upload_range (self, buffer, offset, size, error);
+}
+
+GstMemory *
+gst_cl_job_download (GstClJob *self, cl_mem source, gsize size, GError **error)
+{
+  GstClBlock *block =
+      gst_cl_pool_acquire (self->pool, GST_CL_BLOCK_PINNED, size, error);
+
+  if (!block)
+    return NULL;
+
+  GstMemory *memory = hold_memory (self,
+      gst_memory_new_wrapped (0, block->data, size, 0, size, block,
+          (GDestroyNotify) gst_cl_block_release));
+  const cl_int status = clEnqueueReadBuffer (self->queue, source, CL_FALSE, 0,
+      size, block->data, 0, NULL, next_event (self));
+  return gst_cl_check (status, "Downloading results", error) ? memory : NULL;
+}
+
+gboolean
+gst_cl_job_copy (GstClJob *self, cl_mem source, gsize source_offset,
+    cl_mem dest, gsize dest_offset, gsize size, GError **error)
+{
+  return gst_cl_check (
+      clEnqueueCopyBuffer (self->queue, source, dest, source_offset,
+          dest_offset, size, 0, NULL, next_event (self)),
+      "clEnqueueCopyBuffer", error);
+}
+
+gboolean
+gst_cl_job_launch (GstClJob *self, const GstClLaunch *launch, GError **error)
+{
+  gsize items[G_N_ELEMENTS (launch->items)];
+
+  for (guint i = 0; i < launch->n_arguments; i++) {
+    const GstClArgument *argument = &launch->arguments[i];
+
+    if (!gst_cl_check (
+            clSetKernelArg (launch->kernel, i, argument->size, argument->value),
+            "clSetKernelArg", error))
+      return FALSE;
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (items); i++) {
+    const gsize groups =
+        (launch->items[i] + launch->group[i] - 1) / launch->group[i];
+
+    items[i] = MAX (groups, 1) * launch->group[i];
+  }
+  return gst_cl_check (
+      clEnqueueNDRangeKernel (self->queue, launch->kernel, G_N_ELEMENTS (items),
+          NULL, items, launch->group, 0, NULL, next_event (self)),
+      "clEnqueueNDRangeKernel", error);
+}
+
+gboolean
+gst_cl_job_commit (GstClJob *self, GError **error)
+{
+  if (!self->started)
+    return TRUE;
+  if (!gst_cl_check (clFlush (self->queue), "clFlush", error))
+    return FALSE;
+
+  self->fence = gst_cl_fence_new (g_steal_pointer (&self->last), self->queue);
+  for (guint i = 0; i < self->written->len; i++)
+    gst_cl_memory_set_fence (self->written->pdata[i], self->fence);
+  return TRUE;
+}
+
+gboolean
+gst_cl_job_run (GstClJob *self, GError **error)
+{
+  return gst_cl_job_commit (self, error) &&
+      (!self->fence || gst_cl_fence_finish (self->fence, error));
+}
+
+GstClFence *
+gst_cl_job_get_fence (const GstClJob *self)
+{
+  return self->fence;
+}
+
+guint64
+gst_cl_job_get_size (const GstClJob *self)
+{
+  return self->size;
+}

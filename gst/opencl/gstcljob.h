@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A few commands on one in-order queue, and all the memory that they use.
+ *
+ * A job keeps that memory alive until its commands have ended, which is what
+ * makes tee and the reuse of pooled blocks safe. Nothing here waits for the
+ * device, but for gst_cl_job_free().
+ *
+ * One thread at a time. */
+
+#pragma once
+
+#include "gstclmemory.h"
+
+typedef struct _GstClJob GstClJob;
+
+typedef struct {
+  gsize size;
+  gconstpointer value;
+} GstClArgument;
+
+#define GST_CL_ARGUMENT(variable) \
+  { \
+    sizeof (variable), &(variable) \
+  }
+#define GST_CL_BUFFER_ARGUMENT(handle) \
+  { \
+    sizeof (cl_mem), &(handle) \
+  }
+
+typedef struct {
+  cl_kernel kernel;
+  const GstClArgument *arguments;
+  guint n_arguments;
+  gsize
+      items[2]; /* rounded up to whole groups, of which there is at least one */
+  gsize group[2];
+} GstClLaunch;
+
+/* @pool and @queue must outlive the job. */
+GstClJob *gst_cl_job_new (GstClPool *pool, cl_command_queue queue);
+
+/* Waits for the commands to end, then lets go of their memory. */
+void gst_cl_job_free (GstClJob *self);
+
+/* Returns: (transfer none): device memory for the commands to write */
+GstMemory *gst_cl_job_allocate (GstClJob *self, gsize size, GError **error);
+
+/* Lets the commands that follow read a range of @buffer: in place, if that is
+ * device memory of this context, and starts at a multiple of @alignment; else
+ * through an upload.
+ * @start: (out): where the range starts in the result, in bytes
+ * Returns: (transfer none) */
+cl_mem gst_cl_job_read (GstClJob *self, GstBuffer *buffer, gsize offset,
+    gsize size, gsize alignment, gsize *start, GError **error);
+
+/* @data must stay as it is until the job has ended.
+ * Returns: (transfer none): device memory with a copy of it */
+GstMemory *gst_cl_job_upload (
+    GstClJob *self, gconstpointer data, gsize size, GError **error);
+
+/* Returns: (transfer none): host memory with the first @size bytes of @source,
+ * once the job has ended */
+GstMemory *gst_cl_job_download (
+    GstClJob *self, cl_mem source, gsize size, GError **error);
+
+gboolean gst_cl_job_copy (GstClJob *self, cl_mem source, gsize source_offset,
+    cl_mem dest, gsize dest_offset, gsize size, GError **error);
+
+gboolean gst_cl_job_launch (
+    GstClJob *self, const GstClLaunch *launch, GError **error);
+
+/* Sends the commands to the device, and gives the job's fence to the memory
+ * that it allocated. No command may be added afterwards. */
+gboolean gst_cl_job_commit (GstClJob *self, GError **error);
+
+/* Commits the job and waits for it. For set-up, not for a stream. */
+gboolean gst_cl_job_run (GstClJob *self, GError **error);
+
+/* Returns: (transfer none) (nullable): of a committed job that has commands */
+GstClFence *gst_cl_job_get_fence (const GstClJob *self);
+
+/* Returns: the bytes of memory that the job keeps alive */
+guint64 gst_cl_job_get_size (const GstClJob *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClJob, gst_cl_job_free)

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Device memory that carries the fence of its last write.
+ *
+ * Anybody can map it: the map waits for that write and downloads just the
+ * memory's own range, so a share is cheap. If a map fails, the element that
+ * made the memory posts the error, because most sinks would not. */
+
+#pragma once
+
+#include "gstclfence.h"
+#include "gstclpool.h"
+
+#define GST_CL_MEMORY_TYPE "OpenCLMemory"
+
+/* Returns: (transfer full): memory whose block returns to @pool once it and all
+ * its shares are freed */
+GstMemory *gst_cl_memory_new (GstClPool *pool, gsize size, GError **error);
+
+/* Returns: TRUE if kernels of @context can use @memory, of any type, in place
+ */
+gboolean gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context);
+
+/* @offset: (out) (optional): where @memory starts in the result, in bytes
+ * Returns: (transfer none) */
+cl_mem gst_cl_memory_get_handle (GstMemory *memory, gsize *offset);
+
+/* Returns: (transfer none) (nullable) */
+GstClFence *gst_cl_memory_get_fence (GstMemory *memory);
+
+/* Only for the writer, before anybody else sees @memory. */
+void gst_cl_memory_set_fence (GstMemory *memory, GstClFence *fence);

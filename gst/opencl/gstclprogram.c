@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclprogram.h"
+
+#include "kernels/gstclkernels.h"
+
+static gchar *
+join_files (const gchar *const *files, GError **error)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (; *files; files++) {
+    g_autofree gchar *path = g_strconcat ("/kernels/", *files, NULL);
+    g_autoptr (GBytes) bytes =
+        g_resource_lookup_data (gst_cl_kernels_get_resource (), path, 0, error);
+
+    if (!bytes)
+      return NULL;
+    g_string_append_printf (text, "#line 1 \"%s\"\n%s\n", *files,
+        (const gchar *) g_bytes_get_data (bytes, NULL));
+  }
+  return g_string_free (g_steal_pointer (&text), FALSE);
+}
+
+static gchar *
+get_build_log (cl_program program, cl_device_id device)
+{
+  gsize size = 0;
+
+  clGetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+
+  gchar *log = g_malloc0 (size + 1);
+  clGetProgramBuildInfo (
+      program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return log;
+}
+
+static gboolean
+build_program (cl_program program, const GstClDevice *device,
+    const GstClKernelSource *source, GError **error)
+{
+  g_autofree gchar *options = g_strdup_printf (
+      "-cl-std=CL1.2 -w -DSAMPLE=%s -DSAMPLE_SIZE=%u -DSAMPLE_IS_FLOAT=%d %s",
+      source->format->kernel_type, source->format->size,
+      source->format->is_float, source->options);
+  const cl_int status =
+      clBuildProgram (program, 1, &device->id, options, NULL, NULL);
+
+  if (status != CL_BUILD_PROGRAM_FAILURE)
+    return gst_cl_check (status, "clBuildProgram", error);
+
+  g_autofree gchar *log = get_build_log (program, device->id);
+  g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_INIT,
+      "The kernel %s does not build on %s: the device needs OpenCL C 1.2\n%s",
+      source->name, device->name, log);
+  return FALSE;
+}
+
+cl_kernel
+gst_cl_kernel_build (
+    GstClContext *context, const GstClKernelSource *source, GError **error)
+{
+  g_autofree gchar *text = join_files (source->files, error);
+  cl_kernel kernel = NULL;
+  cl_int status;
+
+  if (!text)
+    return NULL;
+
+  cl_program program = clCreateProgramWithSource (
+      context->handle, 1, (const char **) &text, NULL, &status);
+  if (!gst_cl_check (status, "clCreateProgramWithSource", error))
+    return NULL;
+
+  if (build_program (program, &context->device, source, error)) {
+    kernel = clCreateKernel (program, source->name, &status);
+    gst_cl_check (status, "clCreateKernel", error);
+  }
+  clReleaseProgram (program);
+  return kernel;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Consecutive records in device memory, as an element's launch code sees them.
+ */
+
+#pragma once
+
+#include "gstcljob.h"
+
+typedef struct {
+  cl_mem handle;
+
+  /* Bytes before the first record. A multiple of any power of two, up to 16,
+   * that divides the size of a record. */
+  gsize offset;
+
+  guint64 first; /* the first record's number */
+  guint count;
+  const gdouble *times; /* (nullable): a trigger time for each record */
+  GstClockTime pts;
+} GstClRecords;
