@@ -1,0 +1,334 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstaccumkernel.h"
+
+#include "opencl/gstclprogram.h"
+#include "records/gstrecordreport.h"
+
+#define GPU_LANES 4
+#define CPU_LANES 16
+#define GROUP_SIZE 128
+
+/* A segment of sliding sums starts by adding up a whole sum. */
+#define MIN_SUMS_PER_SEGMENT 4
+#define MIN_SEGMENT 64
+
+struct _GstAccumKernel {
+  GstAccumSettings settings;
+  GstAccumParams params; /* the part that outlasts a launch */
+  guint launch_records;
+
+  cl_kernel kernel;
+  guint lanes;
+  gsize items; /* along a record, in whole groups */
+  gsize group[2];
+
+  cl_mem carried, carry; /* partial sums; swapped after a launch that carries */
+  cl_mem history;        /* of sliding sums */
+  cl_mem tails;          /* of sliding sums of floats */
+  cl_mem unused; /* stands for an argument that a launch does not touch */
+};
+
+gboolean
+gst_accum_settings_fit_int32 (const GstAccumSettings *settings)
+{
+  const GstRecordFormat *format = settings->input.format;
+
+  return !format->is_float && settings->records > 0 &&
+      settings->records * format->max <= G_MAXINT32 &&
+      settings->records * format->min >= G_MININT32;
+}
+
+static gboolean
+is_sliding (const GstAccumSettings *settings)
+{
+  return settings->step < settings->records;
+}
+
+static void
+plan_launches (GstAccumKernel *self, const GstClDevice *device)
+{
+  const GstAccumSettings *settings = &self->settings;
+  const guint width = gst_record_info_get_width (&settings->input);
+  const guint64 read = gst_record_info_get_size (&settings->input) *
+      (is_sliding (settings) ? 2 : 1);
+  const guint64 written = settings->records > 0
+      ? (guint64) width * settings->output->size / settings->step
+      : 0;
+
+  self->lanes = device->is_gpu ? GPU_LANES : CPU_LANES;
+
+  const guint items = (width + self->lanes - 1) / self->lanes;
+
+  /* Short records share a group. */
+  self->group[0] = GROUP_SIZE;
+  while (self->group[0] / 4 >= items)
+    self->group[0] /= 4;
+  self->group[1] = GROUP_SIZE / self->group[0];
+  self->items = GST_ROUND_UP_N (items, self->group[0]);
+  self->launch_records =
+      gst_cl_device_get_launch_records (device, read + written);
+
+  self->params.width = width;
+  self->params.records =
+      settings->records > 0 ? settings->records : GST_RECORD_MAX_NUMBER;
+  self->params.step = settings->step;
+  self->params.divisor = settings->records;
+  self->params.stale = TRUE;
+}
+
+static gboolean
+check_window_fits (const GstAccumKernel *self, const GstClDevice *device,
+    guint64 row_size, GError **error)
+{
+  const GstAccumSettings *settings = &self->settings;
+  const guint64 record = gst_record_info_get_size (&settings->input);
+  const guint64 tail = settings->input.format->is_float ? row_size : 0;
+  const guint64 most = MIN (device->max_buffer_size / MAX (record, tail),
+      device->memory_size / 2 / (record + tail));
+
+  if (settings->records <= most)
+    return TRUE;
+  return gst_record_refuse_setting (error,
+      "records=%u: overlapping sums keep their records on the device, and at "
+      "most %" G_GUINT64_FORMAT
+      " of this size fit on %s: lower records, or raise step to it",
+      settings->records, most, device->name);
+}
+
+static gboolean
+allocate_state (GstAccumKernel *self, GstClContext *context, GError **error)
+{
+  const GstAccumSettings *settings = &self->settings;
+  const gboolean sliding = is_sliding (settings);
+  const guint64 row_size = (guint64) self->items * self->lanes *
+      (gst_accum_settings_fit_int32 (settings) ? 4 : 8);
+  const struct {
+    cl_mem *buffer;
+    guint64 size;
+  } state[] = {
+    { &self->unused, 1 },
+    { &self->carried, row_size },
+    { &self->carry, row_size },
+    { &self->history,
+        sliding
+            ? settings->records * gst_record_info_get_size (&settings->input)
+            : 0 },
+    { &self->tails,
+        sliding && settings->input.format->is_float
+            ? settings->records * row_size
+            : 0 },
+  };
+
+  if (!gst_cl_device_check_size (&context->device, row_size, "A sum", error) ||
+      (sliding && !check_window_fits (self, &context->device, row_size, error)))
+    return FALSE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (state); i++) {
+    if (state[i].size == 0)
+      continue;
+    *state[i].buffer =
+        gst_cl_context_create_filled (context, NULL, state[i].size, error);
+    if (!*state[i].buffer)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
+{
+  const GstAccumSettings *settings = &self->settings;
+  const gboolean sliding = is_sliding (settings);
+  const gboolean aligned =
+      context->device.is_gpu && self->params.width % self->lanes == 0;
+  const gchar *const files[] = { "types.h", "pair.cl", "accum.h",
+    "accum_lanes.cl", "accum_sum.cl",
+    sliding ? "accum_sliding.cl" : "accum_blocks.cl", NULL };
+  g_autofree gchar *options = g_strdup_printf (
+      "-DLANES=%u -DALIGNED=%d -DSPREAD=%d -DTOTAL=%s -DOUTPUT=%s -DAVERAGE=%d "
+      "%s",
+      self->lanes, aligned, context->device.is_gpu && !aligned,
+      gst_accum_settings_fit_int32 (settings) ? "int" : "long",
+      settings->output->kernel_type, settings->average,
+      context->device.divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                                      : "");
+  const GstClKernelSource source = { sliding ? "accum_sliding" : "accum_blocks",
+    files, settings->input.format, options };
+
+  self->kernel = gst_cl_kernel_build (context, &source, error);
+  return self->kernel != NULL;
+}
+
+/* @sums: (out) (transfer none) (nullable) */
+static gboolean
+launch (GstAccumKernel *self, GstClJob *job, const GstAccumParams *params,
+    cl_mem input, GstMemory **sums, GError **error)
+{
+  cl_mem output = self->unused;
+
+  *sums = NULL;
+  if (params->n_sums > 0) {
+    *sums = gst_cl_job_allocate (job,
+        (gsize) params->n_sums * params->width * self->settings.output->size,
+        error);
+    if (!*sums)
+      return FALSE;
+    output = gst_cl_memory_get_handle (*sums, NULL);
+  }
+
+  const GstClArgument arguments[] = {
+    GST_CL_ARGUMENT (*params),
+    GST_CL_BUFFER_ARGUMENT (input),
+    GST_CL_BUFFER_ARGUMENT (output),
+    GST_CL_BUFFER_ARGUMENT (self->carried),
+    GST_CL_BUFFER_ARGUMENT (self->carry),
+    GST_CL_BUFFER_ARGUMENT (self->history),
+    GST_CL_BUFFER_ARGUMENT (self->tails),
+  };
+  const GstClLaunch sum = {
+    .kernel = self->kernel,
+    .arguments = arguments,
+    .n_arguments = G_N_ELEMENTS (arguments) - !self->history - !self->tails,
+    .items = { self->items, params->n_rows },
+    .group = { self->group[0], self->group[1] },
+  };
+
+  if (!gst_cl_job_launch (job, &sum, error))
+    return FALSE;
+
+  if (self->history || params->n_rows > params->n_sums) {
+    cl_mem carry = self->carry;
+
+    self->carry = self->carried;
+    self->carried = carry;
+  }
+  return TRUE;
+}
+
+/* Some drivers only finish building a kernel when it is first launched. */
+static gboolean
+warm_up (GstAccumKernel *self, GstClPool *pool, GError **error)
+{
+  g_autoptr (GstClJob) job =
+      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  GstMemory *none;
+
+  return launch (self, job, &self->params, self->unused, &none, error) &&
+      gst_cl_job_run (job, error);
+}
+
+GstAccumKernel *
+gst_accum_kernel_new (
+    GstClPool *pool, const GstAccumSettings *settings, GError **error)
+{
+  GstClContext *context = gst_cl_pool_get_context (pool);
+  g_autoptr (GstAccumKernel) self = g_new0 (GstAccumKernel, 1);
+
+  self->settings = *settings;
+  plan_launches (self, &context->device);
+  if (!allocate_state (self, context, error) ||
+      !build_kernel (self, context, error) || !warm_up (self, pool, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+gst_accum_kernel_free (GstAccumKernel *self)
+{
+  g_clear_pointer (&self->kernel, clReleaseKernel);
+  g_clear_pointer (&self->carried, clReleaseMemObject);
+  g_clear_pointer (&self->carry, clReleaseMemObject);
+  g_clear_pointer (&self->history, clReleaseMemObject);
+  g_clear_pointer (&self->tails, clReleaseMemObject);
+  g_clear_pointer (&self->unused, clReleaseMemObject);
+  g_free (self);
+}
+
+guint
+gst_accum_kernel_get_launch_records (const GstAccumKernel *self)
+{
+  return self->launch_records;
+}
+
+void
+gst_accum_kernel_set_gate (GstAccumKernel *self, const GstAccumGate *gate)
+{
+  self->params.gate = *gate;
+  self->params.stale = TRUE;
+}
+
+/* Copies the newest of @records over the oldest of the history. */
+static gboolean
+remember (GstAccumKernel *self, GstClJob *job, const GstClRecords *records,
+    GError **error)
+{
+  const gsize size = gst_record_info_get_size (&self->settings.input);
+  const guint capacity = self->settings.records;
+  guint from = 0;
+
+  if (records->count >= capacity) {
+    from = records->count - capacity;
+    self->params.oldest = 0;
+  }
+  while (from < records->count) {
+    const guint count =
+        MIN (records->count - from, capacity - self->params.oldest);
+
+    if (!gst_cl_job_copy (job, records->handle, records->offset + from * size,
+            self->history, self->params.oldest * size, count * size, error))
+      return FALSE;
+    from += count;
+    self->params.oldest = (self->params.oldest + count) % capacity;
+  }
+  return TRUE;
+}
+
+static void
+divide_into_segments (const GstAccumKernel *self, GstAccumParams *params)
+{
+  const guint64 shortest = MAX (
+      (guint64) self->settings.records * MIN_SUMS_PER_SEGMENT, MIN_SEGMENT);
+  const guint rows = self->tails ? 1 : MAX (params->count / shortest, 1);
+
+  params->segment = (params->count + rows - 1) / rows;
+  params->n_rows = (params->count + params->segment - 1) / params->segment;
+}
+
+gboolean
+gst_accum_kernel_add (GstAccumKernel *self, GstClJob *job,
+    const GstClRecords *records, const GstAccumSpan *span, GstMemory **sums,
+    GError **error)
+{
+  GstAccumParams params = self->params;
+
+  params.offset = records->offset / self->settings.input.format->size;
+  params.start = span->start;
+  params.count = records->count;
+  params.n_sums = span->n_ended;
+
+  if (!self->history) {
+    params.n_rows = span->n_begun;
+    return launch (self, job, &params, records->handle, sums, error);
+  }
+
+  params.phase = records->first % self->settings.records;
+  params.stale |= span->restarted;
+  self->params.stale = FALSE;
+  divide_into_segments (self, &params);
+  return launch (self, job, &params, records->handle, sums, error) &&
+      remember (self, job, records, error);
+}
+
+GstMemory *
+gst_accum_kernel_close (
+    GstAccumKernel *self, GstClJob *job, guint64 count, GError **error)
+{
+  GstAccumParams params = self->params;
+  GstMemory *sum;
+
+  params.start = -(gint64) count;
+  params.divisor = (gint64) count;
+  params.n_rows = params.n_sums = 1;
+  return launch (self, job, &params, self->unused, &sum, error) ? sum : NULL;
+}

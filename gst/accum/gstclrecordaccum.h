@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* clrecordaccum: sums neighbouring records on an OpenCL device.
+ *
+ *   gst-launch-1.0 directgmasrc card=sim num-records=400 ! clrecordaccum
+ * records=4 ! filesink location=sums.f32 */
+
+#pragma once
+
+#include "opencl/gstclelement.h"
+
+#define GST_TYPE_CL_RECORD_ACCUM (gst_cl_record_accum_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstClRecordAccum, gst_cl_record_accum, GST, CL_RECORD_ACCUM, GstClElement)
+
+GST_ELEMENT_REGISTER_DECLARE (clrecordaccum);

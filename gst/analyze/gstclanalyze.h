@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* clanalyze: measures each record on an OpenCL device, and gives a table.
+ *
+ *   gst-launch-1.0 directgmasrc card=sim num-records=400 ! clanalyze
+ * baseline=0:1000 measure=max,argmax ! fdsink */
+
+#pragma once
+
+#include "opencl/gstcltableelement.h"
+
+#define GST_TYPE_CL_ANALYZE (gst_cl_analyze_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstClAnalyze, gst_cl_analyze, GST, CL_ANALYZE, GstClTableElement)
+
+GST_ELEMENT_REGISTER_DECLARE (clanalyze);

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The statistics of a set of raw samples, in double precision, gathered from
+ * the moments of the windows that make it up. */
+
+#pragma once
+
+#include "kernels/moments.h"
+#include "records/gstrecordinfo.h"
+
+/* Starts as all zeros. */
+typedef struct {
+  guint count;
+  gdouble total;
+  gdouble spread;   /* the sum of squared differences from the mean */
+  gdouble min, max; /* both NaN if any sample is */
+  guint argmin, argmax;
+  guint clipped;
+} GstMeasureSummary;
+
+/* Adds a window that lies after those added so far. */
+void gst_measure_summary_add (GstMeasureSummary *self,
+    const GstRecordFormat *format, const GstMeasureWindow *window,
+    const GstMeasureMoments *moments);
+
+gdouble gst_measure_summary_get_mean (const GstMeasureSummary *self);
+gdouble gst_measure_summary_get_variance (const GstMeasureSummary *self);

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* How a work-item's LANES samples lie in a record. Dimension 0 runs along the
+ * record, so neighbouring work-items touch neighbouring memory.
+ *
+ * ALIGNED: the width is a multiple of LANES, and the lanes are one vector.
+ * SPREAD:  the lanes lie a group's width apart. Where records are not aligned a
+ *          GPU loads sample by sample, and this keeps each such load coalesced.
+ * Neither: the lanes are one unaligned vector, which costs a CPU nothing. */
+
+#define VECTOR(type) JOIN (type, LANES)
+#define CONVERT(type, vector) JOIN (convert_, VECTOR (type)) (vector)
+
+typedef VECTOR (VALUE) values_t;
+
+#if SPREAD
+#define LANE_DISTANCE ((uint) get_local_size (0))
+#define FIRST_LANE \
+  ((uint) (get_group_id (0) * get_local_size (0) * LANES + get_local_id (0)))
+#else
+#define LANE_DISTANCE 1u
+#define FIRST_LANE ((uint) get_global_id (0) * LANES)
+#endif
+
+/* Where a work-item keeps its own state, in a row of the launch's width. */
+#define OWN_SLOT(row) ((row) *get_global_size (0) + get_global_id (0))
+
+/* Lanes past the record's end repeat its last sample. */
+INLINE values_t
+load_lanes (global const SAMPLE *record, uint width)
+{
+#if ALIGNED
+  return CONVERT (
+      VALUE, *(global const VECTOR (SAMPLE) *) (record + FIRST_LANE));
+#else
+  VALUE lanes[LANES];
+
+  if (!SPREAD && FIRST_LANE + LANES <= width)
+    return CONVERT (VALUE, VECTOR (vload) (0, record + FIRST_LANE));
+
+#pragma unroll
+  for (uint i = 0; i < LANES; i++)
+    lanes[i] = record[min (FIRST_LANE + i * LANE_DISTANCE, width - 1)];
+  return VECTOR (vload) (0, lanes);
+#endif
+}
+
+INLINE void
+store_lanes (global OUTPUT *record, uint width, VECTOR (OUTPUT) values)
+{
+#if ALIGNED
+  *(global VECTOR (OUTPUT) *) (record + FIRST_LANE) = values;
+#else
+  OUTPUT lanes[LANES];
+
+  if (!SPREAD && FIRST_LANE + LANES <= width) {
+    VECTOR (vstore) (values, 0, record + FIRST_LANE);
+    return;
+  }
+
+  VECTOR (vstore) (values, 0, lanes);
+#pragma unroll
+  for (uint i = 0; i < LANES; i++) {
+    if (FIRST_LANE + i * LANE_DISTANCE < width)
+      record[FIRST_LANE + i * LANE_DISTANCE] = lanes[i];
+  }
+#endif
+}

@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A sum of samples in each lane, and its way into the output.
+ *
+ * Integers are summed exactly in TOTAL, int or long, and rounded once. Floats
+ * are summed in pairs, in the order of the records, so that a result does not
+ * depend on how the stream was cut into launches. */
+
+#if SAMPLE_IS_FLOAT
+
+typedef pair_t sum_t;
+
+#define SUM_ZERO pair_of (0, 0)
+
+INLINE sum_t
+sum_add (sum_t sum, values_t values)
+{
+  return pair_add (sum, pair_of (values, 0));
+}
+
+INLINE pair_t
+sum_to_pair (sum_t sum)
+{
+  return sum;
+}
+
+#else
+
+typedef VECTOR (TOTAL) sum_t;
+
+#define SUM_ZERO ((sum_t) 0)
+
+INLINE sum_t
+sum_add (sum_t sum, values_t values)
+{
+  return sum + CONVERT (TOTAL, values);
+}
+
+INLINE pair_t
+sum_to_pair (sum_t sum)
+{
+  const real_t high = CONVERT (float, sum);
+  const VECTOR (long) rounded =
+      JOIN (JOIN (convert_, VECTOR (long)), _sat) (high);
+
+  return pair_of (high, CONVERT (float, CONVERT (long, sum) - rounded));
+}
+
+#endif
+
+INLINE values_t
+load_gated (global const SAMPLE *record, const GstAccumParams *p, bool gated)
+{
+  const values_t x = load_lanes (record, p->width);
+
+  if (!gated)
+    return x;
+  return (x < p->gate.low.LEVEL) | (x > p->gate.high.LEVEL)
+      ? (values_t) p->gate.fill.LEVEL
+      : x;
+}
+
+INLINE void
+store_sum (global OUTPUT *sums, uint index, sum_t sum, const GstAccumParams *p)
+{
+  VECTOR (OUTPUT) result;
+
+#if AVERAGE
+  const float divisor = p->divisor;
+  const pair_t mean = pair_divide (sum_to_pair (sum),
+      pair_of (divisor, (float) (p->divisor - (long) divisor)));
+
+  result = mean.high + mean.low;
+#elif SAMPLE_IS_FLOAT
+  result = sum.high;
+#else
+  result = CONVERT (OUTPUT, sum);
+#endif
+  store_lanes (sums + (ulong) index * p->width, p->width, result);
+}

@@ -1,0 +1,15 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/kernels">
+    <file>types.h</file>
+    <file>pair.cl</file>
+    <file>accum.h</file>
+    <file>accum_lanes.cl</file>
+    <file>accum_sum.cl</file>
+    <file>accum_blocks.cl</file>
+    <file>accum_sliding.cl</file>
+    <file>moments.h</file>
+    <file>moments.cl</file>
+    <file>measure.cl</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,317 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Device functions that take the moments of a window, in one pass.
+ *
+ * A window is divided into chunks, which a team of work-items shares. Each
+ * scans its chunks, the results are merged, and one work-item settles them. The
+ * order of operations depends only on the window and the team's size, so a
+ * record gives the same result wherever it lies in memory. */
+
+#define CHUNK GST_MEASURE_CHUNK
+
+typedef JOIN (VALUE, CHUNK) chunk_t;
+typedef GstMeasureMoments moments_t;
+
+#define TO_CHUNK JOIN (convert_, JOIN (VALUE, CHUNK))
+#define LANE_NUMBERS \
+  ((int16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+
+#define ADD(a, b) ((a) + (b))
+#define FOLD2(op, v) op ((v).lo, (v).hi)
+#define FOLD4(op, v) FOLD2 (op, FOLD2 (op, v))
+#define FOLD(op, v) FOLD4 (op, FOLD4 (op, v))
+
+#if SAMPLE_IS_FLOAT
+#define LESSER fmin
+#define GREATER fmax
+#define IS_NAN isnan
+#else
+#define LESSER min
+#define GREATER max
+#define IS_NAN(x) false
+#endif
+
+/* The chunks that one work-item scans: first, first + stride, ... below end. */
+typedef struct {
+  global const SAMPLE *samples;
+  uint size;
+  uint first, stride, end;
+  VALUE low, high;
+} share_t;
+
+INLINE chunk_t
+load_whole_chunk (global const SAMPLE *samples)
+{
+  if ((size_t) samples % 16 != 0)
+    return TO_CHUNK (vload16 (0, samples));
+
+#if SAMPLE_SIZE == 1
+  return TO_CHUNK (*(global const JOIN (SAMPLE, 16) *) samples);
+#elif SAMPLE_SIZE == 2
+  global const JOIN (SAMPLE, 8) *parts =
+      (global const JOIN (SAMPLE, 8) *) samples;
+  return TO_CHUNK ((JOIN (SAMPLE, 16)) (parts[0], parts[1]));
+#else
+  global const JOIN (SAMPLE, 4) *parts =
+      (global const JOIN (SAMPLE, 4) *) samples;
+  return (chunk_t) (parts[0], parts[1], parts[2], parts[3]);
+#endif
+}
+
+/* Lanes from @n on repeat the last sample, which changes no extreme. */
+INLINE chunk_t
+load_short_chunk (global const SAMPLE *samples, uint n)
+{
+  VALUE lanes[CHUNK];
+
+#pragma unroll
+  for (uint i = 0; i < CHUNK; i++)
+    lanes[i] = samples[min (i, n - 1)];
+  return vload16 (0, lanes);
+}
+
+INLINE chunk_t
+first_lanes (chunk_t x, uint n)
+{
+  return n == CHUNK ? x : select ((chunk_t) 0, x, LANE_NUMBERS < (int) n);
+}
+
+/* Until the moments are settled, argmin and argmax are where a chunk starts. */
+INLINE void
+take_extremes (moments_t *m, const share_t *share, chunk_t x, uint at, uint n)
+{
+  const VALUE least = FOLD (LESSER, x);
+  const VALUE most = FOLD (GREATER, x);
+
+  if (least < m->min.LEVEL) {
+    m->min.LEVEL = least;
+    m->argmin = at;
+  }
+  if (most > m->max.LEVEL) {
+    m->max.LEVEL = most;
+    m->argmax = at;
+  }
+  if (least < share->low || most > share->high) {
+    const int16 clipped =
+        ((x < share->low) | (x > share->high)) & (LANE_NUMBERS < (int) n);
+
+    m->clipped -= FOLD (ADD, clipped);
+  }
+}
+
+#if SAMPLE_IS_FLOAT
+
+/* Sums are of the differences from a sample, so that noise on a high baseline
+ * keeps its digits, and scaled by a power of two, so that squares stay in
+ * range. Each chunk's spread is taken about its own mean, and joined as Chan
+ * does. */
+typedef struct {
+  float origin, scale;
+  pair_t total;
+  float mean, spread;
+} sums_t;
+
+INLINE void
+take_sums (moments_t *m, sums_t *sums, chunk_t x, uint at, uint n)
+{
+  const chunk_t d =
+      first_lanes (fma (x, sums->scale, -sums->origin * sums->scale), n);
+  const float total = FOLD (ADD, d);
+  const chunk_t e = first_lanes (d - total / n, n);
+  const float step = total / n - sums->mean;
+  const float weight = (float) n / (m->count + n);
+
+  sums->total = pair_add (sums->total, pair_of (total, 0));
+  sums->mean += step * weight;
+  sums->spread += FOLD (ADD, e * e) + step * step * weight * m->count;
+
+  if (isnan (total) && !isnan (m->max.real) && any (isnan (x))) {
+    m->min.real = m->max.real = NAN;
+    m->argmin = m->argmax = at;
+  }
+}
+
+INLINE void
+close_sums (moments_t *m, const sums_t *sums)
+{
+  const float count = m->count;
+  const float origins = count * sums->origin;
+  const pair_t total = pair_add (
+      pair_of (origins, fma (count, sums->origin, -origins)),
+      pair_of (sums->total.high / sums->scale, sums->total.low / sums->scale));
+
+  m->sums.real.total_high = total.high;
+  m->sums.real.total_low = total.low;
+  m->sums.real.std = sqrt (sums->spread / count) / sums->scale;
+}
+
+INLINE void
+merge_sums (moments_t *a, const moments_t *b)
+{
+  const pair_t total_a =
+      pair_of (a->sums.real.total_high, a->sums.real.total_low);
+  const pair_t total_b =
+      pair_of (b->sums.real.total_high, b->sums.real.total_low);
+  const pair_t mean_a = pair_divide (total_a, pair_of (a->count, 0));
+  const pair_t mean_b = pair_divide (total_b, pair_of (b->count, 0));
+  const pair_t total = pair_add (total_a, total_b);
+  const float2 weights = (float2) (a->count, b->count) / (a->count + b->count);
+  const float3 parts = (float3) (a->sums.real.std, b->sums.real.std,
+      fabs ((mean_b.high - mean_a.high) + (mean_b.low - mean_a.low)));
+  const float largest = fmax (fmax (parts.x, parts.y), fmax (parts.z, FLT_MIN));
+  const float3 scaled = parts * (1 / largest);
+
+  a->sums.real.total_high = total.high;
+  a->sums.real.total_low = total.low;
+  a->sums.real.std = largest *
+      sqrt (dot (scaled * scaled, (float3) (weights, weights.x * weights.y)));
+}
+
+#else
+
+typedef struct {
+  long total;
+  ulong squares_low, squares_high;
+} sums_t;
+
+INLINE void
+take_sums (moments_t *m, sums_t *sums, chunk_t x, uint at, uint n)
+{
+  const chunk_t d = first_lanes (x, n);
+
+#if SAMPLE_SIZE == 4
+  const long16 wide = convert_long16 (d);
+  const ulong16 squares = as_ulong16 (wide * wide);
+
+  sums->total += FOLD (ADD, wide);
+  sums->squares_low += FOLD (ADD, squares & 0xffffffffUL);
+  sums->squares_high += FOLD (ADD, squares >> 32);
+#else
+  const ulong16 squares = convert_ulong16 (as_uint16 (d) * as_uint16 (d));
+
+  sums->total += FOLD (ADD, d);
+  sums->squares_low += FOLD (ADD, squares);
+#endif
+}
+
+INLINE void
+close_sums (moments_t *m, const sums_t *sums)
+{
+  m->sums.whole.total = sums->total;
+  m->sums.whole.squares_low = sums->squares_low;
+  m->sums.whole.squares_high = sums->squares_high;
+}
+
+INLINE void
+merge_sums (moments_t *a, const moments_t *b)
+{
+  a->sums.whole.total += b->sums.whole.total;
+  a->sums.whole.squares_low += b->sums.whole.squares_low;
+  a->sums.whole.squares_high += b->sums.whole.squares_high;
+}
+
+#endif
+
+INLINE void
+take_chunk (moments_t *m, sums_t *sums, const share_t *share, chunk_t x,
+    uint at, uint n)
+{
+  take_extremes (m, share, x, at, n);
+  take_sums (m, sums, x, at, n);
+  m->count += n;
+}
+
+INLINE moments_t
+scan_with (const share_t *share, sums_t sums)
+{
+  const uint whole_end = min (share->end, share->size - share->size % CHUNK);
+  moments_t m;
+  uint at;
+
+  m.min.LEVEL = m.max.LEVEL = share->samples[share->first];
+  m.argmin = m.argmax = share->first;
+  m.clipped = m.count = 0;
+
+  for (at = share->first; at < whole_end; at += share->stride)
+    take_chunk (
+        &m, &sums, share, load_whole_chunk (share->samples + at), at, CHUNK);
+  if (at < share->end)
+    take_chunk (&m, &sums, share,
+        load_short_chunk (share->samples + at, share->size - at), at,
+        share->size - at);
+
+  close_sums (&m, &sums);
+  return m;
+}
+
+/* @share must not be empty. */
+INLINE moments_t
+moments_scan (const share_t *share)
+{
+  sums_t sums = { 0 };
+
+#if SAMPLE_IS_FLOAT
+  sums.origin = share->samples[share->first];
+  sums.scale = 1;
+
+  /* Runs twice only for samples whose squares leave the range of a float. */
+  for (;;) {
+    const moments_t m = scan_with (share, sums);
+    const float range = m.max.real - m.min.real;
+
+    if (sums.scale != 1 || !isnormal (range) ||
+        (range > 0x1p-40f && range < 0x1p40f))
+      return m;
+    sums.scale = range < 1 ? 0x1p80f : 0x1p-80f;
+  }
+#else
+  return scan_with (share, sums);
+#endif
+}
+
+/* Whether @b at @b_at takes the place of @a at @a_at, given that @b is @beyond
+ * it. As in NumPy, the first of equals wins, and NaN beats every number. */
+INLINE bool
+supersedes (VALUE b, uint b_at, VALUE a, uint a_at, bool beyond)
+{
+  if (IS_NAN (a) != IS_NAN (b))
+    return IS_NAN (b);
+  return beyond || ((a == b || IS_NAN (a)) && b_at < a_at);
+}
+
+/* Neither may be empty. */
+INLINE void
+moments_merge (moments_t *a, const moments_t *b)
+{
+  if (supersedes (b->min.LEVEL, b->argmin, a->min.LEVEL, a->argmin,
+          b->min.LEVEL < a->min.LEVEL)) {
+    a->min = b->min;
+    a->argmin = b->argmin;
+  }
+  if (supersedes (b->max.LEVEL, b->argmax, a->max.LEVEL, a->argmax,
+          b->max.LEVEL > a->max.LEVEL)) {
+    a->max = b->max;
+    a->argmax = b->argmax;
+  }
+  merge_sums (a, b);
+  a->clipped += b->clipped;
+  a->count += b->count;
+}
+
+/* The first sample equal to @value in the chunk at @at. */
+INLINE uint
+find_in_chunk (const share_t *share, uint at, VALUE value)
+{
+  const chunk_t x = load_short_chunk (share->samples + at, share->size - at);
+  const int16 lanes =
+      select ((int16) CHUNK, LANE_NUMBERS, (x == value) | (x != x));
+
+  return at + FOLD (min, lanes);
+}
+
+INLINE void
+moments_settle (moments_t *m, const share_t *share)
+{
+  m->argmin = find_in_chunk (share, m->argmin, m->min.LEVEL);
+  m->argmax = find_in_chunk (share, m->argmax, m->max.LEVEL);
+}

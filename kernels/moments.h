@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the host asks the measuring kernel, and what it gets back. */
+
+#ifndef GST_CL_MOMENTS_H
+#define GST_CL_MOMENTS_H
+
+#ifndef __OPENCL_VERSION__
+#include "types.h"
+#endif
+
+/* A longer range is several windows, which the host joins in double precision.
+ */
+#define GST_MEASURE_MAX_WINDOW 32768
+
+/* The samples that a work-item takes at a time. */
+#define GST_MEASURE_CHUNK 16
+
+/* Samples [from, to) of a channel. Those outside [low, high] are clipped. */
+typedef struct {
+  cl_uint from, to;
+  GstClLevel low, high;
+} GstMeasureWindow;
+
+typedef struct {
+  cl_ulong offset; /* samples before the first record */
+  cl_uint length;  /* samples in a channel */
+  cl_uint n_windows;
+  cl_uint n_results; /* records times channels times windows */
+  cl_uint team;      /* work-items for a window: a power of two */
+} GstMeasureParams;
+
+/* All that the measures need to know of the raw samples in a window. */
+typedef struct {
+  union {
+    /* Exact. The squares' sum is squares_high * 2^32 + squares_low. */
+    struct {
+      cl_long total;
+      cl_ulong squares_low, squares_high;
+    } whole;
+    struct {
+      cl_float total_high, total_low, std;
+    } real;
+  } sums;
+  GstClLevel min, max;    /* both NaN if any sample is */
+  cl_uint argmin, argmax; /* the first, from the window's start */
+  cl_uint clipped;
+  cl_uint count;
+} GstMeasureMoments;
+
+#endif
