@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the capture thread has for the streaming thread, in the order in which
+ * it happened. Only records count towards the backlog's capacity. */
+
+#pragma once
+
+#include "opencl/gstclfifo.h"
+
+#include <gst/gst.h>
+
+typedef enum {
+  GST_BACKLOG_RECORDS,
+  GST_BACKLOG_LOSS,
+  GST_BACKLOG_END, /* always the last */
+} GstBacklogKind;
+
+typedef struct {
+  GstBacklogKind kind;
+
+  /* Records: numbered, in device memory, their transfer complete. */
+  GstBuffer *buffer;
+  gint64 captured; /* the first one's monotonic time */
+
+  /* A loss. */
+  guint64 first;
+  gint64 count; /* or GST_CARD_UNCOUNTED */
+
+  /* The end. */
+  GError *error; /* (nullable) */
+} GstBacklogItem;
+
+/* Returns: (transfer full): a FIFO of GstBacklogItem, weighed in slots */
+GstClFifo *gst_backlog_new (guint n_slots);
+
+/* Takes what @item holds. */
+void gst_backlog_push (GstClFifo *backlog, const GstBacklogItem *item);

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The thread that moves each filled slot into the backlog, and hands the slot
+ * back once that transfer has completed. Downstream can never block it: with a
+ * full backlog it only leaves the card to its own memory.
+ *
+ * Thread safe. */
+
+#pragma once
+
+#include "gstbacklog.h"
+#include "gsthostring.h"
+
+typedef struct _GstCaptureThread GstCaptureThread;
+
+/* All of it must outlive the thread. */
+typedef struct {
+  const GstCard *card;
+  gpointer card_data; /* attached to the ring */
+  GstHostRing *ring;
+  GstClFifo *backlog;
+  GstCaptureLayout layout;
+  guint64 n_records;    /* record numbers in the run; 0 is endless */
+  gboolean skip_losses; /* else the first loss ends the run */
+} GstCapturePlan;
+
+/* Arms the card. Whatever goes wrong from here on is the backlog's last item.
+ */
+GstCaptureThread *gst_capture_thread_start (const GstCapturePlan *plan);
+
+/* Has the run end as soon as all that the card has is in the backlog. */
+void gst_capture_thread_finish (GstCaptureThread *self);
+
+/* Stops the card at once, and waits for the thread. */
+void gst_capture_thread_free (GstCaptureThread *self);

@@ -1,0 +1,698 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstdirectgmasrc.h"
+
+#include "gstcapture.h"
+#include "opencl/gstclbinding.h"
+#include "records/gstrecordbarrier.h"
+#include "records/gstrecordreport.h"
+
+#define DEFAULT_CARD "auto"
+#define DEFAULT_LENGTH 30000
+
+typedef enum {
+  TRANSPORT_AUTO,
+  TRANSPORT_DIRECTGMA,
+  TRANSPORT_HOST,
+} Transport;
+
+typedef enum {
+  ON_OVERRUN_ERROR,
+  ON_OVERRUN_SKIP,
+} OnOverrun;
+
+typedef struct {
+  const gchar *transport;
+  guint64 records;
+  guint64 records_lost;
+  guint64 overruns;
+  guint64 backlog_peak; /* once the capture is gone */
+} Stats;
+
+struct _GstDirectGmaSrc {
+  GstPushSrc parent;
+
+  GstClBinding binding;
+  GstRecordBarrier *barrier;
+
+  /* Under the object lock. */
+  gchar *card;
+  gchar *card_options;
+  gchar *backlog; /* NULL until it is set */
+  guint length;
+  guint channels;
+  gdouble sample_rate;
+  guint records_per_buffer;
+  guint64 num_records;
+  Transport transport;
+  OnOverrun on_overrun;
+  Stats stats;
+  GstCapture
+      *capture; /* from start to stop; their thread and create need no lock */
+
+  /* Under the stream lock. */
+  gboolean skips_losses;
+  gint64 armed_at; /* monotonic time, or 0 */
+  gboolean after_loss;
+  GstClockTime last_pts;
+};
+
+enum {
+  PROP_CARD = 1,
+  PROP_CARD_OPTIONS,
+  PROP_LENGTH,
+  PROP_CHANNELS,
+  PROP_SAMPLE_RATE,
+  PROP_RECORDS_PER_BUFFER,
+  PROP_NUM_RECORDS,
+  PROP_TRANSPORT,
+  PROP_BACKLOG,
+  PROP_ON_OVERRUN,
+  PROP_DEVICE,
+  PROP_STATS,
+};
+
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS,
+    GST_STATIC_CAPS (
+        GST_RECORD_CAPS_MAKE (GST_RECORD_FORMATS) ", parsed = (boolean) true"));
+
+G_DEFINE_TYPE (GstDirectGmaSrc, gst_direct_gma_src, GST_TYPE_PUSH_SRC)
+GST_ELEMENT_REGISTER_DEFINE (
+    directgmasrc, "directgmasrc", GST_RANK_NONE, GST_TYPE_DIRECT_GMA_SRC);
+
+/* Streaming. */
+
+static gboolean
+cross_barrier (GstDirectGmaSrc *self, GstRecordBarrierKind kind)
+{
+  return gst_record_barrier_cross (
+      self->barrier, GST_BASE_SRC_PAD (self), kind);
+}
+
+/* Arms the card once everything downstream is built. The segment goes ahead of
+ * GstBaseSrc's own, so that headers are written without waiting for a trigger.
+ */
+static gboolean
+arm (GstDirectGmaSrc *self)
+{
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  gst_pad_push_event (
+      GST_BASE_SRC_PAD (self), gst_event_new_segment (&segment));
+  if (!cross_barrier (self, GST_RECORD_BARRIER_START))
+    return FALSE;
+
+  self->armed_at = g_get_monotonic_time ();
+  gst_capture_arm (self->capture);
+  return TRUE;
+}
+
+/* The running time that it was at monotonic time @then. */
+static GstClockTime
+get_running_time_at (GstDirectGmaSrc *self, gint64 then)
+{
+  const GstClockTime now =
+      gst_element_get_current_running_time (GST_ELEMENT (self));
+  const GstClockTime age = (g_get_monotonic_time () - then) * GST_USECOND;
+
+  return GST_CLOCK_TIME_IS_VALID (now) && now > age ? now - age : 0;
+}
+
+static GstBuffer *
+take_records (GstDirectGmaSrc *self, GstBacklogItem *item)
+{
+  GstBuffer *buffer = g_steal_pointer (&item->buffer);
+  const GstClockTime pts = get_running_time_at (self, item->captured);
+
+  GST_BUFFER_PTS (buffer) = self->last_pts = MAX (pts, self->last_pts);
+  if (self->after_loss)
+    GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
+  self->after_loss = FALSE;
+
+  GST_OBJECT_LOCK (self);
+  self->stats.records +=
+      GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
+  GST_OBJECT_UNLOCK (self);
+  return buffer;
+}
+
+/* Returns: (transfer full): the loss in words */
+static gchar *
+announce_loss (GstDirectGmaSrc *self, const GstBacklogItem *loss)
+{
+  const gboolean counted = loss->count != GST_CARD_UNCOUNTED;
+  g_autofree gchar *count = counted
+      ? g_strdup_printf ("%" G_GINT64_FORMAT, loss->count)
+      : g_strdup ("An unknown number of");
+
+  GST_OBJECT_LOCK (self);
+  self->stats.records_lost += counted ? loss->count : 1;
+  self->stats.overruns++;
+  GST_OBJECT_UNLOCK (self);
+
+  self->after_loss = TRUE;
+  gst_record_report_structure (self,
+      gst_structure_new ("records-lost", "first", G_TYPE_UINT64, loss->first,
+          "count", G_TYPE_INT64, loss->count, NULL));
+  return g_strdup_printf (
+      "%s records were lost in an overrun, from record %" G_GUINT64_FORMAT
+      ": the card had no room left. Raise backlog, or speed up what is "
+      "downstream",
+      count, loss->first);
+}
+
+static void
+announce_end (GstDirectGmaSrc *self)
+{
+  const gdouble seconds =
+      (gdouble) MAX (g_get_monotonic_time () - self->armed_at, 1) /
+      G_TIME_SPAN_SECOND;
+  const guint64 record_size = gst_record_info_get_size (
+      &gst_capture_get_card_settings (self->capture)->info);
+
+  GST_OBJECT_LOCK (self);
+  const Stats stats = self->stats;
+  GST_OBJECT_UNLOCK (self);
+
+  gst_record_report_info (self,
+      "Delivered %" G_GUINT64_FORMAT
+      " records to %s in %.2f s, at %.3f GB/s; lost %" G_GUINT64_FORMAT
+      "; the backlog peaked at %.1f MiB",
+      stats.records, gst_cl_binding_get_context (&self->binding)->device.name,
+      seconds, (gdouble) (stats.records * record_size) / seconds / 1e9,
+      stats.records_lost,
+      (gdouble) gst_capture_get_backlog_peak (self->capture) / (1 << 20));
+}
+
+/* The application may tear the pipeline down as soon as it sees the error, so
+ * that waits until every branch has written what came before. */
+static GstFlowReturn
+fail (GstDirectGmaSrc *self, const GstBacklogItem *item)
+{
+  if (!cross_barrier (self, GST_RECORD_BARRIER_CLOSE))
+    return GST_FLOW_FLUSHING;
+
+  if (item->error) {
+    gst_record_report_error (self, item->error);
+  } else {
+    g_autofree gchar *text = announce_loss (self, item);
+
+    GST_ELEMENT_ERROR (self, RESOURCE, READ,
+        ("%s, or set on-overrun=skip to go on", text), (NULL));
+  }
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+gst_direct_gma_src_create (GstPushSrc *source, GstBuffer **buffer)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
+  GstClFifo *backlog = gst_capture_get_backlog (self->capture);
+  GstBacklogItem *item;
+
+  if (self->armed_at == 0 && !arm (self))
+    return GST_FLOW_FLUSHING;
+
+  /* What ends the run stays in the backlog, so that it outlasts a flush. */
+  while ((item = gst_cl_fifo_peek (backlog, GST_CL_FIFO_FOREVER))) {
+    if (item->kind == GST_BACKLOG_RECORDS) {
+      *buffer = take_records (self, item);
+      gst_cl_fifo_drop (backlog);
+      return GST_FLOW_OK;
+    }
+    if (item->error || (item->kind == GST_BACKLOG_LOSS && !self->skips_losses))
+      return fail (self, item);
+    if (item->kind == GST_BACKLOG_END) {
+      announce_end (self);
+      return GST_FLOW_EOS;
+    }
+
+    g_autofree gchar *text = announce_loss (self, item);
+    gst_record_report_warning (self, "%s", text);
+    gst_cl_fifo_drop (backlog);
+  }
+  return GST_FLOW_FLUSHING;
+}
+
+static void
+set_flushing (GstDirectGmaSrc *self, gboolean flushing)
+{
+  gst_record_barrier_set_flushing (self->barrier, flushing);
+
+  GST_OBJECT_LOCK (self);
+  if (self->capture)
+    gst_cl_fifo_interrupt (gst_capture_get_backlog (self->capture),
+        flushing ? GST_CL_FIFO_READER : GST_CL_FIFO_NOBODY);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static gboolean
+gst_direct_gma_src_unlock (GstBaseSrc *source)
+{
+  set_flushing (GST_DIRECT_GMA_SRC (source), TRUE);
+  return TRUE;
+}
+
+static gboolean
+gst_direct_gma_src_unlock_stop (GstBaseSrc *source)
+{
+  set_flushing (GST_DIRECT_GMA_SRC (source), FALSE);
+  return TRUE;
+}
+
+/* On EOS, GstBaseSrc would end the stream at once and drop the backlog. */
+static gboolean
+gst_direct_gma_src_send_event (GstElement *element, GstEvent *event)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (element);
+
+  GST_OBJECT_LOCK (self);
+  const gboolean finishing = GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
+      self->capture && gst_capture_finish (self->capture);
+  GST_OBJECT_UNLOCK (self);
+
+  if (!finishing)
+    return GST_ELEMENT_CLASS (gst_direct_gma_src_parent_class)
+        ->send_event (element, event);
+  gst_event_unref (event);
+  return TRUE;
+}
+
+/* Negotiation. */
+
+static GstCaps *
+gst_direct_gma_src_get_caps (GstBaseSrc *source, GstCaps *filter)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
+
+  GST_OBJECT_LOCK (self);
+  g_autoptr (GstCaps) caps = self->capture
+      ? gst_record_info_to_caps (
+            &gst_capture_get_card_settings (self->capture)->info, NULL)
+      : gst_static_pad_template_get_caps (&src_template);
+  GST_OBJECT_UNLOCK (self);
+
+  return filter
+      ? gst_caps_intersect_full (filter, caps, GST_CAPS_INTERSECT_FIRST)
+      : g_steal_pointer (&caps);
+}
+
+static gboolean
+gst_direct_gma_src_negotiate (GstBaseSrc *source)
+{
+  g_autoptr (GstCaps) caps = gst_direct_gma_src_get_caps (source, NULL);
+
+  if (gst_pad_peer_query_accept_caps (GST_BASE_SRC_PAD (source), caps))
+    return gst_base_src_set_caps (source, caps);
+
+  g_autofree gchar *text = gst_caps_to_string (caps);
+  GST_ELEMENT_ERROR (source, CORE, NEGOTIATION,
+      ("Downstream does not take the card's records, which are %s: set length, "
+       "channels and sample-rate "
+       "on this element, not in caps",
+          text),
+      (NULL));
+  return FALSE;
+}
+
+/* The backlog is the source's own pool, so it has no use for downstream's. */
+static gboolean
+gst_direct_gma_src_decide_allocation (GstBaseSrc *source, GstQuery *query)
+{
+  while (gst_query_get_n_allocation_pools (query) > 0)
+    gst_query_remove_nth_allocation_pool (query, 0);
+  return TRUE;
+}
+
+static gboolean
+gst_direct_gma_src_query (GstBaseSrc *source, GstQuery *query)
+{
+  /* A buffer's time is past when it leaves, and no sink should add to that. */
+  if (GST_QUERY_TYPE (query) == GST_QUERY_LATENCY) {
+    gst_query_set_latency (query, TRUE, 0, GST_CLOCK_TIME_NONE);
+    return TRUE;
+  }
+  return gst_cl_binding_answer (&GST_DIRECT_GMA_SRC (source)->binding, query) ||
+      GST_BASE_SRC_CLASS (gst_direct_gma_src_parent_class)
+          ->query (source, query);
+}
+
+/* States. */
+
+static GstCapture *
+create_capture (GstDirectGmaSrc *self, GError **error)
+{
+  g_autoptr (GstClPool) pool = gst_cl_pool_new (
+      gst_cl_binding_get_context (&self->binding), GST_ELEMENT (self));
+
+  GST_OBJECT_LOCK (self);
+  g_autofree gchar *card = g_strdup (self->card ? self->card : DEFAULT_CARD);
+  g_autofree gchar *card_options = g_strdup (self->card_options);
+  g_autofree gchar *backlog = g_strdup (self->backlog);
+  const Transport transport = self->transport;
+  const GstCaptureSettings settings = {
+    .card = card,
+    .card_options = card_options,
+    .length = self->length,
+    .channels = self->channels,
+    .sample_rate = self->sample_rate,
+    .records_per_buffer = self->records_per_buffer,
+    .n_records = self->num_records,
+    .backlog = backlog,
+    .skip_losses = self->on_overrun == ON_OVERRUN_SKIP,
+  };
+  GST_OBJECT_UNLOCK (self);
+
+  g_autoptr (GstCapture) capture = gst_capture_new (pool, &settings, error);
+  if (!capture)
+    return NULL;
+
+  if (transport == TRANSPORT_DIRECTGMA) {
+    gst_record_refuse_setting (error,
+        "transport=directgma: card=%s only writes to host memory; set "
+        "transport=host",
+        card);
+    return NULL;
+  }
+  if (transport == TRANSPORT_AUTO)
+    gst_record_report_info (self,
+        "Using transport=host, not DirectGMA: card=%s only writes to host "
+        "memory",
+        card);
+
+  self->skips_losses = settings.skip_losses;
+  return g_steal_pointer (&capture);
+}
+
+static gboolean
+gst_direct_gma_src_start (GstBaseSrc *source)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
+  g_autoptr (GError) error = NULL;
+  GstCapture *capture = create_capture (self, &error);
+
+  if (!capture) {
+    gst_record_report_error (self, error);
+    return FALSE;
+  }
+
+  const gchar *warning = gst_capture_get_card_settings (capture)->warning;
+  if (warning)
+    gst_record_report_warning (self, "%s", warning);
+
+  self->armed_at = 0;
+  self->after_loss = FALSE;
+  self->last_pts = 0;
+
+  GST_OBJECT_LOCK (self);
+  self->capture = capture;
+  self->stats = (Stats){ .transport = "host" };
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
+static gboolean
+gst_direct_gma_src_stop (GstBaseSrc *source)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
+
+  GST_OBJECT_LOCK (self);
+  g_autoptr (GstCapture) capture = g_steal_pointer (&self->capture);
+  if (capture)
+    self->stats.backlog_peak = gst_capture_get_backlog_peak (capture);
+  GST_OBJECT_UNLOCK (self);
+
+  const guint64 waiting = capture
+      ? gst_cl_fifo_get_level (gst_capture_get_backlog (capture), NULL)
+      : 0;
+  if (waiting > 0)
+    gst_record_report_warning (self,
+        "Stopped with %" G_GUINT64_FORMAT
+        " buffers still in the backlog, which are dropped: "
+        "to keep them, end with EOS (gst-launch-1.0 -e)",
+        waiting);
+  return TRUE;
+}
+
+static GstStateChangeReturn
+gst_direct_gma_src_change_state (GstElement *element, GstStateChange transition)
+{
+  if (!gst_cl_binding_change_state (
+          &GST_DIRECT_GMA_SRC (element)->binding, transition))
+    return GST_STATE_CHANGE_FAILURE;
+  return GST_ELEMENT_CLASS (gst_direct_gma_src_parent_class)
+      ->change_state (element, transition);
+}
+
+/* Properties. */
+
+static GstStructure *
+make_stats (GstDirectGmaSrc *self)
+{
+  GST_OBJECT_LOCK (self);
+  Stats stats = self->stats;
+  if (self->capture)
+    stats.backlog_peak = gst_capture_get_backlog_peak (self->capture);
+  GST_OBJECT_UNLOCK (self);
+
+  GstStructure *structure =
+      gst_cl_binding_make_stats (&self->binding, stats.records);
+  gst_structure_set (structure, "transport", G_TYPE_STRING,
+      stats.transport ? stats.transport : "", "records-lost", G_TYPE_UINT64,
+      stats.records_lost, "overruns", G_TYPE_UINT64, stats.overruns,
+      "backlog-peak", G_TYPE_UINT64, stats.backlog_peak, NULL);
+  return structure;
+}
+
+static void
+set_text (gchar **text, const GValue *value)
+{
+  g_free (*text);
+  *text = g_value_dup_string (value);
+}
+
+static void
+gst_direct_gma_src_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (object);
+
+  if (id == PROP_DEVICE) {
+    gst_cl_binding_set_device (&self->binding, value);
+    return;
+  }
+
+  GST_OBJECT_LOCK (self);
+  switch (id) {
+    case PROP_CARD:
+      set_text (&self->card, value);
+      break;
+    case PROP_CARD_OPTIONS:
+      set_text (&self->card_options, value);
+      break;
+    case PROP_LENGTH:
+      self->length = g_value_get_uint (value);
+      break;
+    case PROP_CHANNELS:
+      self->channels = g_value_get_uint (value);
+      break;
+    case PROP_SAMPLE_RATE:
+      self->sample_rate = g_value_get_double (value);
+      break;
+    case PROP_RECORDS_PER_BUFFER:
+      self->records_per_buffer = g_value_get_uint (value);
+      break;
+    case PROP_NUM_RECORDS:
+      self->num_records = g_value_get_uint64 (value);
+      break;
+    case PROP_TRANSPORT:
+      self->transport = g_value_get_enum (value);
+      break;
+    case PROP_BACKLOG:
+      set_text (&self->backlog, value);
+      break;
+    case PROP_ON_OVERRUN:
+      self->on_overrun = g_value_get_enum (value);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_direct_gma_src_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (object);
+
+  if (id == PROP_DEVICE) {
+    gst_cl_binding_get_device (&self->binding, value);
+    return;
+  }
+  if (id == PROP_STATS) {
+    g_value_take_boxed (value, make_stats (self));
+    return;
+  }
+
+  GST_OBJECT_LOCK (self);
+  switch (id) {
+    case PROP_CARD:
+      g_value_set_string (value, self->card ? self->card : DEFAULT_CARD);
+      break;
+    case PROP_CARD_OPTIONS:
+      g_value_set_string (value, self->card_options);
+      break;
+    case PROP_LENGTH:
+      g_value_set_uint (value, self->length);
+      break;
+    case PROP_CHANNELS:
+      g_value_set_uint (value, self->channels);
+      break;
+    case PROP_SAMPLE_RATE:
+      g_value_set_double (value, self->sample_rate);
+      break;
+    case PROP_RECORDS_PER_BUFFER:
+      g_value_set_uint (value, self->records_per_buffer);
+      break;
+    case PROP_NUM_RECORDS:
+      g_value_set_uint64 (value, self->num_records);
+      break;
+    case PROP_TRANSPORT:
+      g_value_set_enum (value, self->transport);
+      break;
+    case PROP_BACKLOG:
+      g_value_set_string (
+          value, self->backlog ? self->backlog : GST_CAPTURE_DEFAULT_BACKLOG);
+      break;
+    case PROP_ON_OVERRUN:
+      g_value_set_enum (value, self->on_overrun);
+      break;
+    default:
+      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  }
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+install_properties (GObjectClass *object_class)
+{
+  static const GEnumValue transports[] = {
+    { TRANSPORT_AUTO, "The first that works", "auto" },
+    { TRANSPORT_DIRECTGMA, "Straight into the GPU's aperture", "directgma" },
+    { TRANSPORT_HOST, "Through pinned host memory", "host" },
+    { 0 },
+  };
+  static const GEnumValue reactions[] = {
+    { ON_OVERRUN_ERROR, "Deliver all before the loss, then fail", "error" },
+    { ON_OVERRUN_SKIP, "Go on, with a warning and a records-lost message",
+        "skip" },
+    { 0 },
+  };
+  const GParamFlags flags =
+      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
+  GParamSpec *pspecs[] = {
+    [PROP_CARD] = g_param_spec_string ("card", "Card",
+        "The card: 'sim' for the simulator, or 'auto' for a real one",
+        DEFAULT_CARD, flags),
+    [PROP_CARD_OPTIONS] = g_param_spec_string ("card-options", "Card options",
+        "The card's own settings, as key=value,... The simulator has rate "
+        "(records a second), fifo (bytes), slots, "
+        "signal (pulses, counter or still), seed and file",
+        NULL, flags),
+    [PROP_LENGTH] = g_param_spec_uint ("length", "Length",
+        "Samples in each channel of a record", 1, GST_RECORD_MAX_LENGTH,
+        DEFAULT_LENGTH, flags),
+    [PROP_CHANNELS] = g_param_spec_uint ("channels", "Channels",
+        "Channels in a record", 1, GST_RECORD_MAX_CHANNELS, 1, flags),
+    [PROP_SAMPLE_RATE] = g_param_spec_double ("sample-rate", "Sample rate",
+        "In hertz (0 = the card's)", 0, G_MAXDOUBLE, 0, flags),
+    [PROP_RECORDS_PER_BUFFER] = g_param_spec_uint ("records-per-buffer",
+        "Records per buffer",
+        "Records in a slot of the ring (0 = 80, or fewer if they do not fit)",
+        0, GST_CAPTURE_MAX_SLOT_RECORDS, 0, flags),
+    [PROP_NUM_RECORDS] = g_param_spec_uint64 ("num-records",
+        "Number of records",
+        "End after this many record numbers, lost ones included (0 = endless)",
+        0, GST_RECORD_MAX_NUMBER, 0, flags),
+    [PROP_TRANSPORT] = g_param_spec_enum ("transport", "Transport",
+        "How records reach the device",
+        g_enum_register_static ("GstDirectGmaSrcTransport", transports),
+        TRANSPORT_AUTO, flags),
+    [PROP_BACKLOG] = g_param_spec_string ("backlog", "Backlog",
+        "Bytes of device memory that may wait for downstream; takes K, M and "
+        "G. Unless it is set, at most a quarter of the device",
+        GST_CAPTURE_DEFAULT_BACKLOG, flags),
+    [PROP_ON_OVERRUN] = g_param_spec_enum ("on-overrun", "On overrun",
+        "What to do when records are lost",
+        g_enum_register_static ("GstDirectGmaSrcOnOverrun", reactions),
+        ON_OVERRUN_ERROR, flags),
+    [PROP_DEVICE] = gst_cl_binding_make_device_pspec (),
+    [PROP_STATS] = g_param_spec_boxed ("stats", "Statistics",
+        "The device's name, the transport, records delivered and lost, "
+        "overruns, and the backlog's peak in bytes",
+        GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS),
+  };
+
+  for (guint id = PROP_CARD; id < G_N_ELEMENTS (pspecs); id++)
+    g_object_class_install_property (object_class, id, pspecs[id]);
+}
+
+static void
+gst_direct_gma_src_finalize (GObject *object)
+{
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (object);
+
+  gst_cl_binding_clear (&self->binding);
+  gst_record_barrier_unref (self->barrier);
+  g_free (self->card);
+  g_free (self->card_options);
+  g_free (self->backlog);
+
+  G_OBJECT_CLASS (gst_direct_gma_src_parent_class)->finalize (object);
+}
+
+static void
+gst_direct_gma_src_class_init (GstDirectGmaSrcClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstBaseSrcClass *source_class = GST_BASE_SRC_CLASS (klass);
+
+  object_class->finalize = gst_direct_gma_src_finalize;
+  object_class->set_property = gst_direct_gma_src_set_property;
+  object_class->get_property = gst_direct_gma_src_get_property;
+  element_class->change_state = gst_direct_gma_src_change_state;
+  element_class->send_event = gst_direct_gma_src_send_event;
+  source_class->start = gst_direct_gma_src_start;
+  source_class->stop = gst_direct_gma_src_stop;
+  source_class->get_caps = gst_direct_gma_src_get_caps;
+  source_class->negotiate = gst_direct_gma_src_negotiate;
+  source_class->decide_allocation = gst_direct_gma_src_decide_allocation;
+  source_class->query = gst_direct_gma_src_query;
+  source_class->unlock = gst_direct_gma_src_unlock;
+  source_class->unlock_stop = gst_direct_gma_src_unlock_stop;
+  GST_PUSH_SRC_CLASS (klass)->create = gst_direct_gma_src_create;
+
+  install_properties (object_class);
+
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_element_class_set_static_metadata (element_class, "Digitizer source",
+      "Source/Records/Hardware",
+      "Streams a digitizer card's records into an OpenCL device",
+      "The gst-clrecords authors");
+}
+
+static void
+gst_direct_gma_src_init (GstDirectGmaSrc *self)
+{
+  gst_cl_binding_init (&self->binding, GST_ELEMENT (self));
+  self->barrier = gst_record_barrier_new ();
+  self->length = DEFAULT_LENGTH;
+  self->channels = 1;
+
+  gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
+  gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclrecords.h"
+
+#include "accum/gstclrecordaccum.h"
+#include "analyze/gstclanalyze.h"
+#include "capture/gstdirectgmasrc.h"
+
+gboolean
+gst_clrecords_register (GstPlugin *plugin)
+{
+  return GST_ELEMENT_REGISTER (directgmasrc, plugin) &&
+      GST_ELEMENT_REGISTER (clrecordaccum, plugin) &&
+      GST_ELEMENT_REGISTER (clanalyze, plugin);
+}

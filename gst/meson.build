@@ -1,0 +1,88 @@
+sources = files(
+  'gstclrecords.c',
+  'accum/gstaccumkernel.c',
+  'accum/gstaccumthreshold.c',
+  'accum/gstaccumulator.c',
+  'accum/gstaccumwindow.c',
+  'accum/gstclrecordaccum.c',
+  'analyze/gstbatchanalysis.c',
+  'analyze/gstclanalyze.c',
+  'analyze/gstmeasureanalysis.c',
+  'analyze/gstmeasurekernel.c',
+  'analyze/gstmeasurekind.c',
+  'analyze/gstmeasureplan.c',
+  'analyze/gstmeasuresummary.c',
+  'analyze/gstmeasuresyntax.c',
+  'capture/cards/gstsimcard.c',
+  'capture/cards/gstsimfile.c',
+  'capture/cards/gstsimmemory.c',
+  'capture/cards/gstsimsignal.c',
+  'capture/gstbacklog.c',
+  'capture/gstcapture.c',
+  'capture/gstcapturelayout.c',
+  'capture/gstcapturethread.c',
+  'capture/gstcard.c',
+  'capture/gstcardoptions.c',
+  'capture/gstdirectgmasrc.c',
+  'capture/gsthostring.c',
+  'opencl/gstclanalysis.c',
+  'opencl/gstclbinding.c',
+  'opencl/gstclcontext.c',
+  'opencl/gstcldevice.c',
+  'opencl/gstclelement.c',
+  'opencl/gstclerror.c',
+  'opencl/gstclfence.c',
+  'opencl/gstclfifo.c',
+  'opencl/gstcljob.c',
+  'opencl/gstclmemory.c',
+  'opencl/gstclpinned.c',
+  'opencl/gstclpool.c',
+  'opencl/gstclprogram.c',
+  'opencl/gstclretirer.c',
+  'opencl/gstcltableelement.c',
+  'records/gstrecordbarrier.c',
+  'records/gstrecordcsv.c',
+  'records/gstrecordframer.c',
+  'records/gstrecordinfo.c',
+  'records/gstrecordpolarity.c',
+  'records/gstrecordreport.c',
+  'records/gstrecordtable.c',
+  'records/gstrecordtimemeta.c',
+)
+
+includes = include_directories('.', '..')
+
+# Tests link this, to reach what the shared library hides.
+internal_library = static_library('gstclrecords-internal', sources, kernel_sources,
+  c_args: '-DBUILDING_GST_CLRECORDS',
+  dependencies: library_deps,
+  gnu_symbol_visibility: 'hidden',
+  include_directories: includes,
+  pic: true,
+)
+
+internal_dep = declare_dependency(
+  compile_args: '-DBUILDING_GST_CLRECORDS',
+  dependencies: library_deps,
+  include_directories: includes,
+  link_with: internal_library,
+)
+
+library = shared_library('gstclrecords-1.0',
+  dependencies: library_deps,
+  install: true,
+  link_whole: internal_library,
+  soversion: 0,
+)
+
+plugin = shared_module('gstclrecords', 'plugin.c',
+  dependencies: gst_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0',
+  install_rpath: '$ORIGIN/..',
+  link_with: library,
+)
+
+plugin_dir = meson.current_build_dir()
+meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir})

@@ -1,0 +1,23 @@
+check_dep = dependency('gstreamer-check-1.0', version: gst_version,
+  required: get_option('tests'))
+app_dep = dependency('gstreamer-app-1.0', version: gst_version,
+  required: get_option('tests'))
+if not (check_dep.found() and app_dep.found())
+  subdir_done()
+endif
+
+sanitized = get_option('b_sanitize') != 'none'
+
+test_env = {
+  'CK_TAP_LOG_FILE_NAME': '-',
+  'CK_VERBOSITY': 'silent',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'lsan.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+}
+
+subdir('models')
+subdir('check')
+subdir('kernels')
+subdir('pipelines')
+subdir('benchmarks')
