@@ -7,28 +7,38 @@
  * later one. Their partial sums pass through `carried` and `carry`, so that no
  * record is ever copied. */
 
-/* All the loads come first, so that they are in flight together. */
-#define ADD_RECORDS(n) \
-  do { \
-    values_t loaded[n]; \
-    _Pragma ("unroll") for (uint i = 0; i < n; i++) loaded[i] = \
-        load_gated (record + (ulong) i * p->width, p, gated); \
-    _Pragma ("unroll") for (uint i = 0; i < n; i++) sum = \
-        sum_add (sum, loaded[i]); \
-    record += (ulong) n * p->width; \
-  } while (0)
+#define AHEAD 4
+
+/* @n is a constant, at most AHEAD. All the loads come first, so that they are
+ * in flight together. */
+INLINE sum_t
+add_few (sum_t sum, global const SAMPLE *record, uint n,
+    const GstAccumParams *p, bool gated)
+{
+  values_t loaded[AHEAD];
+
+#pragma unroll
+  for (uint i = 0; i < AHEAD; i++) {
+    if (i < n)
+      loaded[i] = load_gated (record + (ulong) i * p->width, p, gated);
+  }
+#pragma unroll
+  for (uint i = 0; i < AHEAD; i++) {
+    if (i < n)
+      sum = sum_add (sum, loaded[i]);
+  }
+  return sum;
+}
 
 INLINE sum_t
 add_records (sum_t sum, global const SAMPLE *record, uint count,
     const GstAccumParams *p, bool gated)
 {
-  for (; count >= 4; count -= 4)
-    ADD_RECORDS (4);
-  if (count & 2)
-    ADD_RECORDS (2);
-  if (count & 1)
-    ADD_RECORDS (1);
-  return sum;
+  for (; count >= AHEAD; count -= AHEAD, record += (ulong) AHEAD * p->width)
+    sum = add_few (sum, record, AHEAD, p, gated);
+  for (; count >= 2; count -= 2, record += 2UL * p->width)
+    sum = add_few (sum, record, 2, p, gated);
+  return count > 0 ? add_few (sum, record, 1, p, gated) : sum;
 }
 
 kernel void

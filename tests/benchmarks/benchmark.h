@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The benchmark: each figure is a ratio to a floor or a peer of the same run.
+ * It asserts no speed, and ends at the first error. */
+
+#pragma once
+
+#include "opencl/gstcljob.h"
+#include "records/gstrecordinfo.h"
+
+typedef struct {
+  GstClContext *context;
+  GstClPool *pool;
+  guint n_records; /* that are summed in one buffer */
+  gdouble paced_seconds;
+  const gchar *peer; /* (nullable): the command that times torch.compile */
+  gdouble copy_rate; /* bytes read and written a second */
+} Bench;
+
+/* timing.c */
+
+typedef struct {
+  void (*start) (gpointer data); /* one repetition, without waiting */
+  void (*finish) (gpointer data);
+  gpointer data;
+} Work;
+
+/* Returns: the median seconds for one repetition, once warm */
+gdouble time_work (const Work *work);
+
+/* @target: the least @ratio that is wanted */
+void report (const gchar *what, gdouble seconds, gdouble ratio, const gchar *of,
+    gdouble target);
+
+void require (gboolean succeeded, GError **error);
+void require_cl (cl_int status);
+
+/* floors.c */
+
+/* Returns: (transfer full): @size bytes of random samples in device memory */
+GstBuffer *make_random_records (
+    const Bench *bench, const GstRecordFormat *format, gsize size);
+
+gdouble measure_copy_rate (const Bench *bench);
+gdouble measure_upload_rate (const Bench *bench, gsize size);
+
+/* Returns: the seconds that the kernel which users write first takes */
+gdouble time_plain_sum (
+    const Bench *bench, GstBuffer *input, guint length, guint records);
+
+/* Returns: the seconds that the peer takes */
+gdouble time_peer_sum (const Bench *bench, guint length, guint records);
+
+/* elements.c */
+
+void benchmark_sums (const Bench *bench);
+void benchmark_measures (const Bench *bench);
+
+/* pipelines.c */
+
+void benchmark_pipeline (const Bench *bench);
+void benchmark_paced (const Bench *bench);

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Runs the parts that are named on the command line, or all that suit the
+ * device. GST_CL_DEVICE chooses that. */
+
+#include "benchmark.h"
+
+#include "gstclrecords.h"
+
+#define GPU_RECORDS 20000
+#define CPU_RECORDS 4000
+
+static const struct {
+  const gchar *name;
+  void (*run) (const Bench *bench);
+  gboolean needs_gpu;
+} parts[] = {
+  { "sums", benchmark_sums },
+  { "measures", benchmark_measures },
+  { "pipeline", benchmark_pipeline },
+  { "paced", benchmark_paced, TRUE },
+};
+
+static void
+check_part_names (gchar **names)
+{
+  for (; *names; names++) {
+    gsize i = 0;
+
+    while (i < G_N_ELEMENTS (parts) && !g_str_equal (*names, parts[i].name))
+      i++;
+
+    g_autoptr (GError) error = g_error_new (G_OPTION_ERROR,
+        G_OPTION_ERROR_BAD_VALUE, "There is no part '%s': see --help", *names);
+    require (i < G_N_ELEMENTS (parts), &error);
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  Bench bench = { .paced_seconds = 60 };
+  g_autofree gchar *peer = NULL;
+  const GOptionEntry entries[] = {
+    { "peer", 0, 0, G_OPTION_ARG_STRING, &peer,
+        "Command that runs torch_sum.py", "COMMAND" },
+    { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench.paced_seconds,
+        "Length of the paced run", "60" },
+    { NULL },
+  };
+  g_autoptr (GOptionContext) options =
+      g_option_context_new ("[sums] [measures] [pipeline] [paced]");
+  GError *error = NULL;
+  GstClDevice device;
+
+  g_option_context_add_main_entries (options, entries, NULL);
+  g_option_context_add_group (options, gst_init_get_option_group ());
+  require (g_option_context_parse (options, &argc, &argv, &error), &error);
+  check_part_names (argv + 1);
+  require (gst_clrecords_register (NULL), NULL);
+  require (gst_cl_device_choose (&device, g_getenv ("GST_CL_DEVICE"), &error),
+      &error);
+
+  g_autoptr (GstClContext) context = gst_cl_context_new (&device, &error);
+  require (context != NULL, &error);
+
+  g_autoptr (GstClPool) pool = gst_cl_pool_new (context, NULL);
+  bench.context = context;
+  bench.pool = pool;
+  bench.peer = peer;
+  bench.n_records = device.is_gpu ? GPU_RECORDS : CPU_RECORDS;
+  bench.copy_rate = measure_copy_rate (&bench);
+  g_print ("device: %s\nrecords in a buffer: %u to sum, %u to measure\ndevice "
+           "copy: %.1f GB/s\n",
+      device.name, bench.n_records, bench.n_records / 4, bench.copy_rate / 1e9);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++) {
+    if (argc > 1
+            ? g_strv_contains ((const gchar *const *) argv + 1, parts[i].name)
+            : device.is_gpu || !parts[i].needs_gpu)
+      parts[i].run (&bench);
+  }
+  return 0;
+}

@@ -1,0 +1,229 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The main job, from the simulator to a CSV file: flat out, and paced like a
+ * card. The threads' times and the memory are read from Linux's /proc. */
+
+#include "benchmark.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+#define RECORD_SIZE 60000
+#define SLOT_SIZE (G_GUINT64_CONSTANT (80) * RECORD_SIZE)
+#define FLAT_OUT_SECONDS 3
+#define PACED_RATE 66667 /* records a second: 4 GB/s */
+#define SIMULATOR_THREAD "simcard"
+
+typedef struct {
+  GstElement *pipeline;
+  gchar *path;
+  guint64 n_records;
+} Run;
+
+static Run
+start_run (guint rate, guint64 n_records)
+{
+  GError *error = NULL;
+  Run run = { .n_records = n_records - n_records % 4 };
+  const gint file = g_file_open_tmp ("results-XXXXXX.csv", &run.path, &error);
+
+  require (file >= 0 && g_close (file, &error), &error);
+
+  g_autofree gchar *description = g_strdup_printf (
+      "directgmasrc name=source card=sim card-options=signal=still,rate=%u "
+      "length=30000 records-per-buffer=80 "
+      "num-records=%" G_GUINT64_FORMAT
+      " ! clrecordaccum records=4 ! clanalyze ! filesink location=\"%s\"",
+      rate, run.n_records, run.path);
+
+  run.pipeline = gst_parse_launch (description, &error);
+  require (error == NULL, &error);
+  gst_element_set_state (run.pipeline, GST_STATE_PLAYING);
+  return run;
+}
+
+static guint64
+get_statistic (const Run *run, const gchar *name)
+{
+  g_autoptr (GstElement) source =
+      gst_bin_get_by_name (GST_BIN (run->pipeline), "source");
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 value = 0;
+
+  g_object_get (source, "stats", &stats, NULL);
+  gst_structure_get_uint64 (stats, name, &value);
+  return value;
+}
+
+/* Returns: TRUE if the run has ended within @timeout */
+static gboolean
+await_end (const Run *run, GstClockTime timeout)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (run->pipeline);
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+      bus, timeout, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  GError *error = NULL;
+
+  if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  require (error == NULL, &error);
+  return message != NULL;
+}
+
+/* Returns: the monotonic time at which the first records left the source */
+static gint64
+await_first_records (const Run *run)
+{
+  while (get_statistic (run, "records") == 0)
+    await_end (run, 200 * GST_USECOND);
+  return g_get_monotonic_time ();
+}
+
+/* Checks that the file has a row for every sum. */
+static void
+end_run (Run *run)
+{
+  g_autofree gchar *text = NULL;
+  GError *error = NULL;
+  guint64 lines = 0;
+
+  gst_element_set_state (run->pipeline, GST_STATE_NULL);
+  require (g_file_get_contents (run->path, &text, NULL, &error), &error);
+  for (const gchar *c = text; *c; c++)
+    lines += *c == '\n';
+  require (lines == 1 + run->n_records / 4, NULL);
+
+  g_unlink (run->path);
+  g_free (run->path);
+  gst_object_unref (run->pipeline);
+}
+
+static gdouble
+seconds_since (gint64 start)
+{
+  return (gdouble) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
+}
+
+void
+benchmark_pipeline (const Bench *bench)
+{
+  const gdouble upload_rate = measure_upload_rate (bench, SLOT_SIZE);
+  const gdouble duration =
+      bench->context->device.is_gpu ? FLAT_OUT_SECONDS : 0.5;
+  Run run = start_run (0, (guint64) (duration * upload_rate / RECORD_SIZE));
+  const gint64 start = await_first_records (&run);
+
+  await_end (&run, GST_CLOCK_TIME_NONE);
+
+  const gdouble seconds = seconds_since (start);
+  const gdouble rate = (gdouble) run.n_records * RECORD_SIZE / seconds;
+  g_autofree gchar *what =
+      g_strdup_printf ("whole pipeline, %.1f GB/s", rate / 1e9);
+
+  g_print ("pinned upload: %.1f GB/s\n", upload_rate / 1e9);
+  report (what, seconds, rate / upload_rate, "pinned upload",
+      bench->context->device.is_gpu ? 0.85 : 0);
+  end_run (&run);
+}
+
+static gchar *
+read_proc (const gchar *folder, const gchar *name)
+{
+  g_autofree gchar *path = g_build_filename (folder, name, NULL);
+  gchar *text = NULL;
+
+  return g_file_get_contents (path, &text, NULL, NULL) ? g_strchomp (text)
+                                                       : g_strdup ("");
+}
+
+/* Adds @sign times each thread's processor seconds to its name in @times. */
+static void
+add_thread_times (GstStructure *times, gdouble sign)
+{
+  g_autoptr (GDir) threads = g_dir_open ("/proc/self/task", 0, NULL);
+  const gchar *id;
+
+  require (threads != NULL, NULL);
+  while ((id = g_dir_read_name (threads))) {
+    g_autofree gchar *folder = g_build_filename ("/proc/self/task", id, NULL);
+    g_autofree gchar *name = read_proc (folder, "comm");
+    g_autofree gchar *status = read_proc (folder, "stat");
+    g_auto (GStrv) fields =
+        g_strsplit (strrchr (status, ')') ? strrchr (status, ')') : "", " ", 0);
+    gdouble total = 0;
+
+    /* After the name come the user and system times, in hundredths. */
+    if (g_strv_length (fields) < 14)
+      continue;
+    gst_structure_get_double (times, name, &total);
+    total += sign *
+        (g_ascii_strtod (fields[12], NULL) +
+            g_ascii_strtod (fields[13], NULL)) /
+        100;
+    gst_structure_set (times, name, G_TYPE_DOUBLE, total, NULL);
+  }
+}
+
+static gdouble
+get_resident_mebibytes (void)
+{
+  g_autofree gchar *status = read_proc ("/proc/self", "status");
+  const gchar *field = strstr (status, "VmRSS:");
+
+  return field ? g_ascii_strtod (field + strlen ("VmRSS:"), NULL) / 1024 : 0;
+}
+
+static void
+report_threads (const GstStructure *times, gdouble seconds)
+{
+  gdouble total = 0;
+
+  for (gint i = 0; i < gst_structure_n_fields (times); i++) {
+    const gchar *name = gst_structure_nth_field_name (times, i);
+    const gdouble share = 100 *
+        g_value_get_double (gst_structure_get_value (times, name)) / seconds;
+
+    if (share > 0)
+      g_print ("  thread %-16s %5.1f %% of a core\n", name, share);
+    if (!g_str_equal (name, SIMULATOR_THREAD))
+      total += share;
+  }
+  g_print ("  all but the simulator's, the driver's too: %.1f %%; target under "
+           "25%s\n",
+      total, total < 25 ? "" : "  MISSED");
+}
+
+/* Looks at the middle 80 % of the run. A loss would end it with an error. */
+void
+benchmark_paced (const Bench *bench)
+{
+  const GstClockTime tenth =
+      (GstClockTime) (bench->paced_seconds * GST_SECOND / 10);
+  g_autoptr (GstStructure) times = gst_structure_new_empty ("threads");
+  Run run =
+      start_run (PACED_RATE, (guint64) (bench->paced_seconds * PACED_RATE));
+
+  await_first_records (&run);
+  await_end (&run, tenth);
+
+  const gint64 start = g_get_monotonic_time ();
+  const gdouble memory_before = get_resident_mebibytes ();
+
+  add_thread_times (times, -1);
+  await_end (&run, 8 * tenth);
+  add_thread_times (times, 1);
+
+  const gdouble seconds = seconds_since (start);
+  const gdouble memory_after = get_resident_mebibytes ();
+
+  await_end (&run, GST_CLOCK_TIME_NONE);
+  g_print ("paced at 4 GB/s for %.0f s: %" G_GUINT64_FORMAT
+           " records, %" G_GUINT64_FORMAT " lost, backlog peak %.0f MB\n",
+      bench->paced_seconds, get_statistic (&run, "records"),
+      get_statistic (&run, "records-lost"),
+      (gdouble) get_statistic (&run, "backlog-peak") / 1e6);
+  g_print ("  resident memory %.1f MiB, then %.1f MiB\n", memory_before,
+      memory_after);
+  report_threads (times, seconds);
+  end_run (&run);
+}
