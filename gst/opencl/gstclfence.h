@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* An OpenCL event that threads can sleep on. clWaitForEvents() has no timeout,
- * and spins on some drivers.
+/* An OpenCL event that threads can sleep on.
+ *
+ * It is polled between short naps. clWaitForEvents() has no timeout, and spins
+ * on NVIDIA's driver; callbacks there cost a whole core too, and may come 20 ms
+ * late.
  *
  * Thread safe. */
 

@@ -2,8 +2,6 @@
 
 #include "gstclretirer.h"
 
-#include "gstclfifo.h"
-
 #define MAX_BYTES (G_GUINT64_CONSTANT (128) << 20)
 
 /* However large the jobs, some are queued behind the running one. However
@@ -11,26 +9,65 @@
 #define MIN_JOBS 4
 #define MAX_JOBS 32
 
+#define SWEEP_INTERVAL (5 * G_TIME_SPAN_MILLISECOND)
+
 struct _GstClRetirer {
-  GstClFifo *jobs;
-  GThread *thread;
+  GThread *sweeper;
   GstClFailureFunc on_failure;
   gpointer user_data;
+
+  GMutex lock;
+  GCond roused;
+  GQueue jobs;
+  guint64 weight;
+  gboolean added;  /* since the last sweep */
+  gboolean parked; /* the sweeper sleeps until it is roused */
+  gboolean closing;
 };
 
-static gpointer
-retire_jobs (gpointer data)
+static guint64
+weigh (const GstClJob *job)
 {
-  GstClRetirer *self = data;
+  const guint64 size = gst_cl_job_get_size (job);
+
+  return CLAMP (size, MAX_BYTES / MAX_JOBS, MAX_BYTES / MIN_JOBS);
+}
+
+/* Frees the jobs that have ended, and waits for more of them while they weigh
+ * over @allowed. Call with the lock. */
+static void
+retire (GstClRetirer *self, guint64 allowed)
+{
   GstClJob *job;
 
-  while ((job = gst_cl_fifo_peek (self->jobs, GST_CL_FIFO_FOREVER))) {
+  while ((job = g_queue_peek_head (&self->jobs))) {
     GstClFence *fence = gst_cl_job_get_fence (job);
     g_autoptr (GError) error = NULL;
 
+    if (fence && self->weight <= allowed && !gst_cl_fence_wait (fence, 0))
+      return;
     if (fence && !gst_cl_fence_finish (fence, &error))
       self->on_failure (error, self->user_data);
-    gst_cl_fifo_drop (self->jobs);
+    self->weight -= weigh (job);
+    gst_cl_job_free (g_queue_pop_head (&self->jobs));
+  }
+}
+
+static gpointer
+sweep (gpointer data)
+{
+  GstClRetirer *self = data;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  while (!self->closing) {
+    self->parked = !self->added && self->jobs.length == 0;
+    self->added = FALSE;
+    if (self->parked)
+      g_cond_wait (&self->roused, &self->lock);
+    else
+      g_cond_wait_until (
+          &self->roused, &self->lock, g_get_monotonic_time () + SWEEP_INTERVAL);
+    retire (self, G_MAXUINT64);
   }
   return NULL;
 }
@@ -40,35 +77,46 @@ gst_cl_retirer_new (GstClFailureFunc on_failure, gpointer user_data)
 {
   GstClRetirer *self = g_new0 (GstClRetirer, 1);
 
-  self->jobs = gst_cl_fifo_new (MAX_BYTES, (GDestroyNotify) gst_cl_job_free);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->roused);
   self->on_failure = on_failure;
   self->user_data = user_data;
-  self->thread = g_thread_new ("clretirer", retire_jobs, self);
+  self->sweeper = g_thread_new ("clretirer", sweep, self);
   return self;
 }
 
 void
 gst_cl_retirer_free (GstClRetirer *self)
 {
-  gst_cl_retirer_drain (self);
-  gst_cl_fifo_interrupt (self->jobs, GST_CL_FIFO_READER);
-  g_thread_join (self->thread);
-  gst_cl_fifo_free (self->jobs);
+  g_mutex_lock (&self->lock);
+  retire (self, 0);
+  self->closing = TRUE;
+  g_cond_signal (&self->roused);
+  g_mutex_unlock (&self->lock);
+
+  g_thread_join (self->sweeper);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->roused);
   g_free (self);
 }
 
 void
 gst_cl_retirer_add (GstClRetirer *self, GstClJob *job)
 {
-  const guint64 size = gst_cl_job_get_size (job);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  gst_cl_fifo_push (self->jobs, job,
-      CLAMP (size, MAX_BYTES / MAX_JOBS, MAX_BYTES / MIN_JOBS));
-  gst_cl_fifo_wait_room (self->jobs, GST_CL_FIFO_FOREVER);
+  g_queue_push_tail (&self->jobs, job);
+  self->weight += weigh (job);
+  self->added = TRUE;
+  retire (self, MAX_BYTES - 1);
+  if (self->parked)
+    g_cond_signal (&self->roused);
 }
 
 void
 gst_cl_retirer_drain (GstClRetirer *self)
 {
-  gst_cl_fifo_wait_empty (self->jobs);
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  retire (self, 0);
 }

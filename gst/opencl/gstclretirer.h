@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Bounds the work that an element has in flight, and frees each job as soon as
- * it has ended. It does that on a thread of its own, which never pushes, so
- * input is released even while upstream is silent or downstream is blocked.
+/* Bounds the work that an element has in flight, and frees the jobs that have
+ * ended. The submitting thread does that as it passes, which wakes nobody. A
+ * thread that never pushes sweeps up every few milliseconds, so that input is
+ * released even while upstream is silent or downstream is blocked.
  *
  * For one submitting thread. */
 
@@ -12,7 +13,7 @@
 
 typedef struct _GstClRetirer GstClRetirer;
 
-/* Called on the retiring thread for a job that failed on the device. */
+/* Called on either thread for a job that failed on the device. */
 typedef void (*GstClFailureFunc) (const GError *error, gpointer user_data);
 
 GstClRetirer *gst_cl_retirer_new (
