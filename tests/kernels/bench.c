@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The device on which kernels are tried. */
+
+#include "bench.h"
+
+gboolean
+bench_tries_all (void)
+{
+  return g_strcmp0 (g_getenv ("KERNEL_TESTS"), "all") == 0;
+}
+
+gboolean
+bench_is_simulated (void)
+{
+  return g_strcmp0 (g_getenv ("KERNEL_TESTS"), "oclgrind") == 0;
+}
+
+Bench *
+bench_new (gboolean as_gpu, guint32 seed)
+{
+  const gchar *wish = bench_is_simulated () ? NULL : g_getenv ("GST_CL_DEVICE");
+  g_autoptr (GError) error = NULL;
+  Bench *self = g_new0 (Bench, 1);
+  GstClDevice device;
+
+  expect_ok (gst_cl_device_choose (&device, wish, &error));
+  expect (!bench_is_simulated () || strstr (device.name, "Oclgrind"),
+      "%s is not oclgrind's device", device.name);
+  device.is_gpu = as_gpu;
+
+  g_autoptr (GstClContext) context = gst_cl_context_new (&device, &error);
+  expect_ok (context);
+  self->pool = gst_cl_pool_new (context, NULL);
+  self->rand = g_rand_new_with_seed (seed);
+  return self;
+}
+
+void
+bench_free (Bench *self)
+{
+  gst_object_unref (self->pool);
+  g_rand_free (self->rand);
+  g_free (self);
+}
+
+GstClJob *
+bench_new_job (Bench *self)
+{
+  return gst_cl_job_new (
+      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
+}
+
+GstRecordInfo
+bench_make_info (Format format, guint length, guint channels)
+{
+  return (GstRecordInfo){
+    .format = gst_record_format_from_name (formats[format].name),
+    .length = length,
+    .channels = channels,
+    .parsed = TRUE,
+  };
+}
+
+GstClRecords
+bench_upload (Bench *self, gconstpointer data, gsize record_size, guint count,
+    gboolean shifted)
+{
+  const gsize alignment = MIN (record_size & -record_size, 16);
+  const gsize offset =
+      shifted ? alignment * g_rand_int_range (self->rand, 1, 20) : 0;
+  const gsize size = offset + record_size * count;
+  g_autofree guint8 *content = g_malloc (size);
+  g_autoptr (GError) error = NULL;
+
+  memset (content, 0x7f, offset);
+  memcpy (content + offset, data, size - offset);
+
+  cl_mem handle = gst_cl_context_create_filled (
+      gst_cl_pool_get_context (self->pool), content, size, &error);
+  expect_ok (handle);
+  return (GstClRecords){ .handle = handle, .offset = offset, .count = count };
+}
