@@ -1,0 +1,57 @@
+python = disabler()
+foreach name : ['python3', '/usr/bin/python3']
+  candidate = find_program(name, required: false)
+  if candidate.found()
+    if run_command(candidate, '-c', 'import numpy, pytest', check: false).returncode() == 0
+      python = candidate
+      break
+    endif
+  endif
+endforeach
+
+launcher = find_program('gst-launch-1.0', required: get_option('tests'))
+if is_disabler(python) or not launcher.found()
+  lack = 'The pipeline tests need gst-launch-1.0, and Python 3 with NumPy and pytest'
+  assert(not get_option('tests').enabled(), lack)
+  warning(lack)
+  subdir_done()
+endif
+
+pipeline_env = test_env + {
+  'GST_PLUGIN_PATH': plugin_dir,
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+foreach layer : spy_layer
+  pipeline_env += {'CLRECORDS_SPY': layer.full_path()}
+endforeach
+
+# gst-launch-1.0 is not built with ASan, whose runtime must be loaded first.
+if sanitized and get_option('b_sanitize').contains('address')
+  runtime = 'libasan.so'
+  if cc.get_id() == 'clang'
+    runtime = 'libclang_rt.asan-@0@.so'.format(host_machine.cpu())
+  endif
+  pipeline_env += {
+    'CLRECORDS_PRELOAD': run_command(cc.cmd_array(), '-print-file-name=' + runtime,
+      check: true).stdout().strip(),
+  }
+endif
+
+foreach name : [
+  'random',
+  'real_data',
+  'sums',
+]
+  test(name, python,
+    args: [
+      '-m', 'pytest', '-ra', '-p', 'no:cacheprovider',
+      '--junitxml=' + meson.project_build_root() / 'meson-logs' / 'pytest-@0@.xml'.format(name),
+      files('test_@0@.py'.format(name)),
+    ],
+    depends: [plugin, spy_layer],
+    env: pipeline_env,
+    suite: 'pipelines',
+    timeout: 1200,
+  )
+endforeach

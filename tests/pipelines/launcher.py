@@ -1,0 +1,174 @@
+"""Runs gst-launch-1.0. A crash, a hang, a GLib warning or a sanitizer's report
+fails the test, whatever else it expects."""
+
+import contextlib
+import os
+import re
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+
+# Only a hang takes this long.
+PATIENCE = 120
+
+DEFECT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
+NO_GPU = "no OpenCL GPU"
+
+
+def _read_environment():
+    """Makes paths absolute, as each test has a working folder of its own."""
+    env = dict(os.environ, LC_ALL="C", G_DEBUG="fatal-warnings")
+    for name in ("GST_PLUGIN_PATH", "GST_REGISTRY", "CLRECORDS_SPY"):
+        if env.get(name):
+            paths = env[name].split(os.pathsep)
+            env[name] = os.pathsep.join(map(os.path.abspath, paths))
+    if env.get("CLRECORDS_PRELOAD"):
+        env.update(LD_PRELOAD=env["CLRECORDS_PRELOAD"], G_SLICE="always-malloc")
+    return env
+
+
+ENVIRONMENT = _read_environment()
+PROGRAM = os.path.abspath(shutil.which("gst-launch-1.0") or "gst-launch-1.0")
+
+
+def scan_plugins():
+    """Updates the registry, so that no test answers for others' plugins."""
+    subprocess.run(
+        [PROGRAM, "--no-fault", "--version"],
+        env=dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0"),
+        capture_output=True,
+        timeout=PATIENCE,
+        check=True,
+    )
+
+
+class Run:
+    """One process. `status`, `log` and `calls` are there once it has ended."""
+
+    def __init__(self, line, env=None, spy=False, fail=None, **popen):
+        self.line = line
+        self.status = self.log = self.calls = None
+        self._report = Path("spy.txt").resolve() if spy or fail else None
+        self._output = tempfile.TemporaryFile()
+
+        env = dict(ENVIRONMENT, **(env or {}))
+        if self._report:
+            if not env.get("CLRECORDS_SPY"):
+                pytest.skip("no spy layer: set CLRECORDS_SPY")
+            self._report.unlink(missing_ok=True)
+            env["OPENCL_LAYERS"] = env["CLRECORDS_SPY"]
+            env["CL_SPY_REPORT"] = str(self._report)
+            env["CL_SPY_FAIL"] = fail or ""
+
+        print("gst-launch-1.0", line)
+        popen.setdefault("stdin", subprocess.DEVNULL)
+        self.process = subprocess.Popen(
+            [PROGRAM, "--no-fault", "--no-position", "-m", *line.split()],
+            env=env,
+            stdout=self._output,
+            stderr=subprocess.STDOUT,
+            **popen,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.process.kill()
+        self.process.wait()
+        print(re.sub(r"(?m)^Got message .*\n", "", self._read_log())[-6000:])
+        self._output.close()
+
+    def _read_log(self):
+        self._output.seek(0)
+        return self._output.read().decode(errors="replace")
+
+    def wait_for_lines(self, path, count):
+        """Waits until the running pipeline has written that much."""
+        deadline = time.monotonic() + PATIENCE
+        path = Path(path)
+        while not path.exists() or path.read_bytes().count(b"\n") < count:
+            assert self.process.poll() is None, "the pipeline ended early"
+            assert time.monotonic() < deadline, f"{path} never had {count} lines"
+            time.sleep(0.01)
+
+    def interrupt(self):
+        """Presses Ctrl-C and waits for the end."""
+        self.process.send_signal(signal.SIGINT)
+        return self.finish()
+
+    def finish(self):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.status = self.process.wait(PATIENCE)
+        assert self.status is not None, "the pipeline hangs"
+        self.log = self._read_log()
+
+        defect = DEFECT.search(self.log)
+        assert not defect, self.log[max(defect.start() - 100, 0):][:4000]
+        assert self.status >= 0, f"killed by signal {-self.status}"
+
+        if self._report:
+            assert self._report.exists(), "the OpenCL loader did not load the spy"
+            lines = map(str.split, self._report.read_text().splitlines())
+            self.calls = {name: int(value) for name, value in lines}
+        return self
+
+    def _texts(self, level):
+        return re.findall(rf"{level}: from element \S+ (.*)", self.log)
+
+    @property
+    def errors(self):
+        """The first line of each."""
+        return self._texts("ERROR")
+
+    @property
+    def warnings(self):
+        """All but the one that every machine without a GPU gives."""
+        return [text for text in self._texts("WARNING") if NO_GPU not in text]
+
+    @property
+    def delivered(self):
+        """The source's own account: records delivered, and records lost."""
+        match = re.search(r"Delivered (\d+) records .*lost (\d+)", self.log)
+        assert match, "the source gave no account"
+        return int(match[1]), int(match[2])
+
+    @property
+    def leaks(self):
+        return {k: n for k, n in self.calls.items() if k.startswith("live_") and n}
+
+    def messages(self, name):
+        """The integer fields of each element message of that name."""
+        field = re.compile(r"([\w-]+)=\(\w+\)(-?\d+)")
+        return [
+            {key: int(value) for key, value in field.findall(text)}
+            for text in re.findall(rf"\(element\): {name}, (.*)", self.log)
+        ]
+
+    def assert_success(self):
+        assert (self.status, self.errors) == (0, [])
+        return self
+
+
+def attempt(line, **options):
+    """Runs a pipeline to its end, good or bad."""
+    with Run(line, **options) as run:
+        return run.finish()
+
+
+def launch(line, **options):
+    """Runs a pipeline that must succeed."""
+    return attempt(line, **options).assert_success()
+
+
+def refusal(line, **options):
+    """Runs a pipeline that must fail, and returns its first error."""
+    run = attempt(line, **options)
+    assert run.status != 0
+    assert run.errors
+    return run.errors[0]

@@ -1,0 +1,86 @@
+"""Makes the records that go into a pipeline, and reads what comes out.
+
+Records are arrays of records x samples, or of records x channels x samples.
+A table is a dict of columns, in their order.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+FORMATS = {
+    "S8": np.dtype("i1"),
+    "U8": np.dtype("u1"),
+    "S16LE": np.dtype("<i2"),
+    "U16LE": np.dtype("<u2"),
+    "S32LE": np.dtype("<i4"),
+    "F32LE": np.dtype("<f4"),
+}
+
+
+def random_records(rng, format, shape):
+    """Integers fill their whole range, and often touch its ends."""
+    dtype = FORMATS[format]
+    if dtype.kind == "f":
+        return rng.normal(100, 1000, shape).astype(dtype)
+    low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
+    margin = (high - low) // 100
+    samples = rng.integers(low - margin, high + margin, shape)
+    return samples.clip(low, high).astype(dtype)
+
+
+def counter(numbers, length):
+    """The records of the simulator's signal=counter."""
+    values = (np.asarray(numbers) % 32768).astype("<i2")
+    return np.repeat(values[:, None], length, axis=1)
+
+
+def caps(records):
+    format = next(name for name, dtype in FORMATS.items() if dtype == records.dtype)
+    channels = f",channels={records.shape[1]}" if records.ndim == 3 else ""
+    return f"application/x-records,format={format},length={records.shape[-1]}{channels}"
+
+
+def file_source(records, blocksize=65536, path="in.raw"):
+    """Writes the records, and returns the start of a line that reads them."""
+    records.tofile(path)
+    return f"filesrc location={path} blocksize={blocksize} ! {caps(records)}"
+
+
+def card_source(records, per_buffer=0, path="in.raw"):
+    """The same through the simulator, which takes S16LE."""
+    assert records.dtype == FORMATS["S16LE"]
+    records.tofile(path)
+    return (
+        f"directgmasrc card=sim card-options=file={path},rate=0 backlog=32M "
+        f"length={records.shape[-1]} num-records={len(records)} "
+        f"channels={records.shape[1] if records.ndim == 3 else 1} "
+        f"records-per-buffer={per_buffer}"
+    )
+
+
+def properties(**values):
+    """Spells keyword arguments as a launch line does, leaving out None."""
+    return " ".join(
+        f'{name}="{value}"' if isinstance(value, str) else f"{name}={value}".lower()
+        for name, value in values.items()
+        if value is not None
+    )
+
+
+def read_records(path, like, format="F32LE"):
+    """Reads records of the same length and channels as `like`."""
+    return np.frombuffer(Path(path).read_bytes(), FORMATS[format]).reshape(
+        -1, *like.shape[1:]
+    )
+
+
+def read_csv(path):
+    text = Path(path).read_text()
+    assert text.endswith("\n"), f"{path} does not end with a whole line"
+    names, *rows = (line.split(",") for line in text.splitlines())
+    assert len(set(names)) == len(names)
+    assert all(len(row) == len(names) for row in rows)
+    return {
+        name: np.array([float(row[i]) for row in rows]) for i, name in enumerate(names)
+    }
