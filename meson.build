@@ -13,6 +13,7 @@ add_project_arguments(
   '-DVERSION="@0@"'.format(meson.project_version()),
   '-DCL_TARGET_OPENCL_VERSION=120',
   cc.get_supported_arguments(
+    '-fno-math-errno',
     '-Wmissing-prototypes',
     '-Wshadow',
     '-Wvla',

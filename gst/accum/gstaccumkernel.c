@@ -10,7 +10,7 @@
 #define GROUP_SIZE 128
 
 /* A segment of sliding sums starts by adding up a whole sum. */
-#define MIN_SUMS_PER_SEGMENT 4
+#define MIN_SUMS_PER_SEGMENT 1
 #define MIN_SEGMENT 64
 
 struct _GstAccumKernel {
@@ -287,11 +287,11 @@ remember (GstAccumKernel *self, GstClJob *job, const GstClRecords *records,
 static void
 divide_into_segments (const GstAccumKernel *self, GstAccumParams *params)
 {
-  const guint64 shortest = MAX (
-      (guint64) self->settings.records * MIN_SUMS_PER_SEGMENT, MIN_SEGMENT);
-  const guint rows = self->tails ? 1 : MAX (params->count / shortest, 1);
+  const guint size = self->settings.records;
 
-  params->segment = (params->count + rows - 1) / rows;
+  params->segment = self->tails
+      ? params->count
+      : (MIN_SEGMENT + size - 1) / size * size * MIN_SUMS_PER_SEGMENT;
   params->n_rows = (params->count + params->segment - 1) / params->segment;
 }
 

@@ -71,45 +71,44 @@ gst_accumulator_set_gate (GstAccumulator *self, const GstAccumGate *gate)
   self->gate_changed = TRUE;
 }
 
-static void
-note_onsets (
-    GstAccumulator *self, const GstClRecords *records, const GstAccumSpan *span)
+/* Of the sum at place @index of @span, which must begin among @records. */
+static Onset
+get_onset (const GstAccumulator *self, const GstClRecords *records,
+    const GstAccumSpan *span, guint64 index)
 {
-  if (span->restarted)
-    gst_queue_array_clear (self->onsets);
+  const gint64 record = span->start + (gint64) (index * self->settings.step);
 
-  for (guint64 i = span->n_open; i < span->n_begun; i++) {
-    const gint64 record = span->start + (gint64) (i * self->settings.step);
-    Onset onset = { records->times ? records->times[record] : NAN,
-      records->pts };
-
-    gst_queue_array_push_tail_struct (self->onsets, &onset);
-  }
+  return (Onset){ records->times ? records->times[record] : NAN, records->pts };
 }
 
+/* Wraps the sums that end in @span, and takes their onsets. */
 static GstBuffer *
-wrap_sums (GstAccumulator *self, GstMemory *sums, guint64 first, guint count)
+wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClRecords *records,
+    const GstAccumSpan *span)
 {
   GstBuffer *buffer = gst_buffer_new ();
-  g_autofree gdouble *times = g_new (gdouble, count);
+  g_autofree gdouble *times = g_new (gdouble, span->n_ended);
   gboolean timed = TRUE;
 
   gst_buffer_append_memory (buffer, gst_memory_ref (sums));
-  GST_BUFFER_PTS (buffer) =
-      ((Onset *) gst_queue_array_peek_head_struct (self->onsets))->pts;
-  GST_BUFFER_OFFSET (buffer) = first;
-  GST_BUFFER_OFFSET_END (buffer) = first + count;
-  if (first != self->next_output)
+  GST_BUFFER_OFFSET (buffer) = span->first_sum;
+  GST_BUFFER_OFFSET_END (buffer) = span->first_sum + span->n_ended;
+  if (span->first_sum != self->next_output)
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
-  self->next_output = first + count;
+  self->next_output = GST_BUFFER_OFFSET_END (buffer);
 
-  for (guint i = 0; i < count; i++) {
-    times[i] =
-        ((Onset *) gst_queue_array_pop_head_struct (self->onsets))->trigger;
-    timed &= !isnan (times[i]);
+  for (guint i = 0; i < span->n_ended && (timed || i < span->n_open); i++) {
+    const Onset onset = i < span->n_open
+        ? *(Onset *) gst_queue_array_pop_head_struct (self->onsets)
+        : get_onset (self, records, span, i);
+
+    if (i == 0)
+      GST_BUFFER_PTS (buffer) = onset.pts;
+    times[i] = onset.trigger;
+    timed &= !isnan (onset.trigger);
   }
   if (timed)
-    gst_buffer_add_record_times (buffer, times, count);
+    gst_buffer_add_record_times (buffer, times, span->n_ended);
   return buffer;
 }
 
@@ -121,12 +120,18 @@ add_run (GstAccumulator *self, GstClJob *job, const GstClRecords *records,
       gst_accum_window_advance (&self->window, records->first, records->count);
   GstMemory *sums;
 
-  note_onsets (self, records, &span);
+  if (span.restarted)
+    gst_queue_array_clear (self->onsets);
   if (!gst_accum_kernel_add (self->kernel, job, records, &span, &sums, error))
     return FALSE;
   if (sums)
-    gst_buffer_list_add (
-        outputs, wrap_sums (self, sums, span.first_sum, span.n_ended));
+    gst_buffer_list_add (outputs, wrap_sums (self, sums, records, &span));
+
+  for (guint64 i = MAX (span.n_open, span.n_ended); i < span.n_begun; i++) {
+    Onset onset = get_onset (self, records, &span, i);
+
+    gst_queue_array_push_tail_struct (self->onsets, &onset);
+  }
   return TRUE;
 }
 
@@ -193,7 +198,9 @@ gst_accumulator_close (GstAccumulator *self, GstClJob *job,
 
     if (!sum)
       return FALSE;
-    gst_buffer_list_add (outputs, wrap_sums (self, sum, 0, 1));
+    gst_buffer_list_add (outputs,
+        wrap_sums (
+            self, sum, NULL, &(GstAccumSpan){ .n_open = 1, .n_ended = 1 }));
   }
   gst_accumulator_reset (self);
   return TRUE;

@@ -89,15 +89,3 @@ gst_measure_summary_add (GstMeasureSummary *self, const GstRecordFormat *format,
   self->count += moments->count;
   self->clipped += moments->clipped;
 }
-
-gdouble
-gst_measure_summary_get_mean (const GstMeasureSummary *self)
-{
-  return self->total / self->count;
-}
-
-gdouble
-gst_measure_summary_get_variance (const GstMeasureSummary *self)
-{
-  return self->spread / self->count;
-}

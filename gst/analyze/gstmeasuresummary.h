@@ -23,5 +23,14 @@ void gst_measure_summary_add (GstMeasureSummary *self,
     const GstRecordFormat *format, const GstMeasureWindow *window,
     const GstMeasureMoments *moments);
 
-gdouble gst_measure_summary_get_mean (const GstMeasureSummary *self);
-gdouble gst_measure_summary_get_variance (const GstMeasureSummary *self);
+static inline gdouble
+gst_measure_summary_get_mean (const GstMeasureSummary *self)
+{
+  return self->total / self->count;
+}
+
+static inline gdouble
+gst_measure_summary_get_variance (const GstMeasureSummary *self)
+{
+  return self->spread / self->count;
+}

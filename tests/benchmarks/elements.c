@@ -5,8 +5,12 @@
 
 #include "benchmark.h"
 
+#include "analyze/gstmeasurekernel.h"
 #include "opencl/gstclbinding.h"
+#include "opencl/gstclretirer.h"
 #include "records/gstrecordbarrier.h"
+
+#include <math.h>
 
 #define LENGTH 30000
 
@@ -161,6 +165,67 @@ benchmark_sums (const Bench *bench)
     benchmark_sum (bench, &sums[i]);
 }
 
+typedef struct {
+  GstClPool *pool;
+  GstMeasureKernel *kernel;
+  GstClRetirer *retirer;
+  GstClRecords records;
+} KernelRig;
+
+static void
+enqueue_measures (gpointer data)
+{
+  const KernelRig *rig = data;
+  GstClJob *job = gst_cl_job_new (
+      rig->pool, gst_cl_pool_get_context (rig->pool)->work_queue);
+  GError *error = NULL;
+
+  require (
+      gst_measure_kernel_enqueue (rig->kernel, job, &rig->records, &error) &&
+          gst_cl_job_commit (job, &error),
+      &error);
+  gst_cl_retirer_add (rig->retirer, job);
+}
+
+static void
+await_measures (gpointer rig)
+{
+  gst_cl_retirer_drain (((KernelRig *) rig)->retirer);
+}
+
+static void
+end_on_failure (const GError *error, gpointer unused)
+{
+  require (FALSE, (GError **) &error);
+}
+
+/* The kernel and the download of its results, without making rows of them. */
+static gdouble
+time_measure_kernel (
+    const Bench *bench, const GstRecordInfo *info, GstBuffer *input)
+{
+  GstMeasureWindow window = { 0, info->length, { .real = -INFINITY },
+    { .real = INFINITY } };
+  g_autoptr (GstClRetirer) retirer = gst_cl_retirer_new (end_on_failure, NULL);
+  GError *error = NULL;
+
+  if (!info->format->is_float)
+    window =
+        (GstMeasureWindow){ 0, info->length, { G_MININT32 }, { G_MAXINT32 } };
+
+  g_autoptr (GstMeasureKernel) kernel =
+      gst_measure_kernel_new (bench->pool, info, &window, 1, &error);
+  const GstClRecords records = {
+    .handle =
+        gst_cl_memory_get_handle (gst_buffer_peek_memory (input, 0), NULL),
+    .count = gst_buffer_get_size (input) / gst_record_info_get_size (info),
+  };
+
+  require (kernel != NULL, &error);
+  return time_work (&(Work){ enqueue_measures, await_measures,
+      &(KernelRig){ bench->pool, kernel, retirer, records } });
+}
+
 void
 benchmark_measures (const Bench *bench)
 {
@@ -187,5 +252,9 @@ benchmark_measures (const Bench *bench)
 
     report (what, seconds, (gdouble) size / seconds / bench->copy_rate,
         "device copy", bench->context->device.is_gpu ? cases[i].target : 0);
+
+    const gdouble on_device = time_measure_kernel (bench, &info, input);
+    report ("  the device's part", on_device,
+        (gdouble) size / on_device / bench->copy_rate, "device copy", 0);
   }
 }

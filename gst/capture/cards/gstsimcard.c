@@ -213,8 +213,8 @@ sim_post (gpointer card, guint index, GError **error)
   g_return_val_if_fail (index == self->posted % self->n_slots, FALSE);
 
   take_triggers (self);
-  self->posted++;
-  g_cond_broadcast (&self->changed);
+  if (self->posted++ == self->claimed || self->rate == 0)
+    g_cond_broadcast (&self->changed);
   return TRUE;
 }
 
