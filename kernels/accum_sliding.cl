@@ -13,36 +13,37 @@ typedef struct {
   const GstAccumParams *p;
 } stream_t;
 
-/* @index is at least -p.records. */
-INLINE values_t
-load_record (stream_t stream, int index)
+/* Finds record @index, which is at least -p.records, and cuts @run down to the
+ * number of records from there on that lie next to each other. */
+INLINE global const SAMPLE *
+locate (stream_t stream, int index, int *run)
 {
   const GstAccumParams *p = stream.p;
   const int slot = (int) p->oldest + index;
-  global const SAMPLE *records = index < 0 ? stream.history : stream.input;
-  const uint position = index >= 0 ? index
-      : slot >= 0                  ? slot
-                                   : slot + (int) p->records;
 
-  return load_gated (records + (ulong) position * p->width, p, p->gate.enabled);
+  if (index >= 0)
+    return stream.input + (ulong) index * p->width;
+
+  *run = min (*run, slot >= 0 ? -index : -slot);
+  return stream.history +
+      (ulong) (slot >= 0 ? slot : slot + (int) p->records) * p->width;
 }
 
 /* The sums that a walk completes: one at every p.step-th record. */
 typedef struct {
   uint index;
-  long last_record;
+  uint missing; /* records until that sum is complete */
 } due_t;
 
 INLINE due_t
-first_due (const GstAccumParams *p, int from)
+first_due (const GstAccumParams *p, uint from)
 {
-  const long first_end = p->start + p->records - 1;
+  const uint step = p->step;
+  const uint first_end = p->start + p->records;
   due_t due;
 
-  due.index = from <= first_end
-      ? 0
-      : (uint) (from - first_end - 1) / (uint) p->step + 1;
-  due.last_record = first_end + due.index * p->step;
+  due.index = from < first_end ? 0 : (from - first_end) / step + 1;
+  due.missing = first_end + due.index * step - from;
   return due;
 }
 
@@ -50,7 +51,7 @@ INLINE void
 store_due (global OUTPUT *sums, due_t *due, sum_t sum, const GstAccumParams *p)
 {
   store_sum (sums, due->index++, sum, p);
-  due->last_record += p->step;
+  due->missing = p->step;
 }
 
 #if SAMPLE_IS_FLOAT
@@ -60,6 +61,15 @@ store_due (global OUTPUT *sums, due_t *due, sum_t sum, const GstAccumParams *p)
  * number. A sum is the tail of one block and the head of the next, so it only
  * ever adds its own records. The head grows record by record; a block's tails
  * are all made when it is complete, and kept in `tails`. There is one row. */
+
+INLINE values_t
+load_record (stream_t stream, int index)
+{
+  int run = 1;
+
+  return load_gated (
+      locate (stream, index, &run), stream.p, stream.p->gate.enabled);
+}
 
 /* Prepares for record @index, which is @phase records into its block.
  * Returns: the head so far */
@@ -99,7 +109,7 @@ accum_sliding (const GstAccumParams p, global const SAMPLE *restrict input,
     head = sum_add (head, load_record (stream, i));
     phase = phase + 1 == p.records ? 0 : phase + 1;
 
-    if (i == due.last_record)
+    if (--due.missing == 0)
       store_due (sums, &due,
           phase == 0 ? head : pair_add (tails[OWN_SLOT (phase)], head), &p);
   }
@@ -109,10 +119,73 @@ accum_sliding (const GstAccumParams p, global const SAMPLE *restrict input,
 #else
 
 /* Integers can subtract the record that leaves. Dimension 1 picks a segment of
- * the launch. The first goes on from the carried sum; the others start afresh,
- * and are long enough for that to be a small part of their work. */
+ * the launch. The first goes on from the carried sum, and the others start
+ * afresh. Where a segment is one sum long, the record that leaves it is the one
+ * that enters its neighbour at about the same time, and so is in the cache. */
 
-#define AHEAD 4
+/* The sum that ends just before record @end. It is added up backwards, so that
+ * the records that leave first are the last to have been read. */
+INLINE sum_t
+sum_before (stream_t stream, int end)
+{
+  const long width = stream.p->width;
+  sum_t sum = SUM_ZERO;
+
+  for (int i = end - (int) stream.p->records, run; i < end; i += run) {
+    run = end - i;
+
+    global const SAMPLE *first = locate (stream, i, &run);
+    sum = add_records (sum, first + (run - 1) * width, -width, run, stream.p);
+  }
+  return sum;
+}
+
+typedef struct {
+  global const SAMPLE *entering;
+  global const SAMPLE *leaving;
+  global OUTPUT *sums;
+  sum_t sum;
+  due_t due;
+} walk_t;
+
+/* @n is a constant, at most AHEAD. */
+INLINE void
+slide_few (walk_t *walk, uint n, const GstAccumParams *p, bool gated)
+{
+  sum_t changes[AHEAD];
+
+#pragma unroll
+  for (uint i = 0; i < AHEAD; i++) {
+    if (i < n) {
+      changes[i] = CONVERT (TOTAL, load_gated (walk->entering, p, gated)) -
+          CONVERT (TOTAL, load_gated (walk->leaving, p, gated));
+      walk->entering += p->width;
+      walk->leaving += p->width;
+    }
+  }
+#pragma unroll
+  for (uint i = 0; i < AHEAD; i++) {
+    if (i < n) {
+      walk->sum += changes[i];
+      if (--walk->due.missing == 0)
+        store_due (walk->sums, &walk->due, walk->sum, p);
+    }
+  }
+}
+
+INLINE void
+slide (walk_t *walk, uint count, const GstAccumParams *p)
+{
+  if (p->gate.enabled) {
+    for (; count >= AHEAD; count -= AHEAD)
+      slide_few (walk, AHEAD, p, true);
+  } else {
+    for (; count >= AHEAD; count -= AHEAD)
+      slide_few (walk, AHEAD, p, false);
+  }
+  for (; count > 0; count--)
+    slide_few (walk, 1, p, p->gate.enabled);
+}
 
 kernel void
 accum_sliding (const GstAccumParams p, global const SAMPLE *restrict input,
@@ -125,42 +198,26 @@ accum_sliding (const GstAccumParams p, global const SAMPLE *restrict input,
     return;
 
   const stream_t stream = { input + p.offset, history, &p };
-  const int size = p.records;
   const int from = row * p.segment;
   const int to = min (from + p.segment, p.count);
-  due_t due = first_due (&p, from);
-  sum_t sum = SUM_ZERO;
+  walk_t walk;
 
-  if (row == 0 && !p.stale) {
-    sum = carried[OWN_SLOT (0)];
-  } else {
-#pragma unroll 4
-    for (int i = from - size; i < from; i++)
-      sum = sum_add (sum, load_record (stream, i));
-  }
+  walk.entering = stream.input + (ulong) from * p.width;
+  walk.sums = sums;
+  walk.due = first_due (&p, from);
+  if (row == 0 && !p.stale)
+    walk.sum = carried[OWN_SLOT (0)];
+  else
+    walk.sum = sum_before (stream, from);
 
-  for (int i = from; i < to; i += AHEAD) {
-    sum_t changes[AHEAD];
-
-#pragma unroll
-    for (int j = 0; j < AHEAD; j++) {
-      const int index = min (i + j, to - 1);
-
-      changes[j] = CONVERT (TOTAL, load_record (stream, index)) -
-          CONVERT (TOTAL, load_record (stream, index - size));
-    }
-#pragma unroll
-    for (int j = 0; j < AHEAD; j++) {
-      if (i + j < to) {
-        sum += changes[j];
-        if (i + j == due.last_record)
-          store_due (sums, &due, sum, &p);
-      }
-    }
+  for (int i = from, run; i < to; i += run) {
+    run = to - i;
+    walk.leaving = locate (stream, i - (int) p.records, &run);
+    slide (&walk, run, &p);
   }
 
   if (row == p.n_rows - 1)
-    carry[OWN_SLOT (0)] = sum;
+    carry[OWN_SLOT (0)] = walk.sum;
 }
 
 #endif

@@ -60,6 +60,51 @@ load_gated (global const SAMPLE *record, const GstAccumParams *p, bool gated)
       : x;
 }
 
+/* How many records' loads a work-item has in flight together. */
+#define AHEAD 4
+
+/* @n is a constant, at most AHEAD. */
+INLINE sum_t
+add_few (sum_t sum, global const SAMPLE *record, long stride, uint n,
+    const GstAccumParams *p, bool gated)
+{
+  values_t loaded[AHEAD];
+
+#pragma unroll
+  for (uint i = 0; i < AHEAD; i++) {
+    if (i < n)
+      loaded[i] = load_gated (record + i * stride, p, gated);
+  }
+#pragma unroll
+  for (uint i = 0; i < AHEAD; i++) {
+    if (i < n)
+      sum = sum_add (sum, loaded[i]);
+  }
+  return sum;
+}
+
+INLINE sum_t
+add_many (sum_t sum, global const SAMPLE *record, long stride, uint count,
+    const GstAccumParams *p, bool gated)
+{
+  for (; count >= AHEAD; count -= AHEAD, record += AHEAD * stride)
+    sum = add_few (sum, record, stride, AHEAD, p, gated);
+  for (; count >= 2; count -= 2, record += 2 * stride)
+    sum = add_few (sum, record, stride, 2, p, gated);
+  return count > 0 ? add_few (sum, record, stride, 1, p, gated) : sum;
+}
+
+/* Adds @count records that lie @stride samples apart. The gate is tested once,
+ * outside the loops. */
+INLINE sum_t
+add_records (sum_t sum, global const SAMPLE *record, long stride, uint count,
+    const GstAccumParams *p)
+{
+  if (p->gate.enabled)
+    return add_many (sum, record, stride, count, p, true);
+  return add_many (sum, record, stride, count, p, false);
+}
+
 INLINE void
 store_sum (global OUTPUT *sums, uint index, sum_t sum, const GstAccumParams *p)
 {

@@ -9,8 +9,8 @@
 #define CPU_LANES 16
 #define GROUP_SIZE 128
 
-/* A segment of sliding sums starts by adding up a whole sum. */
-#define MIN_SUMS_PER_SEGMENT 1
+/* A segment of sliding sums is as few whole sums long as make this many
+ * records. */
 #define MIN_SEGMENT 64
 
 struct _GstAccumKernel {
@@ -289,9 +289,8 @@ divide_into_segments (const GstAccumKernel *self, GstAccumParams *params)
 {
   const guint size = self->settings.records;
 
-  params->segment = self->tails
-      ? params->count
-      : (MIN_SEGMENT + size - 1) / size * size * MIN_SUMS_PER_SEGMENT;
+  params->segment =
+      self->tails ? params->count : (MIN_SEGMENT + size - 1) / size * size;
   params->n_rows = (params->count + params->segment - 1) / params->segment;
 }
 

@@ -9,6 +9,9 @@
 /* Bounds the rows of one launch. */
 #define MAX_CELLS (1 << 20)
 
+/* Rows are finished in blocks that stay in the nearest cache. */
+#define BLOCK_ROWS 128
+
 typedef struct {
   const GstMeasureKind *kind;
   guint set;
@@ -185,25 +188,36 @@ gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
       GST_MEASURE_ANALYSIS (analysis)->kernel, job, records, error);
 }
 
-/* Returns: the cell after those that it wrote */
-static GstRecordCell *
+/* Fills the measures' cells of up to BLOCK_ROWS rows. */
+static void
 write_measures (const GstMeasureAnalysis *self,
-    const GstMeasureSummary *summaries, GstRecordCell *cell)
+    const GstMeasureMoments *moments, guint n_rows, GstRecordCell *cells,
+    gsize stride)
 {
-  const GstMeasureSummary *baseline = &summaries[self->baseline_set];
-  GstMeasureSignal signal = {
-    .baseline = baseline->count > 0 ? gst_measure_summary_get_mean (baseline)
-                                    : self->baseline_level,
-    .negative = self->negative,
-  };
+  GstMeasureSummary summaries[BLOCK_ROWS];
+  gdouble baselines[BLOCK_ROWS];
+  guint summarised = G_MAXUINT;
+
+  if (self->baseline_ranges->len > 0) {
+    summarised = self->baseline_set;
+    gst_measure_plan_summarise (
+        self->plan, summarised, moments, n_rows, summaries);
+  }
+  for (guint i = 0; i < n_rows; i++)
+    baselines[i] = self->baseline_ranges->len > 0
+        ? gst_measure_summary_get_mean (&summaries[i])
+        : self->baseline_level;
 
   for (guint i = 0; i < self->columns->len; i++) {
     const Column *column = &g_array_index (self->columns, Column, i);
 
-    signal.x = &summaries[column->set];
-    *cell++ = column->kind->evaluate (&signal);
+    if (column->set != summarised)
+      gst_measure_plan_summarise (
+          self->plan, column->set, moments, n_rows, summaries);
+    summarised = column->set;
+    column->kind->evaluate (&(GstMeasureColumn){
+        n_rows, summaries, baselines, self->negative, cells + i, stride });
   }
-  return cell;
 }
 
 static void
@@ -211,21 +225,23 @@ gst_measure_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
     guint64 first, guint count, GArray *rows)
 {
   const GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
-  g_autofree GstMeasureSummary *summaries =
-      g_new (GstMeasureSummary, gst_measure_plan_get_n_sets (self->plan));
+  const GstRecordTable *table = gst_cl_analysis_get_table (analysis);
+  const gsize stride = gst_record_table_get_n_columns (table);
+  const guint n_keys = gst_record_table_get_n_keys (table);
+  const guint channels = self->info.channels;
+  const guint n_rows = count * channels;
   const GstMeasureMoments *moments = results;
-  GstRecordCell *cell =
-      gst_record_rows_grow (rows, count * self->info.channels);
+  GstRecordCell *cells = gst_record_rows_grow (rows, n_rows);
 
-  for (guint record = 0; record < count; record++) {
-    for (guint channel = 0; channel < self->info.channels; channel++) {
-      (cell++)->int64 = (gint64) (first + record);
-      if (self->info.channels > 1)
-        (cell++)->int64 = channel;
+  for (gsize row = 0; row < n_rows; row += BLOCK_ROWS)
+    write_measures (self, moments + row * self->n_windows,
+        MIN (n_rows - row, BLOCK_ROWS), cells + row * stride + n_keys, stride);
 
-      gst_measure_plan_summarise (self->plan, moments, summaries);
-      cell = write_measures (self, summaries, cell);
-      moments += self->n_windows;
+  for (guint64 record = first; record < first + count; record++) {
+    for (guint channel = 0; channel < channels; channel++, cells += stride) {
+      cells[0].int64 = (gint64) record;
+      if (channels > 1)
+        cells[1].int64 = channel;
     }
   }
 }

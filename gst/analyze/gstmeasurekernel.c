@@ -6,7 +6,7 @@
 
 /* A team grows until its members have about this many samples each. On a CPU,
  * that is also as many as a float may add up without losing accuracy. */
-#define GPU_MEMBER_SAMPLES 128
+#define GPU_MEMBER_SAMPLES 256
 #define CPU_MEMBER_SAMPLES 2048
 
 /* Bounds the pinned memory of one launch's results. */

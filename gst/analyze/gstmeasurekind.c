@@ -9,56 +9,63 @@
 #define REAL(value) ((GstRecordCell){ .float64 = (value) })
 #define WHOLE(value) ((GstRecordCell){ .int64 = (value) })
 
-static gdouble
-to_y (const GstMeasureSignal *s, gdouble x)
+/* A measure sees y = x - baseline, or baseline - x if negative. */
+typedef struct {
+  const GstMeasureSummary *x;
+  gdouble baseline;
+  gboolean negative;
+} Signal;
+
+static inline gdouble
+to_y (const Signal *s, gdouble x)
 {
   return s->negative ? s->baseline - x : x - s->baseline;
 }
 
-static GstRecordCell
-measure_mean (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_mean (const Signal *s)
 {
   return REAL (to_y (s, gst_measure_summary_get_mean (s->x)));
 }
 
-static GstRecordCell
-measure_noise (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_noise (const Signal *s)
 {
   return REAL (sqrt (gst_measure_summary_get_variance (s->x)));
 }
 
-static GstRecordCell
-measure_std (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_std (const Signal *s)
 {
   return isfinite (s->baseline) ? measure_noise (s) : REAL (NAN);
 }
 
-static GstRecordCell
-measure_min (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_min (const Signal *s)
 {
   return REAL (to_y (s, s->negative ? s->x->max : s->x->min));
 }
 
-static GstRecordCell
-measure_max (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_max (const Signal *s)
 {
   return REAL (to_y (s, s->negative ? s->x->min : s->x->max));
 }
 
-static GstRecordCell
-measure_argmin (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_argmin (const Signal *s)
 {
   return WHOLE (s->negative ? s->x->argmax : s->x->argmin);
 }
 
-static GstRecordCell
-measure_argmax (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_argmax (const Signal *s)
 {
   return WHOLE (s->negative ? s->x->argmin : s->x->argmax);
 }
 
-static GstRecordCell
-measure_rms (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_rms (const Signal *s)
 {
   const gdouble mean = measure_mean (s).float64;
   const gdouble extremes =
@@ -69,42 +76,63 @@ measure_rms (const GstMeasureSignal *s)
           : extremes);
 }
 
-static GstRecordCell
-measure_area (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_area (const Signal *s)
 {
   const gdouble under = s->baseline * s->x->count;
 
   return REAL (s->negative ? under - s->x->total : s->x->total - under);
 }
 
-static GstRecordCell
-measure_baseline (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_baseline (const Signal *s)
 {
   return REAL (
       s->x->count > 0 ? gst_measure_summary_get_mean (s->x) : s->baseline);
 }
 
-static GstRecordCell
-measure_clipped (const GstMeasureSignal *s)
+static inline GstRecordCell
+measure_clipped (const Signal *s)
 {
   return WHOLE (s->x->clipped);
 }
 
+#define DEFINE_COLUMN(name) \
+  static void fill_##name (const GstMeasureColumn *column) \
+  { \
+    const GstMeasureColumn c = *column; \
+\
+    for (guint i = 0; i < c.n_rows; i++) \
+      c.cells[i * c.stride] = measure_##name ( \
+          &(Signal){ &c.samples[i], c.baselines[i], c.negative }); \
+  }
+
+DEFINE_COLUMN (mean)
+DEFINE_COLUMN (std)
+DEFINE_COLUMN (min)
+DEFINE_COLUMN (max)
+DEFINE_COLUMN (argmin)
+DEFINE_COLUMN (argmax)
+DEFINE_COLUMN (rms)
+DEFINE_COLUMN (area)
+DEFINE_COLUMN (baseline)
+DEFINE_COLUMN (noise)
+DEFINE_COLUMN (clipped)
+
 static const GstMeasureKind kinds[] = {
-  { "mean", GST_RECORD_COLUMN_FLOAT64, measure_mean },
-  { "std", GST_RECORD_COLUMN_FLOAT64, measure_std },
-  { "min", GST_RECORD_COLUMN_FLOAT64, measure_min },
-  { "max", GST_RECORD_COLUMN_FLOAT64, measure_max },
-  { "argmin", GST_RECORD_COLUMN_INT64, measure_argmin },
-  { "argmax", GST_RECORD_COLUMN_INT64, measure_argmax },
-  { "rms", GST_RECORD_COLUMN_FLOAT64, measure_rms },
-  { "area", GST_RECORD_COLUMN_FLOAT64, measure_area },
-  { "baseline", GST_RECORD_COLUMN_FLOAT64, measure_baseline,
+  { "mean", GST_RECORD_COLUMN_FLOAT64, fill_mean },
+  { "std", GST_RECORD_COLUMN_FLOAT64, fill_std },
+  { "min", GST_RECORD_COLUMN_FLOAT64, fill_min },
+  { "max", GST_RECORD_COLUMN_FLOAT64, fill_max },
+  { "argmin", GST_RECORD_COLUMN_INT64, fill_argmin },
+  { "argmax", GST_RECORD_COLUMN_INT64, fill_argmax },
+  { "rms", GST_RECORD_COLUMN_FLOAT64, fill_rms },
+  { "area", GST_RECORD_COLUMN_FLOAT64, fill_area },
+  { "baseline", GST_RECORD_COLUMN_FLOAT64, fill_baseline,
       GST_MEASURE_OF_BASELINE },
-  { "noise", GST_RECORD_COLUMN_FLOAT64, measure_noise,
-      GST_MEASURE_OF_BASELINE },
-  { "clipped", GST_RECORD_COLUMN_INT64, measure_clipped,
-      GST_MEASURE_OF_CLIPPING, 2 },
+  { "noise", GST_RECORD_COLUMN_FLOAT64, fill_noise, GST_MEASURE_OF_BASELINE },
+  { "clipped", GST_RECORD_COLUMN_INT64, fill_clipped, GST_MEASURE_OF_CLIPPING,
+      2 },
 };
 
 const GstMeasureKind *

@@ -9,12 +9,16 @@
 
 #define GST_MEASURE_MAX_ARGUMENTS 2
 
-/* A measure sees y = x - baseline, or baseline - x if negative. */
+/* One measure's cells in some rows. Working a column at a time is what lets the
+ * host keep up with a GPU. */
 typedef struct {
-  const GstMeasureSummary *x;
-  gdouble baseline;
+  guint n_rows;
+  const GstMeasureSummary *samples; /* for each row */
+  const gdouble *baselines;         /* for each row */
   gboolean negative;
-} GstMeasureSignal;
+  GstRecordCell *cells; /* (out): for each row, @stride apart */
+  gsize stride;
+} GstMeasureColumn;
 
 typedef enum {
   GST_MEASURE_OF_SIGNAL,
@@ -25,7 +29,7 @@ typedef enum {
 typedef struct {
   const gchar *name;
   GstRecordColumnType type;
-  GstRecordCell (*evaluate) (const GstMeasureSignal *signal);
+  void (*evaluate) (const GstMeasureColumn *column);
   GstMeasureSubject subject;
   guint n_arguments;
 } GstMeasureKind;

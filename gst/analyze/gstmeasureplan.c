@@ -192,19 +192,18 @@ gst_measure_plan_cut (GstMeasurePlan *self)
 }
 
 void
-gst_measure_plan_summarise (const GstMeasurePlan *self,
-    const GstMeasureMoments *moments, GstMeasureSummary *summaries)
+gst_measure_plan_summarise (const GstMeasurePlan *self, guint set,
+    const GstMeasureMoments *moments, guint n, GstMeasureSummary *summaries)
 {
-  for (guint i = 0; i < self->sets->len; i++) {
-    const GArray *indices = g_array_index (self->sets, Set, i).windows;
+  const GArray *indices = g_array_index (self->sets, Set, set).windows;
 
-    summaries[i] = (GstMeasureSummary){ 0 };
-    for (guint j = 0; j < indices->len; j++) {
-      const guint index = g_array_index (indices, guint, j);
+  if (indices->len == 0)
+    memset (summaries, 0, n * sizeof *summaries);
+  for (guint i = 0; i < indices->len; i++) {
+    const guint index = g_array_index (indices, guint, i);
 
-      gst_measure_summary_add (&summaries[i], self->format,
-          &g_array_index (self->windows, GstMeasureWindow, index),
-          &moments[index]);
-    }
+    gst_measure_summaries_add (summaries, n, i == 0, self->format,
+        &g_array_index (self->windows, GstMeasureWindow, index),
+        moments + index, self->windows->len);
   }
 }

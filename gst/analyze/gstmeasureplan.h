@@ -32,9 +32,9 @@ guint gst_measure_plan_get_n_sets (const GstMeasurePlan *self);
  * Returns: (transfer none) (element-type GstMeasureWindow) */
 const GArray *gst_measure_plan_cut (GstMeasurePlan *self);
 
-/* @moments: of one channel of one record, for each window
- * @summaries: (out): for each set */
-void gst_measure_plan_summarise (const GstMeasurePlan *self,
-    const GstMeasureMoments *moments, GstMeasureSummary *summaries);
+/* @moments: for each window of each of @n rows
+ * @summaries: (out): of @set, for each row */
+void gst_measure_plan_summarise (const GstMeasurePlan *self, guint set,
+    const GstMeasureMoments *moments, guint n, GstMeasureSummary *summaries);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMeasurePlan, gst_measure_plan_free)

@@ -26,66 +26,85 @@ spread_of_integers (const GstMeasureMoments *moments)
       (gdouble) (rest * rest) / (gdouble) count;
 }
 
-static GstMeasureSummary
-summarise_integers (const GstMeasureMoments *moments)
+static inline void
+read_integers (GstMeasureSummary *self, const GstMeasureMoments *moments)
 {
-  return (GstMeasureSummary){
-    .total = (gdouble) moments->sums.whole.total,
-    .spread = spread_of_integers (moments),
-    .min = moments->min.whole,
-    .max = moments->max.whole,
-  };
+  self->total = (gdouble) moments->sums.whole.total;
+  self->spread = spread_of_integers (moments);
+  self->min = moments->min.whole;
+  self->max = moments->max.whole;
 }
 
-static GstMeasureSummary
-summarise_floats (const GstMeasureMoments *moments)
+static inline void
+read_floats (GstMeasureSummary *self, const GstMeasureMoments *moments)
 {
   const gdouble std = moments->sums.real.std;
-  GstMeasureSummary summary = {
-    .total =
-        (gdouble) moments->sums.real.total_high + moments->sums.real.total_low,
-    .spread = std * std * moments->count,
-    .min = moments->min.real,
-    .max = moments->max.real,
-  };
 
-  if (!isfinite (summary.min + summary.max)) {
-    summary.total = summary.min + summary.max;
-    summary.spread = NAN;
-  } else if (summary.min == summary.max) {
-    summary.total = summary.min * moments->count;
-    summary.spread = 0;
+  self->min = moments->min.real;
+  self->max = moments->max.real;
+  if (!isfinite (self->min + self->max)) {
+    self->total = self->min + self->max;
+    self->spread = NAN;
+  } else if (self->min == self->max) {
+    self->total = self->min * moments->count;
+    self->spread = 0;
+  } else {
+    self->total =
+        (gdouble) moments->sums.real.total_high + moments->sums.real.total_low;
+    self->spread = std * std * moments->count;
   }
-  return summary;
+}
+
+static inline void
+read_window (GstMeasureSummary *self, gboolean is_float, guint from,
+    const GstMeasureMoments *moments)
+{
+  if (is_float)
+    read_floats (self, moments);
+  else
+    read_integers (self, moments);
+  self->count = moments->count;
+  self->argmin = from + moments->argmin;
+  self->argmax = from + moments->argmax;
+  self->clipped = moments->clipped;
+}
+
+static void
+append (GstMeasureSummary *self, const GstMeasureSummary *later)
+{
+  const gboolean first_nan = isnan (later->min) && !isnan (self->min);
+  const gdouble step = gst_measure_summary_get_mean (later) -
+      gst_measure_summary_get_mean (self);
+
+  if (first_nan || later->min < self->min) {
+    self->min = later->min;
+    self->argmin = later->argmin;
+  }
+  if (first_nan || later->max > self->max) {
+    self->max = later->max;
+    self->argmax = later->argmax;
+  }
+  self->spread += later->spread +
+      step * step * self->count * later->count / (self->count + later->count);
+  self->total += later->total;
+  self->count += later->count;
+  self->clipped += later->clipped;
 }
 
 void
-gst_measure_summary_add (GstMeasureSummary *self, const GstRecordFormat *format,
-    const GstMeasureWindow *window, const GstMeasureMoments *moments)
+gst_measure_summaries_add (GstMeasureSummary *summaries, guint n,
+    gboolean first, const GstRecordFormat *format,
+    const GstMeasureWindow *window, const GstMeasureMoments *moments,
+    gsize stride)
 {
-  const GstMeasureSummary part = format->is_float
-      ? summarise_floats (moments)
-      : summarise_integers (moments);
-  const gboolean first = self->count == 0;
-  const gboolean first_nan = isnan (part.min) && !isnan (self->min);
+  const gboolean is_float = format->is_float;
+  const guint from = window->from;
+  GstMeasureSummary later;
 
-  if (first || first_nan || part.min < self->min) {
-    self->min = part.min;
-    self->argmin = window->from + moments->argmin;
+  for (guint i = 0; i < n; i++) {
+    read_window (
+        first ? &summaries[i] : &later, is_float, from, &moments[i * stride]);
+    if (!first)
+      append (&summaries[i], &later);
   }
-  if (first || first_nan || part.max > self->max) {
-    self->max = part.max;
-    self->argmax = window->from + moments->argmax;
-  }
-  if (!first) {
-    const gdouble step =
-        part.total / moments->count - gst_measure_summary_get_mean (self);
-
-    self->spread += step * step * self->count * moments->count /
-        (self->count + moments->count);
-  }
-  self->spread += part.spread;
-  self->total += part.total;
-  self->count += moments->count;
-  self->clipped += moments->clipped;
 }

@@ -8,7 +8,6 @@
 #include "kernels/moments.h"
 #include "records/gstrecordinfo.h"
 
-/* Starts as all zeros. */
 typedef struct {
   guint count;
   gdouble total;
@@ -18,10 +17,13 @@ typedef struct {
   guint clipped;
 } GstMeasureSummary;
 
-/* Adds a window that lies after those added so far. */
-void gst_measure_summary_add (GstMeasureSummary *self,
-    const GstRecordFormat *format, const GstMeasureWindow *window,
-    const GstMeasureMoments *moments);
+/* Adds one window to each of @n summaries, all of the same samples of different
+ * records. It must lie after the windows so far; with @first there are none.
+ * @moments: one for each summary, @stride apart */
+void gst_measure_summaries_add (GstMeasureSummary *summaries, guint n,
+    gboolean first, const GstRecordFormat *format,
+    const GstMeasureWindow *window, const GstMeasureMoments *moments,
+    gsize stride);
 
 static inline gdouble
 gst_measure_summary_get_mean (const GstMeasureSummary *self)

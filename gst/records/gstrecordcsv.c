@@ -7,25 +7,52 @@
 /* Up to here a double holds every whole number. */
 #define MAX_EXACT_INTEGER 0x1p53
 
+/* With 17 significant digits, every double reads back as itself. */
+#define LEAST_OF_17_DIGITS 1e16
+
+/* From here up, the power of ten that gives those digits is an exact double. */
+#define MIN_FIXED_POINT 1e-4
+
+/* Appends @value / 10^@decimals. */
 static void
-append_integer (GString *text, gint64 value)
+append_fixed_point (GString *text, gint64 value, gint decimals)
 {
-  gchar digits[sizeof "-9223372036854775808"];
+  gchar digits[32];
   gchar *const end = digits + sizeof digits;
   gchar *start = end;
   guint64 rest = value < 0 ? -(guint64) value : (guint64) value;
 
+  for (; decimals > 0 && rest % 10 == 0; decimals--)
+    rest /= 10;
   do {
     *--start = (gchar) ('0' + rest % 10);
     rest /= 10;
-  } while (rest > 0);
+    if (--decimals == 0)
+      *--start = '.';
+  } while (rest > 0 || decimals >= 0);
   if (value < 0)
     *--start = '-';
   g_string_append_len (text, start, end - start);
 }
 
-/* Most cells are whole numbers, and printf would be most of the cost of a row.
- */
+/* The scaled value is a whole double, and fma() gives exactly what rounding
+ * took from it. */
+static void
+append_17_digits (GString *text, gdouble value)
+{
+  gdouble scale = 1;
+  gint decimals = 0;
+
+  for (; fabs (value) * scale < LEAST_OF_17_DIGITS; decimals++)
+    scale *= 10;
+
+  const gdouble scaled = value * scale;
+  append_fixed_point (
+      text, (gint64) scaled + llrint (fma (value, scale, -scaled)), decimals);
+}
+
+/* Writes what "%.17g" would. Only rare values go to printf, which would
+ * otherwise be most of the cost of a row. */
 static void
 append_float (GString *text, gdouble value)
 {
@@ -36,7 +63,9 @@ append_float (GString *text, gdouble value)
   else if (isinf (value))
     g_string_append (text, value < 0 ? "-inf" : "inf");
   else if (fabs (value) <= MAX_EXACT_INTEGER && value == trunc (value))
-    append_integer (text, (gint64) value);
+    append_fixed_point (text, (gint64) value, 0);
+  else if (fabs (value) <= MAX_EXACT_INTEGER && fabs (value) >= MIN_FIXED_POINT)
+    append_17_digits (text, value);
   else
     g_string_append (text, g_ascii_dtostr (digits, sizeof digits, value));
 }
@@ -76,7 +105,7 @@ gst_record_csv_write_rows (const GstRecordTable *table, const GArray *rows)
     for (guint i = 0; i < n_columns; i++, cell++) {
       if (gst_record_table_get_column (table, i)->type ==
           GST_RECORD_COLUMN_INT64)
-        append_integer (text, cell->int64);
+        append_fixed_point (text, cell->int64, 0);
       else
         append_float (text, cell->float64);
       g_string_append_c (text, i + 1 < n_columns ? ',' : '\n');

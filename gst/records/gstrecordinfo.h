@@ -17,8 +17,8 @@
  * it on a stream or refuse the stream for the lack of it. */
 #define GST_RECORD_CAPS_MAKE(formats) \
   GST_RECORD_MEDIA_TYPE \
-      ", format = (string) " formats \
-      ", length = (int) [ 1, " G_STRINGIFY (GST_RECORD_MAX_LENGTH) " ]"
+  ", format = (string) " formats \
+  ", length = (int) [ 1, " G_STRINGIFY (GST_RECORD_MAX_LENGTH) " ]"
 #define GST_RECORD_FORMATS "{ S8, U8, S16LE, U16LE, S32LE, F32LE }"
 
 typedef struct {
