@@ -128,14 +128,14 @@ accum_sliding (const GstAccumParams p, global const SAMPLE *restrict input,
 INLINE sum_t
 sum_before (stream_t stream, int end)
 {
-  const long width = stream.p->width;
+  const int width = stream.p->width;
   sum_t sum = SUM_ZERO;
 
   for (int i = end - (int) stream.p->records, run; i < end; i += run) {
     run = end - i;
 
     global const SAMPLE *first = locate (stream, i, &run);
-    sum = add_records (sum, first + (run - 1) * width, -width, run, stream.p);
+    sum = add_records (sum, first + (run - 1L) * width, -width, run, stream.p);
   }
   return sum;
 }

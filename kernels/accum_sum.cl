@@ -60,12 +60,10 @@ load_gated (global const SAMPLE *record, const GstAccumParams *p, bool gated)
       : x;
 }
 
-/* How many records' loads a work-item has in flight together. */
-#define AHEAD 4
-
-/* @n is a constant, at most AHEAD. */
+/* @n is a constant, at most AHEAD: the number of records whose loads a
+ * work-item has in flight together. */
 INLINE sum_t
-add_few (sum_t sum, global const SAMPLE *record, long stride, uint n,
+add_few (sum_t sum, global const SAMPLE *record, int stride, uint n,
     const GstAccumParams *p, bool gated)
 {
   values_t loaded[AHEAD];
@@ -73,7 +71,7 @@ add_few (sum_t sum, global const SAMPLE *record, long stride, uint n,
 #pragma unroll
   for (uint i = 0; i < AHEAD; i++) {
     if (i < n)
-      loaded[i] = load_gated (record + i * stride, p, gated);
+      loaded[i] = load_gated (record + (long) i * stride, p, gated);
   }
 #pragma unroll
   for (uint i = 0; i < AHEAD; i++) {
@@ -84,12 +82,12 @@ add_few (sum_t sum, global const SAMPLE *record, long stride, uint n,
 }
 
 INLINE sum_t
-add_many (sum_t sum, global const SAMPLE *record, long stride, uint count,
+add_many (sum_t sum, global const SAMPLE *record, int stride, uint count,
     const GstAccumParams *p, bool gated)
 {
-  for (; count >= AHEAD; count -= AHEAD, record += AHEAD * stride)
+  for (; count >= AHEAD; count -= AHEAD, record += (long) AHEAD * stride)
     sum = add_few (sum, record, stride, AHEAD, p, gated);
-  for (; count >= 2; count -= 2, record += 2 * stride)
+  for (; count >= 2; count -= 2, record += 2L * stride)
     sum = add_few (sum, record, stride, 2, p, gated);
   return count > 0 ? add_few (sum, record, stride, 1, p, gated) : sum;
 }
@@ -97,7 +95,7 @@ add_many (sum_t sum, global const SAMPLE *record, long stride, uint count,
 /* Adds @count records that lie @stride samples apart. The gate is tested once,
  * outside the loops. */
 INLINE sum_t
-add_records (sum_t sum, global const SAMPLE *record, long stride, uint count,
+add_records (sum_t sum, global const SAMPLE *record, int stride, uint count,
     const GstAccumParams *p)
 {
   if (p->gate.enabled)

@@ -9,6 +9,11 @@
 #define CPU_LANES 16
 #define GROUP_SIZE 128
 
+/* Records that a work-item loads at once. More cost registers, which only pays
+ * in the long walk of a sliding sum. */
+#define AHEAD 4
+#define FAR_AHEAD 8
+
 /* A segment of sliding sums is as few whole sums long as make this many
  * records. */
 #define MIN_SEGMENT 64
@@ -145,10 +150,11 @@ build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
   const gchar *const files[] = { "types.h", "pair.cl", "accum.h",
     "accum_lanes.cl", "accum_sum.cl",
     sliding ? "accum_sliding.cl" : "accum_blocks.cl", NULL };
+  const guint ahead = sliding && aligned ? FAR_AHEAD : AHEAD;
   g_autofree gchar *options = g_strdup_printf (
-      "-DLANES=%u -DALIGNED=%d -DSPREAD=%d -DTOTAL=%s -DOUTPUT=%s -DAVERAGE=%d "
-      "%s",
-      self->lanes, aligned, context->device.is_gpu && !aligned,
+      "-DLANES=%u -DAHEAD=%u -DALIGNED=%d -DSPREAD=%d -DTOTAL=%s -DOUTPUT=%s "
+      "-DAVERAGE=%d %s",
+      self->lanes, ahead, aligned, context->device.is_gpu && !aligned,
       gst_accum_settings_fit_int32 (settings) ? "int" : "long",
       settings->output->kernel_type, settings->average,
       context->device.divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt"

@@ -3,6 +3,7 @@
 #include "gstcapture.h"
 
 #include "gstcapturethread.h"
+#include "records/gstrecordreport.h"
 
 /* More are only needed for tiny slots, which are quick to allocate. */
 #define MAX_RESERVED_SLOTS 1024
@@ -47,7 +48,7 @@ configure_card (
   self->card_settings = (GstCardSettings){
     .info = { NULL, settings->length, settings->channels, settings->sample_rate,
         TRUE },
-    .n_records = settings->n_records,
+    .n_records = settings->num_records,
   };
   if (self->plan.card->configure (
           self->plan.card_data, &self->card_settings, error))
@@ -55,6 +56,16 @@ configure_card (
 
   g_prefix_error (error, "card=%s: ", self->plan.card->name);
   return FALSE;
+}
+
+static gboolean
+check_transport (const GstCaptureSettings *settings, GError **error)
+{
+  return settings->transport != GST_CAPTURE_TRANSPORT_DIRECTGMA ||
+      gst_record_refuse_setting (error,
+          "transport=directgma: card=%s only writes to host memory; set "
+          "transport=host",
+          settings->card);
 }
 
 static gboolean
@@ -89,10 +100,11 @@ gst_capture_new (
   g_autoptr (GstCapture) self = g_new0 (GstCapture, 1);
 
   g_mutex_init (&self->lock);
-  self->plan.n_records = settings->n_records;
-  self->plan.skip_losses = settings->skip_losses;
+  self->plan.n_records = settings->num_records;
+  self->plan.skip_losses = settings->on_overrun == GST_CAPTURE_ON_OVERRUN_SKIP;
 
   if (!open_card (self, settings, error) ||
+      !check_transport (settings, error) ||
       !configure_card (self, settings, error) ||
       !gst_capture_layout_plan (&self->plan.layout, &self->card_settings,
           device, settings->records_per_buffer, settings->backlog, error) ||

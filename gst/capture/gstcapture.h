@@ -9,21 +9,10 @@
 
 #include "gstbacklog.h"
 #include "gstcapturelayout.h"
+#include "gstcapturesettings.h"
 #include "opencl/gstclpool.h"
 
 typedef struct _GstCapture GstCapture;
-
-typedef struct {
-  const gchar *card;
-  const gchar *card_options; /* (nullable) */
-  guint length;
-  guint channels;
-  gdouble sample_rate;
-  guint records_per_buffer;
-  guint64 n_records;
-  const gchar *backlog; /* (nullable) */
-  gboolean skip_losses;
-} GstCaptureSettings;
 
 /* Allocates all that the run needs, but does not arm the card. */
 GstCapture *gst_capture_new (

@@ -7,20 +7,6 @@
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordreport.h"
 
-#define DEFAULT_CARD "auto"
-#define DEFAULT_LENGTH 30000
-
-typedef enum {
-  TRANSPORT_AUTO,
-  TRANSPORT_DIRECTGMA,
-  TRANSPORT_HOST,
-} Transport;
-
-typedef enum {
-  ON_OVERRUN_ERROR,
-  ON_OVERRUN_SKIP,
-} OnOverrun;
-
 typedef struct {
   const gchar *transport;
   guint64 records;
@@ -36,16 +22,7 @@ struct _GstDirectGmaSrc {
   GstRecordBarrier *barrier;
 
   /* Under the object lock. */
-  gchar *card;
-  gchar *card_options;
-  gchar *backlog; /* NULL until it is set */
-  guint length;
-  guint channels;
-  gdouble sample_rate;
-  guint records_per_buffer;
-  guint64 num_records;
-  Transport transport;
-  OnOverrun on_overrun;
+  GstCaptureSettings settings;
   Stats stats;
   GstCapture
       *capture; /* from start to stop; their thread and create need no lock */
@@ -58,17 +35,7 @@ struct _GstDirectGmaSrc {
 };
 
 enum {
-  PROP_CARD = 1,
-  PROP_CARD_OPTIONS,
-  PROP_LENGTH,
-  PROP_CHANNELS,
-  PROP_SAMPLE_RATE,
-  PROP_RECORDS_PER_BUFFER,
-  PROP_NUM_RECORDS,
-  PROP_TRANSPORT,
-  PROP_BACKLOG,
-  PROP_ON_OVERRUN,
-  PROP_DEVICE,
+  PROP_DEVICE = GST_CAPTURE_SETTINGS_N_IDS,
   PROP_STATS,
 };
 
@@ -347,42 +314,23 @@ create_capture (GstDirectGmaSrc *self, GError **error)
   g_autoptr (GstClPool) pool = gst_cl_pool_new (
       gst_cl_binding_get_context (&self->binding), GST_ELEMENT (self));
 
+  g_auto (GstCaptureSettings) settings = { NULL };
+
   GST_OBJECT_LOCK (self);
-  g_autofree gchar *card = g_strdup (self->card ? self->card : DEFAULT_CARD);
-  g_autofree gchar *card_options = g_strdup (self->card_options);
-  g_autofree gchar *backlog = g_strdup (self->backlog);
-  const Transport transport = self->transport;
-  const GstCaptureSettings settings = {
-    .card = card,
-    .card_options = card_options,
-    .length = self->length,
-    .channels = self->channels,
-    .sample_rate = self->sample_rate,
-    .records_per_buffer = self->records_per_buffer,
-    .n_records = self->num_records,
-    .backlog = backlog,
-    .skip_losses = self->on_overrun == ON_OVERRUN_SKIP,
-  };
+  gst_capture_settings_copy (&settings, &self->settings);
   GST_OBJECT_UNLOCK (self);
 
   g_autoptr (GstCapture) capture = gst_capture_new (pool, &settings, error);
   if (!capture)
     return NULL;
 
-  if (transport == TRANSPORT_DIRECTGMA) {
-    gst_record_refuse_setting (error,
-        "transport=directgma: card=%s only writes to host memory; set "
-        "transport=host",
-        card);
-    return NULL;
-  }
-  if (transport == TRANSPORT_AUTO)
+  if (settings.transport == GST_CAPTURE_TRANSPORT_AUTO)
     gst_record_report_info (self,
         "Using transport=host, not DirectGMA: card=%s only writes to host "
         "memory",
-        card);
+        settings.card);
 
-  self->skips_losses = settings.skip_losses;
+  self->skips_losses = settings.on_overrun == GST_CAPTURE_ON_OVERRUN_SKIP;
   return g_steal_pointer (&capture);
 }
 
@@ -467,13 +415,6 @@ make_stats (GstDirectGmaSrc *self)
 }
 
 static void
-set_text (gchar **text, const GValue *value)
-{
-  g_free (*text);
-  *text = g_value_dup_string (value);
-}
-
-static void
 gst_direct_gma_src_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
@@ -485,40 +426,8 @@ gst_direct_gma_src_set_property (
   }
 
   GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_CARD:
-      set_text (&self->card, value);
-      break;
-    case PROP_CARD_OPTIONS:
-      set_text (&self->card_options, value);
-      break;
-    case PROP_LENGTH:
-      self->length = g_value_get_uint (value);
-      break;
-    case PROP_CHANNELS:
-      self->channels = g_value_get_uint (value);
-      break;
-    case PROP_SAMPLE_RATE:
-      self->sample_rate = g_value_get_double (value);
-      break;
-    case PROP_RECORDS_PER_BUFFER:
-      self->records_per_buffer = g_value_get_uint (value);
-      break;
-    case PROP_NUM_RECORDS:
-      self->num_records = g_value_get_uint64 (value);
-      break;
-    case PROP_TRANSPORT:
-      self->transport = g_value_get_enum (value);
-      break;
-    case PROP_BACKLOG:
-      set_text (&self->backlog, value);
-      break;
-    case PROP_ON_OVERRUN:
-      self->on_overrun = g_value_get_enum (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  if (!gst_capture_settings_set (&self->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -538,106 +447,9 @@ gst_direct_gma_src_get_property (
   }
 
   GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_CARD:
-      g_value_set_string (value, self->card ? self->card : DEFAULT_CARD);
-      break;
-    case PROP_CARD_OPTIONS:
-      g_value_set_string (value, self->card_options);
-      break;
-    case PROP_LENGTH:
-      g_value_set_uint (value, self->length);
-      break;
-    case PROP_CHANNELS:
-      g_value_set_uint (value, self->channels);
-      break;
-    case PROP_SAMPLE_RATE:
-      g_value_set_double (value, self->sample_rate);
-      break;
-    case PROP_RECORDS_PER_BUFFER:
-      g_value_set_uint (value, self->records_per_buffer);
-      break;
-    case PROP_NUM_RECORDS:
-      g_value_set_uint64 (value, self->num_records);
-      break;
-    case PROP_TRANSPORT:
-      g_value_set_enum (value, self->transport);
-      break;
-    case PROP_BACKLOG:
-      g_value_set_string (
-          value, self->backlog ? self->backlog : GST_CAPTURE_DEFAULT_BACKLOG);
-      break;
-    case PROP_ON_OVERRUN:
-      g_value_set_enum (value, self->on_overrun);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  if (!gst_capture_settings_get (&self->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
-}
-
-static void
-install_properties (GObjectClass *object_class)
-{
-  static const GEnumValue transports[] = {
-    { TRANSPORT_AUTO, "The first that works", "auto" },
-    { TRANSPORT_DIRECTGMA, "Straight into the GPU's aperture", "directgma" },
-    { TRANSPORT_HOST, "Through pinned host memory", "host" },
-    { 0 },
-  };
-  static const GEnumValue reactions[] = {
-    { ON_OVERRUN_ERROR, "Deliver all before the loss, then fail", "error" },
-    { ON_OVERRUN_SKIP, "Go on, with a warning and a records-lost message",
-        "skip" },
-    { 0 },
-  };
-  const GParamFlags flags =
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
-  GParamSpec *pspecs[] = {
-    [PROP_CARD] = g_param_spec_string ("card", "Card",
-        "The card: 'sim' for the simulator, or 'auto' for a real one",
-        DEFAULT_CARD, flags),
-    [PROP_CARD_OPTIONS] = g_param_spec_string ("card-options", "Card options",
-        "The card's own settings, as key=value,... The simulator has rate "
-        "(records a second), fifo (bytes), slots, "
-        "signal (pulses, counter or still), seed and file",
-        NULL, flags),
-    [PROP_LENGTH] = g_param_spec_uint ("length", "Length",
-        "Samples in each channel of a record", 1, GST_RECORD_MAX_LENGTH,
-        DEFAULT_LENGTH, flags),
-    [PROP_CHANNELS] = g_param_spec_uint ("channels", "Channels",
-        "Channels in a record", 1, GST_RECORD_MAX_CHANNELS, 1, flags),
-    [PROP_SAMPLE_RATE] = g_param_spec_double ("sample-rate", "Sample rate",
-        "In hertz (0 = the card's)", 0, G_MAXDOUBLE, 0, flags),
-    [PROP_RECORDS_PER_BUFFER] = g_param_spec_uint ("records-per-buffer",
-        "Records per buffer",
-        "Records in a slot of the ring (0 = 80, or fewer if they do not fit)",
-        0, GST_CAPTURE_MAX_SLOT_RECORDS, 0, flags),
-    [PROP_NUM_RECORDS] = g_param_spec_uint64 ("num-records",
-        "Number of records",
-        "End after this many record numbers, lost ones included (0 = endless)",
-        0, GST_RECORD_MAX_NUMBER, 0, flags),
-    [PROP_TRANSPORT] = g_param_spec_enum ("transport", "Transport",
-        "How records reach the device",
-        g_enum_register_static ("GstDirectGmaSrcTransport", transports),
-        TRANSPORT_AUTO, flags),
-    [PROP_BACKLOG] = g_param_spec_string ("backlog", "Backlog",
-        "Bytes of device memory that may wait for downstream; takes K, M and "
-        "G. Unless it is set, at most a quarter of the device",
-        GST_CAPTURE_DEFAULT_BACKLOG, flags),
-    [PROP_ON_OVERRUN] = g_param_spec_enum ("on-overrun", "On overrun",
-        "What to do when records are lost",
-        g_enum_register_static ("GstDirectGmaSrcOnOverrun", reactions),
-        ON_OVERRUN_ERROR, flags),
-    [PROP_DEVICE] = gst_cl_binding_make_device_pspec (),
-    [PROP_STATS] = g_param_spec_boxed ("stats", "Statistics",
-        "The device's name, the transport, records delivered and lost, "
-        "overruns, and the backlog's peak in bytes",
-        GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS),
-  };
-
-  for (guint id = PROP_CARD; id < G_N_ELEMENTS (pspecs); id++)
-    g_object_class_install_property (object_class, id, pspecs[id]);
 }
 
 static void
@@ -647,9 +459,7 @@ gst_direct_gma_src_finalize (GObject *object)
 
   gst_cl_binding_clear (&self->binding);
   gst_record_barrier_unref (self->barrier);
-  g_free (self->card);
-  g_free (self->card_options);
-  g_free (self->backlog);
+  gst_capture_settings_clear (&self->settings);
 
   G_OBJECT_CLASS (gst_direct_gma_src_parent_class)->finalize (object);
 }
@@ -676,7 +486,14 @@ gst_direct_gma_src_class_init (GstDirectGmaSrcClass *klass)
   source_class->unlock_stop = gst_direct_gma_src_unlock_stop;
   GST_PUSH_SRC_CLASS (klass)->create = gst_direct_gma_src_create;
 
-  install_properties (object_class);
+  gst_capture_settings_install (object_class);
+  g_object_class_install_property (
+      object_class, PROP_DEVICE, gst_cl_binding_make_device_pspec ());
+  g_object_class_install_property (object_class, PROP_STATS,
+      g_param_spec_boxed ("stats", "Statistics",
+          "The device's name, the transport, records delivered and lost, "
+          "overruns, and the backlog's peak in bytes",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "Digitizer source",
@@ -690,8 +507,7 @@ gst_direct_gma_src_init (GstDirectGmaSrc *self)
 {
   gst_cl_binding_init (&self->binding, GST_ELEMENT (self));
   self->barrier = gst_record_barrier_new ();
-  self->length = DEFAULT_LENGTH;
-  self->channels = 1;
+  gst_capture_settings_init (&self->settings);
 
   gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);

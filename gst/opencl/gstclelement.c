@@ -3,18 +3,13 @@
 #include "gstclelement.h"
 
 #include "gstclbinding.h"
-#include "gstclpinned.h"
+#include "gstclinput.h"
 #include "gstclretirer.h"
 #include "records/gstrecordbarrier.h"
-#include "records/gstrecordframer.h"
 #include "records/gstrecordreport.h"
-#include "records/gstrecordtimemeta.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_element_debug);
 #define GST_CAT_DEFAULT gst_cl_element_debug
-
-/* The widest load of any kernel, in bytes. */
-#define MAX_ALIGNMENT 16
 
 typedef struct {
   GstPad *sinkpad;
@@ -25,15 +20,12 @@ typedef struct {
 
   /* From READY to PAUSED, and back. */
   GstClPool *pool;
-  GstAllocator *pinned;
-  GstRecordFramer *framer;
+  GstClInput *input;
   GstClRetirer *retirer;
 
   /* Under the stream lock. */
   GstCaps *caps; /* of the input, once configured */
   GstRecordInfo info;
-  guint launch_records;
-  gboolean timed;     /* the input's segment is in time */
   gboolean prerolled; /* a segment has come since the start or the last flush */
 } GstClElementPrivate;
 
@@ -103,52 +95,9 @@ dispatch (
   return flow;
 }
 
-static GstClJob *
-new_job (GstClElementPrivate *priv)
-{
-  return gst_cl_job_new (
-      priv->pool, gst_cl_pool_get_context (priv->pool)->work_queue);
-}
-
-/* Submits records @from to @from + @count of @buffer. */
+/* Submits the records that are ready; with @force, all whole ones. */
 static GstFlowReturn
-submit_launch (GstClElement *self, GstBuffer *buffer, gsize from, guint count,
-    GError **error)
-{
-  GstClElementPrivate *priv = get_private (self);
-  const gsize size = gst_record_info_get_size (&priv->info);
-  const gsize alignment = MIN (size & -size, MAX_ALIGNMENT);
-  const gdouble *times =
-      gst_buffer_get_record_times (buffer, gst_buffer_get_size (buffer) / size);
-  g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
-  g_autoptr (GstClJob) job = new_job (priv);
-  GstClRecords records = {
-    .first = GST_BUFFER_OFFSET (buffer) + from,
-    .count = count,
-    .times = times ? times + from : NULL,
-    .pts = priv->timed ? GST_BUFFER_PTS (buffer) : GST_CLOCK_TIME_NONE,
-  };
-
-  GST_LOG_OBJECT (
-      self, "%u records from %" G_GUINT64_FORMAT, count, records.first);
-
-  records.handle = gst_cl_job_read (job, buffer, from * size, count * size,
-      alignment, &records.offset, error);
-  if (!records.handle ||
-      !GST_CL_ELEMENT_GET_CLASS (self)->submit (
-          self, job, &records, outputs, error))
-    return GST_FLOW_ERROR;
-
-  GST_OBJECT_LOCK (self);
-  priv->records += count;
-  GST_OBJECT_UNLOCK (self);
-
-  return dispatch (self, g_steal_pointer (&job), outputs, error);
-}
-
-/* Submits what the framer has ready; with @force, all its whole records. */
-static GstFlowReturn
-submit_framed (GstClElement *self, gboolean force, GError **error)
+submit_input (GstClElement *self, gboolean force, GError **error)
 {
   GstClElementPrivate *priv = get_private (self);
   GstFlowReturn flow = GST_FLOW_OK;
@@ -156,22 +105,26 @@ submit_framed (GstClElement *self, gboolean force, GError **error)
   /* An unlinked branch of a tee keeps getting input, and must keep its place.
    */
   while (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED) {
-    g_autoptr (GstBuffer) buffer = NULL;
+    GstClRecords records;
+    g_autoptr (GstClJob) job =
+        gst_cl_input_take (priv->input, force, &records, error);
 
-    if (!gst_record_framer_pop (priv->framer, force, &buffer, error))
+    if (!job)
+      return *error ? GST_FLOW_ERROR : flow;
+
+    GST_LOG_OBJECT (self, "%u records from %" G_GUINT64_FORMAT, records.count,
+        records.first);
+    GST_OBJECT_LOCK (self);
+    priv->records += records.count;
+    GST_OBJECT_UNLOCK (self);
+
+    g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
+    if (!GST_CL_ELEMENT_GET_CLASS (self)->submit (
+            self, job, &records, outputs, error))
       return GST_FLOW_ERROR;
-    if (!buffer)
-      return flow;
-
-    const gsize count =
-        GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
-    for (gsize from = 0;
-         from < count && (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED);
-         from += priv->launch_records)
-      flow = submit_launch (
-          self, buffer, from, MIN (count - from, priv->launch_records), error);
+    flow = dispatch (self, g_steal_pointer (&job), outputs, error);
   }
-  gst_record_framer_restart (priv->framer);
+  gst_cl_input_restart (priv->input);
   return flow;
 }
 
@@ -180,8 +133,8 @@ static GstFlowReturn
 close_input (GstClElement *self, GError **error)
 {
   GstClElementPrivate *priv = get_private (self);
-  const GstFlowReturn flow = submit_framed (self, TRUE, error);
-  const gsize left = gst_record_framer_restart (priv->framer);
+  const GstFlowReturn flow = submit_input (self, TRUE, error);
+  const gsize left = gst_cl_input_restart (priv->input);
 
   if (left > 0)
     gst_record_report_warning (self,
@@ -202,7 +155,8 @@ drain (GstClElement *self, GError **error)
 
   if (flow == GST_FLOW_OK) {
     g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
-    g_autoptr (GstClJob) job = new_job (priv);
+    g_autoptr (GstClJob) job = gst_cl_job_new (
+        priv->pool, gst_cl_pool_get_context (priv->pool)->work_queue);
 
     if (!GST_CL_ELEMENT_GET_CLASS (self)->drain (self, job, outputs, error))
       return GST_FLOW_ERROR;
@@ -213,17 +167,6 @@ drain (GstClElement *self, GError **error)
 }
 
 /* Negotiation. */
-
-/* A file never keeps its reader waiting, so its records may wait for others. */
-static gboolean
-reads_a_file (GstClElementPrivate *priv)
-{
-  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-
-  return gst_pad_peer_query (priv->sinkpad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
-}
 
 static void
 release (GstClElement *self)
@@ -253,8 +196,7 @@ configure (GstClElement *self, GstCaps *caps, GError **error)
   g_autoptr (GstCaps) output_caps = config.output_caps;
 
   priv->caps = gst_caps_ref (caps);
-  priv->launch_records = config.launch_records;
-  gst_record_framer_configure (priv->framer, &priv->info, reads_a_file (priv));
+  gst_cl_input_configure (priv->input, &priv->info, config.launch_records);
   klass->push_event (self, gst_event_new_caps (output_caps));
   return TRUE;
 }
@@ -290,9 +232,9 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstFlowReturn flow = GST_FLOW_ERROR;
 
   if (!has_failed (self) && ensure_configured (self, &error) &&
-      gst_record_framer_push (
-          get_private (self)->framer, g_steal_pointer (&input), &error))
-    flow = submit_framed (self, FALSE, &error);
+      gst_cl_input_push (
+          get_private (self)->input, g_steal_pointer (&input), &error))
+    flow = submit_input (self, FALSE, &error);
 
   if (error)
     gst_cl_element_fail (self, error);
@@ -309,15 +251,11 @@ start_segment (GstClElement *self, GstEvent *event, GError **error)
   GstSegment segment;
 
   gst_event_copy_segment (event, &segment);
-  if (!ensure_configured (self, error))
+  if (!ensure_configured (self, error) ||
+      !gst_cl_input_set_segment (
+          priv->input, &segment, !priv->prerolled, error))
     return FALSE;
-  if (!priv->prerolled &&
-      !gst_record_framer_seek (priv->framer,
-          segment.format == GST_FORMAT_BYTES ? segment.start : 0, error))
-    return FALSE;
-
-  priv->timed = segment.format == GST_FORMAT_TIME;
-  if (!priv->timed)
+  if (segment.format != GST_FORMAT_TIME)
     gst_segment_init (&segment, GST_FORMAT_TIME);
 
   GstEvent *output = gst_event_new_segment (&segment);
@@ -350,7 +288,7 @@ catch_up (GstClElement *self, GstEvent *event, GError **error)
     default:
       if (gst_event_is_record_barrier (event, GST_RECORD_BARRIER_CLOSE))
         return drain (self, error);
-      return submit_framed (self, TRUE, error);
+      return submit_input (self, TRUE, error);
   }
 }
 
@@ -390,7 +328,7 @@ restart_stream (GstClElement *self)
 {
   GstClElementPrivate *priv = get_private (self);
 
-  gst_record_framer_restart (priv->framer);
+  gst_cl_input_restart (priv->input);
   priv->prerolled = FALSE;
   if (priv->caps)
     GST_CL_ELEMENT_GET_CLASS (self)->reset (self);
@@ -428,26 +366,6 @@ is_of_records (const GstCaps *caps)
           gst_caps_get_structure (caps, 0), GST_RECORD_MEDIA_TYPE);
 }
 
-static gboolean
-propose_allocation (GstClElementPrivate *priv, GstQuery *query)
-{
-  GstRecordInfo info;
-  GstCaps *caps;
-
-  /* Bytes get no pool: filesrc would push whole buffers of it, however little
-   * it had read. */
-  gst_query_parse_allocation (query, &caps, NULL);
-  if (is_of_records (caps) && gst_record_info_from_caps (&info, caps, NULL) &&
-      info.parsed) {
-    const guint64 size = gst_record_info_get_size (&info);
-
-    if (size <= G_MAXUINT)
-      gst_cl_pinned_allocator_propose (priv->pinned, query,
-          MAX (GST_RECORD_FRAMER_BLOCK_SIZE / size, 1) * size);
-  }
-  return TRUE;
-}
-
 /* Incomplete caps of records are let through, so that the error that they get
  * in configure() names the missing field. */
 static gboolean
@@ -468,7 +386,8 @@ gst_cl_element_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_query_set_accept_caps_result (query, is_of_records (caps));
       return TRUE;
     case GST_QUERY_ALLOCATION:
-      return propose_allocation (priv, query);
+      gst_cl_input_propose_allocation (priv->input, query);
+      return TRUE;
     case GST_QUERY_DRAIN:
       gst_cl_retirer_drain (priv->retirer);
       return TRUE;
@@ -539,8 +458,7 @@ start (GstClElement *self)
 
   priv->pool = gst_cl_pool_new (
       gst_cl_binding_get_context (&priv->binding), GST_ELEMENT (self));
-  priv->pinned = gst_cl_pinned_allocator_new (priv->pool);
-  priv->framer = gst_record_framer_new (priv->pinned);
+  priv->input = gst_cl_input_new (priv->pool, priv->sinkpad);
   priv->retirer = gst_cl_retirer_new (job_failed, self);
   priv->prerolled = FALSE;
   g_atomic_int_set (&priv->failed, FALSE);
@@ -557,8 +475,7 @@ stop (GstClElement *self)
 
   release (self);
   g_clear_pointer (&priv->retirer, gst_cl_retirer_free);
-  g_clear_pointer (&priv->framer, gst_record_framer_free);
-  gst_clear_object (&priv->pinned);
+  g_clear_pointer (&priv->input, gst_cl_input_free);
   gst_clear_object (&priv->pool);
 }
 

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The settings of a capture, and the properties that they are to users. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+typedef enum {
+  GST_CAPTURE_TRANSPORT_AUTO,
+  GST_CAPTURE_TRANSPORT_DIRECTGMA,
+  GST_CAPTURE_TRANSPORT_HOST,
+} GstCaptureTransport;
+
+typedef enum {
+  GST_CAPTURE_ON_OVERRUN_ERROR,
+  GST_CAPTURE_ON_OVERRUN_SKIP,
+} GstCaptureOnOverrun;
+
+typedef struct {
+  gchar *card;
+  gchar *card_options; /* (nullable) */
+  guint length;
+  guint channels;
+  gdouble sample_rate;
+  guint records_per_buffer;
+  guint64 num_records;
+  GstCaptureTransport transport;
+  gchar *backlog; /* NULL until it is set */
+  GstCaptureOnOverrun on_overrun;
+} GstCaptureSettings;
+
+/* The properties have ids from 1 to below this. */
+#define GST_CAPTURE_SETTINGS_N_IDS 11
+
+void gst_capture_settings_init (GstCaptureSettings *self);
+void gst_capture_settings_copy (
+    GstCaptureSettings *self, const GstCaptureSettings *source);
+void gst_capture_settings_clear (GstCaptureSettings *self);
+
+/* For one class only. */
+void gst_capture_settings_install (GObjectClass *object_class);
+
+/* Return: FALSE if @id is none of theirs */
+gboolean gst_capture_settings_set (
+    GstCaptureSettings *self, guint id, const GValue *value);
+gboolean gst_capture_settings_get (
+    const GstCaptureSettings *self, guint id, GValue *value);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (
+    GstCaptureSettings, gst_capture_settings_clear)

@@ -1,0 +1,142 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclinput.h"
+
+#include "gstclpinned.h"
+#include "records/gstrecordframer.h"
+#include "records/gstrecordtimemeta.h"
+
+/* The widest load of any kernel, in bytes. */
+#define MAX_ALIGNMENT 16
+
+struct _GstClInput {
+  GstClPool *pool;
+  GstPad *sinkpad;
+  GstAllocator *pinned;
+  GstRecordFramer *framer;
+
+  gsize record_size;
+  guint launch_records;
+  gboolean timed; /* the segment is in time */
+
+  GstBuffer *buffer; /* of whole records */
+  gsize taken;       /* of those */
+};
+
+GstClInput *
+gst_cl_input_new (GstClPool *pool, GstPad *sinkpad)
+{
+  GstClInput *self = g_new0 (GstClInput, 1);
+
+  self->pool = gst_object_ref (pool);
+  self->sinkpad = sinkpad;
+  self->pinned = gst_cl_pinned_allocator_new (pool);
+  self->framer = gst_record_framer_new (self->pinned);
+  return self;
+}
+
+void
+gst_cl_input_free (GstClInput *self)
+{
+  gst_clear_buffer (&self->buffer);
+  gst_record_framer_free (self->framer);
+  gst_object_unref (self->pinned);
+  gst_object_unref (self->pool);
+  g_free (self);
+}
+
+/* A file never keeps its reader waiting, so its records may wait for others. */
+static gboolean
+reads_a_file (GstClInput *self)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+
+  return gst_pad_peer_query (self->sinkpad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+}
+
+void
+gst_cl_input_configure (
+    GstClInput *self, const GstRecordInfo *info, guint launch_records)
+{
+  self->record_size = gst_record_info_get_size (info);
+  self->launch_records = launch_records;
+  gst_record_framer_configure (self->framer, info, reads_a_file (self));
+}
+
+gboolean
+gst_cl_input_set_segment (
+    GstClInput *self, const GstSegment *segment, gboolean first, GError **error)
+{
+  self->timed = segment->format == GST_FORMAT_TIME;
+  return !first ||
+      gst_record_framer_seek (self->framer,
+          segment->format == GST_FORMAT_BYTES ? segment->start : 0, error);
+}
+
+gboolean
+gst_cl_input_push (GstClInput *self, GstBuffer *buffer, GError **error)
+{
+  return gst_record_framer_push (self->framer, buffer, error);
+}
+
+GstClJob *
+gst_cl_input_take (
+    GstClInput *self, gboolean force, GstClRecords *records, GError **error)
+{
+  if (!self->buffer) {
+    self->taken = 0;
+    if (!gst_record_framer_pop (self->framer, force, &self->buffer, error) ||
+        !self->buffer)
+      return NULL;
+  }
+
+  const gsize size = self->record_size;
+  const gsize n_records = gst_buffer_get_size (self->buffer) / size;
+  const gdouble *times = gst_buffer_get_record_times (self->buffer, n_records);
+  g_autoptr (GstClJob) job = gst_cl_job_new (
+      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
+
+  *records = (GstClRecords){
+    .first = GST_BUFFER_OFFSET (self->buffer) + self->taken,
+    .count = MIN (n_records - self->taken, self->launch_records),
+    .times = times ? times + self->taken : NULL,
+    .pts = self->timed ? GST_BUFFER_PTS (self->buffer) : GST_CLOCK_TIME_NONE,
+  };
+  records->handle = gst_cl_job_read (job, self->buffer, self->taken * size,
+      records->count * size, MIN (size & -size, MAX_ALIGNMENT),
+      &records->offset, error);
+
+  /* The job holds the buffer, and with it the times. */
+  self->taken += records->count;
+  if (self->taken == n_records)
+    gst_clear_buffer (&self->buffer);
+  return records->handle ? g_steal_pointer (&job) : NULL;
+}
+
+gsize
+gst_cl_input_restart (GstClInput *self)
+{
+  gst_clear_buffer (&self->buffer);
+  return gst_record_framer_restart (self->framer);
+}
+
+/* Bytes get no pool: filesrc would push whole buffers of it, however little it
+ * had read. */
+void
+gst_cl_input_propose_allocation (GstClInput *self, GstQuery *query)
+{
+  GstRecordInfo info;
+  GstCaps *caps;
+
+  gst_query_parse_allocation (query, &caps, NULL);
+  if (!caps || !gst_caps_is_fixed (caps) ||
+      !gst_record_info_from_caps (&info, caps, NULL) || !info.parsed)
+    return;
+
+  const guint64 size = gst_record_info_get_size (&info);
+  if (size <= G_MAXUINT)
+    gst_cl_pinned_allocator_propose (self->pinned, query,
+        MAX (GST_RECORD_FRAMER_BLOCK_SIZE / size, 1) * size);
+}
