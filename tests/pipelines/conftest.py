@@ -6,6 +6,7 @@ GST_PLUGIN_PATH    the plugin, unless it is installed
 CLRECORDS_SPY      the OpenCL layer from tests/models; its tests skip without it
 CLRECORDS_DATA     real records (../shared/data beside the checkout); likewise
 CLRECORDS_PRELOAD  a sanitizer's runtime, to load into gst-launch-1.0 alone
+CLRECORDS_PATIENCE seconds after which a pipeline counts as hung (60)
 """
 
 import os

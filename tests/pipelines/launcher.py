@@ -13,8 +13,8 @@ from pathlib import Path
 
 import pytest
 
-# Only a hang takes this long.
-PATIENCE = 120
+# Only a hang takes this many seconds.
+PATIENCE = float(os.environ.get("CLRECORDS_PATIENCE", 60))
 
 DEFECT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 NO_GPU = "no OpenCL GPU"
@@ -48,15 +48,21 @@ def scan_plugins():
 
 
 class Run:
-    """One process. `status`, `log` and `calls` are there once it has ended."""
+    """One process. `status`, `log` and `calls` are there once it has ended.
 
-    def __init__(self, line, env=None, spy=False, fail=None, **popen):
-        self.line = line
+    `spy` loads the spy layer, and `fail` has it fail a call. A line of the log
+    that holds `excused` is no defect.
+    """
+
+    def __init__(self, line, env=None, spy=False, fail=None, excused=None, **popen):
+        self._excused = excused
         self.status = self.log = self.calls = None
         self._report = Path("spy.txt").resolve() if spy or fail else None
         self._output = tempfile.TemporaryFile()
 
         env = dict(ENVIRONMENT, **(env or {}))
+        if excused:
+            env["G_DEBUG"] = ""
         if self._report:
             if not env.get("CLRECORDS_SPY"):
                 pytest.skip("no spy layer: set CLRECORDS_SPY")
@@ -107,6 +113,8 @@ class Run:
             self.status = self.process.wait(PATIENCE)
         assert self.status is not None, "the pipeline hangs"
         self.log = self._read_log()
+        if self._excused:
+            self.log = re.sub(f".*{re.escape(self._excused)}.*", "", self.log)
 
         defect = DEFECT.search(self.log)
         assert not defect, self.log[max(defect.start() - 100, 0):][:4000]
@@ -147,7 +155,7 @@ class Run:
         field = re.compile(r"([\w-]+)=\(\w+\)(-?\d+)")
         return [
             {key: int(value) for key, value in field.findall(text)}
-            for text in re.findall(rf"\(element\): {name}, (.*)", self.log)
+            for text in re.findall(rf"\b{name}, (.*);", self.log)
         ]
 
     def assert_success(self):

@@ -39,8 +39,16 @@ if sanitized and get_option('b_sanitize').contains('address')
 endif
 
 foreach name : [
+  'branches',
+  'device_use',
+  'driver_failures',
+  'errors',
+  'input',
+  'measures',
+  'overrun',
   'random',
   'real_data',
+  'simulator',
   'sums',
 ]
   test(name, python,

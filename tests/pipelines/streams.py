@@ -47,8 +47,14 @@ def file_source(records, blocksize=65536, path="in.raw"):
     return f"filesrc location={path} blocksize={blocksize} ! {caps(records)}"
 
 
+def cut_source(records, blocksize):
+    """The same behind a queue. An element that reads a file directly gathers
+    its buffers into large ones; here it works on each as it comes."""
+    return file_source(records, blocksize) + " ! queue"
+
+
 def card_source(records, per_buffer=0, path="in.raw"):
-    """The same through the simulator, which takes S16LE."""
+    """Replays the records through the simulator, which takes S16LE."""
     assert records.dtype == FORMATS["S16LE"]
     records.tofile(path)
     return (

@@ -40,7 +40,7 @@ def draw_source(dice, x):
     else:
         cuts = [4096, 1000003, x[0].nbytes, 3 * x[0].nbytes + 1]
         source = file_source(x, dice.choice(cuts + [1] * (x.nbytes < 20000)))
-    return source + dice.choice(["", " ! queue"])
+    return source + dice.choice(["", " ! queue", " ! queue"])
 
 
 def draw_window(dice, x, seed):

@@ -10,6 +10,7 @@ import reference
 from launcher import launch
 from streams import (
     card_source,
+    cut_source,
     file_source,
     properties,
     random_records,
@@ -20,7 +21,7 @@ from streams import (
 
 def accumulate(x, blocksize=65536, **settings):
     launch(
-        f"{file_source(x, blocksize)} ! clrecordaccum {properties(**settings)} "
+        f"{cut_source(x, blocksize)} ! clrecordaccum {properties(**settings)} "
         "! filesink location=out.raw"
     )
     return read_records("out.raw", x)
@@ -29,7 +30,7 @@ def accumulate(x, blocksize=65536, **settings):
 def test_sums_do_not_wrap():
     x = np.repeat(np.array([32767, -32768], "<i2"), 100 * 50000).reshape(200, -1)
     launch(
-        f"{file_source(x, 1000003)} ! clrecordaccum records=100 "
+        f"{cut_source(x, 1000003)} ! clrecordaccum records=100 "
         "! clanalyze measure=min,max,area ! filesink location=out.csv"
     )
     table = read_csv("out.csv")
@@ -107,7 +108,7 @@ def test_channels_do_not_rotate():
 def test_a_whole_stream_sum_reports_its_count():
     x = random_records(np.random.default_rng(1), "S16LE", (37, 101))
     run = launch(
-        f"{file_source(x, 500)} ! clrecordaccum records=0 average=true "
+        f"{cut_source(x, 500)} ! clrecordaccum records=0 average=true "
         "! filesink location=out.raw"
     )
     assert run.messages("records-summed") == [{"count": 37}]
@@ -175,7 +176,7 @@ def test_a_long_sliding_float_sum_is_compensated():
 def test_sums_of_sums_count_their_own_input():
     x = random_records(np.random.default_rng(4), "S16LE", (60, 77))
     launch(
-        f"{file_source(x, 1000)} ! clrecordaccum records=3 ! clrecordaccum records=5 "
+        f"{cut_source(x, 1000)} ! clrecordaccum records=3 ! clrecordaccum records=5 "
         "! filesink location=out.raw"
     )
     assert_array_equal(read_records("out.raw", x), reference.sums(x, 15).values)
