@@ -40,16 +40,26 @@ measure_std (const Signal *s)
   return isfinite (s->baseline) ? measure_noise (s) : REAL (NAN);
 }
 
+/* An infinite baseline makes NaN of the samples that equal it. */
+static inline gboolean
+has_nan (const Signal *s)
+{
+  return isinf (s->baseline) &&
+      (s->x->min == s->baseline || s->x->max == s->baseline);
+}
+
 static inline GstRecordCell
 measure_min (const Signal *s)
 {
-  return REAL (to_y (s, s->negative ? s->x->max : s->x->min));
+  return REAL (
+      has_nan (s) ? NAN : to_y (s, s->negative ? s->x->max : s->x->min));
 }
 
 static inline GstRecordCell
 measure_max (const Signal *s)
 {
-  return REAL (to_y (s, s->negative ? s->x->min : s->x->max));
+  return REAL (
+      has_nan (s) ? NAN : to_y (s, s->negative ? s->x->min : s->x->max));
 }
 
 static inline GstRecordCell

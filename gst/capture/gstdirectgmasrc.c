@@ -169,7 +169,8 @@ fail (GstDirectGmaSrc *self, const GstBacklogItem *item)
     GST_ELEMENT_ERROR (self, RESOURCE, READ,
         ("%s, or set on-overrun=skip to go on", text), (NULL));
   }
-  return GST_FLOW_ERROR;
+  return gst_record_await_teardown (GST_BASE_SRC_PAD (self)) ? GST_FLOW_FLUSHING
+                                                             : GST_FLOW_ERROR;
 }
 
 static GstFlowReturn

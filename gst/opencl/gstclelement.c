@@ -242,7 +242,8 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 }
 
 /* The output's segment is always in time: upstream's bytes mean nothing to a
- * sink, which might even seek by them. */
+ * sink, which might even seek by them.
+ * @event: the input's segment, or its EOS if it had none */
 static gboolean
 start_segment (GstClElement *self, GstEvent *event, GError **error)
 {
@@ -250,7 +251,11 @@ start_segment (GstClElement *self, GstEvent *event, GError **error)
   GstClElementPrivate *priv = get_private (self);
   GstSegment segment;
 
-  gst_event_copy_segment (event, &segment);
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
+    gst_event_copy_segment (event, &segment);
+  else
+    gst_segment_init (&segment, GST_FORMAT_TIME);
+
   if (!ensure_configured (self, error) ||
       !gst_cl_input_set_segment (
           priv->input, &segment, !priv->prerolled, error))
@@ -318,6 +323,10 @@ handle_serialized (GstClElement *self, GstEvent *event, GError **error)
     case GST_EVENT_SEGMENT:
       start_segment (self, event, error);
       return FALSE;
+    case GST_EVENT_EOS:
+      if (!priv->prerolled)
+        start_segment (self, event, error);
+      return TRUE;
     default:
       return TRUE;
   }
@@ -332,6 +341,18 @@ restart_stream (GstClElement *self)
   priv->prerolled = FALSE;
   if (priv->caps)
     GST_CL_ELEMENT_GET_CLASS (self)->reset (self);
+}
+
+/* Returns: TRUE if the application lets a failed stream run on. It is then told
+ * once more, because gst-launch-1.0 1.22 misses an error that comes before its
+ * main loop runs, and would wait for ever. */
+static gboolean
+outlasts_failure (GstClElement *self)
+{
+  if (gst_record_await_teardown (get_private (self)->sinkpad))
+    return FALSE;
+  GST_ELEMENT_FLOW_ERROR (self, GST_FLOW_ERROR);
+  return TRUE;
 }
 
 static gboolean
@@ -349,6 +370,8 @@ gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 
   if (error)
     gst_cl_element_fail (self, error);
+  if (type == GST_EVENT_EOS && has_failed (self))
+    forward = outlasts_failure (self);
   if (forward &&
       (!has_failed (self) || !GST_EVENT_IS_STICKY (event) ||
           type == GST_EVENT_EOS))

@@ -32,8 +32,6 @@ typedef struct {
   /* Fixed while the source pad is active, once there are caps. */
   GstCaps *caps;
   Output output;
-
-  gboolean lost_results; /* the task's own */
 } GstClTableElementPrivate;
 
 enum {
@@ -110,12 +108,10 @@ deliver_results (GstClElement *self, const Item *item)
   g_autoptr (GArray) rows = gst_record_table_new_rows (table);
   g_autoptr (GError) error = NULL;
 
-  if (!priv->lost_results && !make_rows (item, rows, &error)) {
-    priv->lost_results = TRUE;
+  if (!make_rows (item, rows, &error)) {
     gst_cl_element_fail (self, error);
-  }
-  if (priv->lost_results)
     return GST_FLOW_ERROR;
+  }
   if (rows->len == 0)
     return g_atomic_int_get (&priv->flow);
 
@@ -149,11 +145,15 @@ deliver_next (gpointer data)
     return;
   }
 
-  if (item->analysis)
-    g_atomic_int_set (&priv->flow, deliver_results (self, item));
-  else if (GST_IS_EVENT (item->object))
+  /* Once a row is refused or lost, later ones would leave a hole. */
+  const GstFlowReturn flow = g_atomic_int_get (&priv->flow);
+  const gboolean wanted = flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED;
+
+  if (GST_IS_EVENT (item->object))
     deliver_event (self, GST_EVENT (g_steal_pointer (&item->object)));
-  else
+  else if (wanted && item->analysis)
+    g_atomic_int_set (&priv->flow, deliver_results (self, item));
+  else if (wanted)
     g_atomic_int_set (&priv->flow,
         gst_pad_push (srcpad, GST_BUFFER (g_steal_pointer (&item->object))));
   gst_cl_fifo_drop (priv->fifo);
@@ -376,7 +376,6 @@ gst_cl_table_element_change_state (
     GST_OBJECT_LOCK (element);
     priv->output = priv->output_setting;
     GST_OBJECT_UNLOCK (element);
-    priv->lost_results = FALSE;
   }
 
   const GstStateChangeReturn result =

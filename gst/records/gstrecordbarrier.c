@@ -137,3 +137,23 @@ gst_record_barrier_set_flushing (GstRecordBarrier *self, gboolean flushing)
   self->flushing = flushing;
   g_cond_signal (&self->changed);
 }
+
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+
+  return flushing;
+}
+
+gboolean
+gst_record_await_teardown (GstPad *pad)
+{
+  const gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
+
+  while (!is_flushing (pad) && g_get_monotonic_time () < deadline)
+    g_usleep (5 * G_TIME_SPAN_MILLISECOND);
+  return is_flushing (pad);
+}

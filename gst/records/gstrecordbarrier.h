@@ -31,4 +31,10 @@ void gst_record_barrier_set_flushing (
 gboolean gst_event_is_record_barrier (
     GstEvent *event, GstRecordBarrierKind kind);
 
+/* Call between posting an error and the EOS that follows it. Waits until @pad
+ * is flushing, or for a second if the application goes on. A filesink that gets
+ * EOS while it is being stopped throws away what it had buffered. Returns: TRUE
+ * if @pad is flushing */
+gboolean gst_record_await_teardown (GstPad *pad);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRecordBarrier, gst_record_barrier_unref)

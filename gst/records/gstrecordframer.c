@@ -61,6 +61,13 @@ check_parsed (const GstRecordFramer *self, GstBuffer *buffer, GError **error)
   }
   if (first == GST_BUFFER_OFFSET_NONE)
     return TRUE;
+  if (GST_BUFFER_OFFSET_END_IS_VALID (buffer) &&
+      GST_BUFFER_OFFSET_END (buffer) - first != size / self->record_size) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "The input's caps say parsed=true, but its buffers' offsets do not "
+        "count records: leave out parsed");
+    return FALSE;
+  }
   if (first >= GST_RECORD_MAX_NUMBER ||
       (self->started && first < self->next_number)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
