@@ -75,8 +75,8 @@ plan_launches (GstAccumKernel *self, const GstClDevice *device)
       gst_cl_device_get_launch_records (device, read + written);
 
   self->params.width = width;
-  self->params.records =
-      settings->records > 0 ? settings->records : GST_RECORD_MAX_NUMBER;
+  self->params.records = settings->records > 0 ? settings->records
+                                               : (gint64) GST_RECORD_MAX_NUMBER;
   self->params.step = settings->step;
   self->params.divisor = settings->records;
   self->params.stale = TRUE;
@@ -89,6 +89,9 @@ check_window_fits (const GstAccumKernel *self, const GstClDevice *device,
   const GstAccumSettings *settings = &self->settings;
   const guint64 record = gst_record_info_get_size (&settings->input);
   const guint64 tail = settings->input.format->is_float ? row_size : 0;
+
+  g_assert (record > 0);
+
   const guint64 most = MIN (device->max_buffer_size / MAX (record, tail),
       device->memory_size / 2 / (record + tail));
 

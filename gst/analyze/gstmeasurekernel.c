@@ -31,6 +31,8 @@ plan_launches (GstMeasureKernel *self, const GstClDevice *device,
       (guint64) self->info.channels * n_windows * sizeof (GstMeasureMoments);
   guint64 samples = 0;
 
+  g_assert (results > 0);
+
   self->group = GST_MEASURE_MAX_WINDOW / member_samples;
   self->params = (GstMeasureParams){
     .length = self->info.length, .n_windows = n_windows, .team = 1

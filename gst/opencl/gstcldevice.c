@@ -128,7 +128,7 @@ gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
 {
   g_autoptr (GArray) devices = list_devices ();
   g_autoptr (GString) names = g_string_new (NULL);
-  const GstClDevice *best = NULL;
+  GstClDevice best = { NULL };
 
   if (devices->len == 0) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
@@ -138,19 +138,19 @@ gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
   }
 
   for (guint i = 0; i < devices->len; i++) {
-    const GstClDevice *candidate = &g_array_index (devices, GstClDevice, i);
+    const GstClDevice candidate = g_array_index (devices, GstClDevice, i);
 
     g_string_append_printf (
-        names, "%s%u (%s)", i > 0 ? ", " : "", i, candidate->name);
-    if ((!wish || matches (candidate, i, wish)) &&
-        (!best || is_better (candidate, best)))
+        names, "%s%u (%s)", i > 0 ? ", " : "", i, candidate.name);
+    if ((!wish || matches (&candidate, i, wish)) &&
+        (!best.id || is_better (&candidate, &best)))
       best = candidate;
   }
-  if (!best)
+  if (!best.id)
     return gst_record_refuse_setting (error,
         "no OpenCL device matches '%s'; choose from %s", wish, names->str);
 
-  *device = *best;
+  *device = best;
   return TRUE;
 }
 

@@ -32,7 +32,15 @@ gdouble time_work (const Work *work);
 void report (const gchar *what, gdouble seconds, gdouble ratio, const gchar *of,
     gdouble target);
 
-void require (gboolean succeeded, GError **error);
+G_GNUC_NORETURN void give_up (GError **error);
+
+static inline void
+require (gboolean succeeded, GError **error)
+{
+  if (!succeeded)
+    give_up (error);
+}
+
 void require_cl (cl_int status);
 
 /* floors.c */

@@ -196,7 +196,7 @@ await_measures (gpointer rig)
 static void
 end_on_failure (const GError *error, gpointer unused)
 {
-  require (FALSE, (GError **) &error);
+  give_up ((GError **) &error);
 }
 
 /* The kernel and the download of its results, without making rows of them. */

@@ -53,10 +53,8 @@ report (const gchar *what, gdouble seconds, gdouble ratio, const gchar *of,
 }
 
 void
-require (gboolean succeeded, GError **error)
+give_up (GError **error)
 {
-  if (succeeded)
-    return;
   g_printerr ("%s\n",
       error && *error ? (*error)->message : "The benchmark's own check failed");
   _Exit (EXIT_FAILURE);

@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds, and runs every test. The last line is
+# "N passed, N failed, N skipped".
+#
+#   tests/run.sh [BUILD_DIR [ARGUMENT...]]     with arguments for `meson test`
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${1:-$root/build}
+
+packages=(libgstreamer-plugins-base1.0-dev gstreamer1.0-plugins-base
+  gstreamer1.0-plugins-good python3-numpy python3-pytest oclgrind)
+"$root/docs/setup.sh" "$build" "${packages[@]}"
+meson configure "$build" -Dtests=enabled
+meson compile -C "$build"
+
+rm -f "$build"/meson-logs/{testlog*,pytest-*.xml}
+status=0
+meson test -C "$build" --print-errorlogs "${@:2}" || status=$?
+python3 "$root/tests/tally.py" "$build/meson-logs" || status=$?
+exit "$status"
