@@ -74,6 +74,13 @@ huge (Format format, guint index, guint length, GRand *rand)
   return g_rand_double_range (rand, -1e25, 2e25);
 }
 
+/* Their sum is beyond the range of a float, but not of a double. */
+static gdouble
+vast (Format format, guint index, guint length, GRand *rand)
+{
+  return g_rand_double_range (rand, -1e38, 3e38);
+}
+
 static gdouble
 some_nan (Format format, guint index, guint length, GRand *rand)
 {
@@ -169,6 +176,27 @@ GST_START_TEST (test_odd_floats)
 }
 GST_END_TEST
 
+GST_START_TEST (test_floats_near_their_limit)
+{
+  g_autoptr (Bench) bench = bench_new (__i__, 1);
+  g_autoptr (MeasureTrial) trial =
+      measure_trial_new (bench, &(MeasureShape){ F32, 3001, 1 });
+
+  RUN (trial, vast, 2);
+}
+GST_END_TEST
+
+GST_START_TEST (test_nan_in_the_baseline)
+{
+  g_autoptr (Bench) bench = bench_new (__i__, 1);
+  g_autoptr (MeasureTrial) trial = measure_trial_new (bench,
+      &(MeasureShape){
+          F32, 100, 1, .baseline = { { 0, 40 } }, .part = { 50, 90 } });
+
+  RUN (trial, some_nan, 20);
+}
+GST_END_TEST
+
 /* With the baseline taken off, the allowed error is 1e-5 of the noise alone. */
 GST_START_TEST (test_noise_on_a_high_baseline)
 {
@@ -200,9 +228,13 @@ measures_suite (void)
       tcase_add_loop_test (tcase, test_sizes, i, i + 1);
   }
   tcase_add_loop_test (tcase, test_odd_floats, 0, 2);
-  if (!bench_is_simulated ())
-    tcase_add_loop_test (tcase, test_noise_on_a_high_baseline, 0, 4);
+  if (bench_is_simulated ())
+    return suite;
+
+  tcase_add_loop_test (tcase, test_floats_near_their_limit, 0, 2);
+  tcase_add_loop_test (tcase, test_nan_in_the_baseline, 0, 2);
+  tcase_add_loop_test (tcase, test_noise_on_a_high_baseline, 0, 4);
   return suite;
 }
 
-GST_CHECK_MAIN (measures)
+SUITE_MAIN (measures)

@@ -14,8 +14,8 @@ status=0
 KERNEL_TESTS=oclgrind "$1" --data-races --max-errors 5 "$2" 2>"$reports" ||
   status=$?
 
-if [ -s "$reports" ]; then
-  cat "$reports" >&2
+# Its compiler counts its warnings there too, even with -w.
+if grep -Ev '^[0-9]+ warnings? generated\.$' "$reports" >&2; then
   exit 1
 fi
 exit "$status"

@@ -270,4 +270,4 @@ sums_suite (void)
   return suite;
 }
 
-GST_CHECK_MAIN (sums)
+SUITE_MAIN (sums)
