@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What cards are built from, without a device: the registry, options, the
+ * layout of the ring, and the simulator's memory. */
+
+#include "capture/cards/gstsimmemory.h"
+#include "capture/gstcapturelayout.h"
+#include "expect.h"
+
+#define MIB (G_GUINT64_CONSTANT (1) << 20)
+
+GST_START_TEST (test_registry)
+{
+  const GstCard *sim = gst_card_find ("sim", NULL);
+  g_autoptr (GError) error = NULL;
+  static GstCard card;
+
+  card = *sim;
+  expect_refusal (gst_card_register (&card, &error), "already");
+  card.name = "twin";
+  card.version++;
+  expect_refusal (gst_card_register (&card, &error), "version");
+  card.version--;
+  expect_ok (gst_card_register (&card, &error));
+  fail_unless (gst_card_find ("twin", NULL) == &card);
+  expect_refusal (gst_card_find ("other", &error), "sim, twin");
+  expect_refusal (gst_card_find ("auto", &error), "card=sim");
+}
+GST_END_TEST
+
+GST_START_TEST (test_options)
+{
+  static const gchar *const choices[] = { "x", "y", NULL };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstCardOptions) options = gst_card_options_parse (
+      " file = \"a, b=c\" ,rate=2.5e3,n=7 ,fifo=2K,mode=y,blank=,", &error);
+  guint64 count = 0, size = 0, absent = 9;
+  gdouble rate = 0;
+  guint mode = 0;
+
+  expect_ok (options);
+  assert_equals_string (
+      gst_card_options_get_string (options, "file"), "a, b=c");
+  expect_ok (
+      gst_card_options_get_number (options, "rate", 0, 1e4, &rate, &error));
+  expect_ok (gst_card_options_get_count (options, "n", 7, 7, &count, &error));
+  expect_ok (gst_card_options_get_count (options, "m", 0, 1, &absent, &error));
+  expect_ok (gst_card_options_get_size (options, "fifo", &size, &error));
+  expect_ok (
+      gst_card_options_get_choice (options, "mode", choices, &mode, &error));
+  fail_unless (
+      rate == 2500 && count == 7 && absent == 9 && size == 2048 && mode == 1);
+
+  expect_refusal (gst_card_options_check_all_known (options, &error),
+      "'blank'; this card has file, rate, n, m, fifo, mode");
+  assert_equals_string (gst_card_options_get_string (options, "blank"), "");
+  expect_ok (gst_card_options_check_all_known (options, &error));
+}
+GST_END_TEST
+
+GST_START_TEST (test_wrong_options)
+{
+  static const gchar *const cases[][2] = { { "a", "key=value" },
+    { "=1", "key=value" }, { "a=1,2", "key=value" }, { "a=1,a=2", "twice" },
+    { "a=\"1", "quotes" }, { "a=\"1\"2", "quotes" } };
+  static const gchar *const keys[] = { "a", "b", "c", "d", "e", NULL };
+  g_autoptr (GstCardOptions) options =
+      gst_card_options_parse ("a=,b=-1,c=nan,d=1x,e=11", NULL);
+  g_autoptr (GError) error = NULL;
+  gdouble number;
+  guint64 count;
+  guint choice;
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    expect_refusal (gst_card_options_parse (cases[i][0], &error), cases[i][1]);
+
+  for (const gchar *const *key = keys; *key; key++) {
+    expect_refusal (
+        gst_card_options_get_number (options, *key, 0, 10, &number, &error),
+        "from 0 to 10");
+    expect_refusal (
+        gst_card_options_get_count (options, *key, 0, 10, &count, &error),
+        "from 0 to 10");
+    expect_refusal (
+        gst_card_options_get_choice (options, *key, keys, &choice, &error),
+        "a, b, c");
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_sizes)
+{
+  static const struct {
+    const gchar *text;
+    guint64 size;
+  } cases[] = { { "0", 0 }, { "100", 100 }, { "4k", 4096 },
+    { "1.5M", 3 * MIB / 2 }, { "8G", 8192 * MIB }, { "2 MiB", 2 * MIB } };
+  static const gchar *const wrong[] = { "", "G", "-1", "1T", "1KK", "inf",
+    "nan", "1e30" };
+  g_autoptr (GError) error = NULL;
+  guint64 size;
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    expect_ok (gst_card_parse_size (cases[i].text, &size, &error));
+    expect_equal (size, cases[i].size);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (wrong); i++)
+    expect_refusal (
+        gst_card_parse_size (wrong[i], &size, &error), "not a size");
+}
+GST_END_TEST
+
+static const GstClDevice large = { .memory_size = 8192 * MIB,
+  .max_buffer_size = 2048 * MIB };
+static const GstClDevice small = { .memory_size = 512 * MIB,
+  .max_buffer_size = 128 * MIB };
+
+static GstCardSettings
+make_card (guint length, guint channels)
+{
+  return (GstCardSettings){ .info = { gst_record_format_from_name ("S16LE"),
+                                length, channels } };
+}
+
+GST_START_TEST (test_layout_defaults)
+{
+  GstCardSettings card = make_card (30000, 1);
+  GstCaptureLayout layout;
+
+  fail_unless (gst_capture_layout_plan (&layout, &card, &large, 0, NULL, NULL));
+  expect_equal (layout.slot_records, 80);
+  expect_equal (layout.slot_size, 4800000);
+  expect_equal (layout.backlog_slots, 223); /* in 1G */
+  fail_unless (layout.ring_slots >= 4);
+
+  fail_unless (gst_capture_layout_plan (&layout, &card, &small, 0, NULL, NULL));
+  expect_equal (layout.backlog_slots, 27); /* in a quarter of the device */
+
+  fail_unless (gst_capture_layout_plan (&layout, &card, &large, 0, "1M", NULL));
+  expect_equal (layout.slot_records, 8);
+  expect_equal (layout.backlog_slots, 2);
+
+  card.max_slots = 3;
+  card.max_slot_size = 200000;
+  fail_unless (gst_capture_layout_plan (&layout, &card, &large, 0, NULL, NULL));
+  expect_equal (layout.slot_records, 3);
+  expect_equal (layout.ring_slots, 3);
+}
+GST_END_TEST
+
+GST_START_TEST (test_layouts_that_do_not_fit)
+{
+  const GstCardSettings card = make_card (30000, 1);
+  const GstCardSettings huge = make_card (1 << 24, 64);
+  g_autoptr (GError) error = NULL;
+  GstCaptureLayout layout;
+
+  expect_refusal (
+      gst_capture_layout_plan (&layout, &card, &large, 80, "9599999", &error),
+      "two slots");
+  expect_refusal (
+      gst_capture_layout_plan (&layout, &card, &small, 0, "1G", &error),
+      "512M");
+  expect_refusal (
+      gst_capture_layout_plan (&layout, &card, &large, 1 << 20, NULL, &error),
+      "at most 35791 records");
+  expect_refusal (
+      gst_capture_layout_plan (&layout, &huge, &small, 0, NULL, &error),
+      "2147483648 bytes");
+}
+GST_END_TEST
+
+/* Against a plain queue of the numbers that were kept. */
+GST_START_TEST (test_sim_memory_keeps_what_it_has_room_for)
+{
+  const guint limit = 5000;
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+  g_autofree guint *kept = g_new (guint, limit);
+  guint n_kept = 0, n_taken = 0, triggered = 0;
+  GstSimMemory memory = { 0 };
+
+  gst_sim_memory_init (&memory, limit);
+  while (triggered < limit || n_taken < n_kept) {
+    const guint due = triggered + g_rand_int_range (rand, 0, 8);
+    const guint capacity = g_rand_int_range (rand, 0, 16);
+    guint run = 0;
+    guint64 first;
+
+    gst_sim_memory_trigger (&memory, due, capacity);
+    for (; triggered < MIN (due, limit); triggered++) {
+      if (n_kept - n_taken < capacity)
+        kept[n_kept++] = triggered;
+    }
+    expect_equal (memory.held, n_kept - n_taken);
+
+    while (run < 4 && n_taken + run < n_kept &&
+        kept[n_taken + run] == kept[n_taken] + run)
+      run++;
+    if (run > 0 && run < 4 && kept[n_taken] + run == triggered &&
+        triggered < limit)
+      run = 0;
+    expect_equal (gst_sim_memory_take (&memory, 4, &first), run);
+    if (run > 0)
+      expect_equal (first, kept[n_taken]);
+    n_taken += run;
+  }
+  fail_unless (n_kept > limit / 4 && n_kept < limit);
+  gst_sim_memory_clear (&memory);
+}
+GST_END_TEST
+
+static Suite *
+cards_suite (void)
+{
+  Suite *suite = suite_create ("cards");
+  TCase *tcase = suite_add_case (suite, "cards");
+
+  tcase_add_test (tcase, test_registry);
+  tcase_add_test (tcase, test_options);
+  tcase_add_test (tcase, test_wrong_options);
+  tcase_add_test (tcase, test_sizes);
+  tcase_add_test (tcase, test_layout_defaults);
+  tcase_add_test (tcase, test_layouts_that_do_not_fit);
+  tcase_add_test (tcase, test_sim_memory_keeps_what_it_has_room_for);
+  return suite;
+}
+
+SUITE_MAIN (cards)

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Gathers what reaches an appsink, by its callback alone, and can stall it. */
+
+#pragma once
+
+#include "expect.h"
+
+typedef struct _Collector Collector;
+
+/* Returns: (transfer none): lives as long as the appsink @name of @pipeline */
+Collector *collector_attach (GstElement *pipeline, const gchar *name);
+
+/* A stalled sink blocks with its next buffer, until it is let go or stopped. */
+void collector_set_stalled (Collector *self, gboolean stalled);
+gboolean collector_is_blocking (Collector *self);
+
+/* Waits for the next buffer. Returns: (transfer full) */
+GstBuffer *collector_pop (Collector *self);
+
+/* Returns: how many buffers wait */
+guint collector_count (Collector *self);
+
+/* Returns: (transfer full): the buffers that wait, joined */
+gchar *collector_take_text (Collector *self);
+
+/* Takes the buffers that wait, which must be S16LE records from number @first,
+ * in order, each valued at its number modulo 32768.
+ * Returns: the number after the last */
+guint64 collector_take_counter (Collector *self, guint64 first);

@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* How elements choose a device and share its context. */
+
+#include "collector.h"
+#include "device.h"
+#include "opencl/gstclbinding.h"
+#include "opencl/gstclmemory.h"
+#include "rig.h"
+
+#define SOURCE \
+  "directgmasrc name=source card=sim card-options=\"signal=counter,rate=0\" " \
+  "length=8 num-records=8 backlog=64K "
+#define BRANCHES \
+  SOURCE "! tee name=t t. ! queue ! clrecordaccum name=accum " \
+         "! appsink name=sink t. ! queue ! clanalyze name=analyze ! fakesink"
+
+static const gchar *const names[] = { "source", "accum", "analyze" };
+
+/* Runs BRANCHES, all of whose elements must use @context, or if that is NULL,
+ * the same one. */
+static void
+run_in_context (GstElement *pipeline, GstClContext *context)
+{
+  Collector *sink = collector_attach (pipeline, "sink");
+
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  rig_await_eos (pipeline);
+  if (!context)
+    context = rig_get_context (pipeline, "source");
+  fail_unless (context);
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    g_autoptr (GstStructure) stats = NULL;
+
+    fail_unless (
+        rig_get_context (pipeline, names[i]) == context, "%s", names[i]);
+    g_object_get (rig_child (pipeline, names[i]), "stats", &stats, NULL);
+    assert_equals_string (
+        gst_structure_get_string (stats, "device"), context->device.name);
+    expect_equal (rig_get_stat (rig_child (pipeline, names[i]), "records"), 8);
+  }
+
+  GstBuffer *sums = collector_pop (sink);
+  fail_unless (
+      gst_cl_memory_is_in_context (gst_buffer_peek_memory (sums, 0), context));
+
+  /* Memory outlives the pipeline's use of the context. */
+  rig_stop (pipeline);
+  expect_sums (sums, 0, 6, 22);
+}
+
+static void
+offer_context (GstElement *element, GstClContext *context)
+{
+  g_autoptr (GstContext) wrapper = gst_context_new (GST_CL_CONTEXT_TYPE, TRUE);
+
+  gst_structure_set (gst_context_writable_structure (wrapper), "context",
+      GST_TYPE_CL_CONTEXT, context, NULL);
+  gst_element_set_context (element, wrapper);
+}
+
+GST_START_TEST (test_branches_share_a_context)
+{
+  g_autoptr (GstElement) pipeline = rig_parse (BRANCHES);
+
+  run_in_context (pipeline, NULL);
+}
+GST_END_TEST
+
+GST_START_TEST (test_one_explicit_device_holds_for_all)
+{
+  const GstClDevice device = device_get_default ();
+  g_autofree gchar *before = g_strdup (g_getenv ("GST_CL_DEVICE"));
+  g_autoptr (GstElement) pipeline = rig_parse (BRANCHES);
+
+  /* An element that chose for itself would fail. */
+  g_setenv ("GST_CL_DEVICE", "no such device", TRUE);
+  g_object_set (
+      rig_child (pipeline, names[__i__]), "device", device.name, NULL);
+  rig_set_state (pipeline, GST_STATE_READY);
+  run_in_context (pipeline, rig_get_context (pipeline, names[__i__]));
+
+  if (before)
+    g_setenv ("GST_CL_DEVICE", before, TRUE);
+  else
+    g_unsetenv ("GST_CL_DEVICE");
+}
+GST_END_TEST
+
+GST_START_TEST (test_application_brings_its_own_context)
+{
+  const GstClDevice device = device_get_default ();
+  g_autoptr (GstElement) pipeline = rig_parse (BRANCHES);
+  g_autoptr (GError) error = NULL;
+  cl_context handle = clCreateContext (NULL, 1, &device.id, NULL, NULL, NULL);
+  g_autoptr (GstClContext) context =
+      gst_cl_context_new_wrapped (handle, &device, &error);
+
+  expect_ok (context);
+  clReleaseContext (handle);
+  offer_context (pipeline, context);
+  run_in_context (pipeline, context);
+}
+GST_END_TEST
+
+GST_START_TEST (test_records_cross_from_another_context)
+{
+  g_autoptr (GstHarness) first =
+      rig_harness ("clrecordaccum records=2", PARSED_CAPS);
+  g_autoptr (GstHarness) second = rig_harness ("clanalyze measure=max",
+      "application/x-records,format=F32LE,length=8,parsed=true");
+
+  gst_buffer_unref (gst_harness_pull (second));
+  gst_harness_push (
+      second, gst_harness_push_and_pull (first, make_records (2, 4)));
+  expect_text (gst_harness_pull (second), "1,7\n2,11\n");
+}
+GST_END_TEST
+
+GST_START_TEST (test_device_is_chosen_by_index_kind_or_name)
+{
+  const GstClDevice usual = device_get_default ();
+  g_autofree gchar *part = g_ascii_strup (usual.name + 1, -1);
+  g_autoptr (GError) error = NULL;
+  GstClDevice device;
+
+  expect_ok (gst_cl_device_choose (&device, "0", &error));
+  expect_ok (gst_cl_device_choose (&device, part, &error));
+  assert_equals_string (device.name, usual.name);
+  expect_ok (
+      gst_cl_device_choose (&device, usual.is_gpu ? "gpu" : "cpu", &error));
+  expect_equal (device.is_gpu, usual.is_gpu);
+  expect_refusal (gst_cl_device_choose (&device, "99", &error), usual.name);
+}
+GST_END_TEST
+
+static Suite *
+context_suite (void)
+{
+  Suite *suite = suite_create ("context");
+  TCase *tcase = suite_add_case (suite, "context");
+
+  tcase_add_test (tcase, test_branches_share_a_context);
+  tcase_add_loop_test (
+      tcase, test_one_explicit_device_holds_for_all, 0, G_N_ELEMENTS (names));
+  tcase_add_test (tcase, test_application_brings_its_own_context);
+  tcase_add_test (tcase, test_records_cross_from_another_context);
+  tcase_add_test (tcase, test_device_is_chosen_by_index_kind_or_name);
+  return suite;
+}
+
+SUITE_MAIN (context)

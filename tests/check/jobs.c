@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Fences, jobs and the retirer. A user event holds the queue for as long as a
+ * test wants work to be in flight. */
+
+#include "device.h"
+#include "opencl/gstclretirer.h"
+#include "records.h"
+
+static GstClPool *pool;
+static cl_command_queue queue;
+
+static void
+set_up (void)
+{
+  pool = device_new_pool (NULL);
+  queue = gst_cl_pool_get_context (pool)->work_queue;
+}
+
+static void
+tear_down (void)
+{
+  ASSERT_OBJECT_REFCOUNT (pool, "pool", 1);
+  gst_clear_object (&pool);
+}
+
+static cl_event
+hold_queue (void)
+{
+  cl_event hold = device_new_user_event (pool);
+
+  expect_equal (
+      clEnqueueBarrierWithWaitList (queue, 1, &hold, NULL), CL_SUCCESS);
+  return hold;
+}
+
+static void
+release_queue (cl_event hold)
+{
+  clSetUserEventStatus (hold, CL_COMPLETE);
+  clReleaseEvent (hold);
+}
+
+/* Returns: (transfer full): @size bytes of device memory, copied from @source
+ * by a committed job that is left in @job */
+static GstBuffer *
+copy_on_device (GstBuffer *source, gsize offset, gsize size,
+    cl_command_queue on_queue, GstClJob **job)
+{
+  g_autoptr (GError) error = NULL;
+  GstBuffer *copy = gst_buffer_new ();
+  gsize start;
+
+  *job = gst_cl_job_new (pool, on_queue);
+
+  cl_mem handle =
+      gst_cl_job_read (*job, source, offset, size, 1, &start, &error);
+  expect_ok (handle);
+
+  GstMemory *memory = gst_cl_job_allocate (*job, size, &error);
+  expect_ok (memory);
+  expect_ok (gst_cl_job_copy (*job, handle, start,
+      gst_cl_memory_get_handle (memory, NULL), 0, size, &error));
+  expect_ok (gst_cl_job_commit (*job, &error));
+  gst_buffer_append_memory (copy, gst_memory_ref (memory));
+  return copy;
+}
+
+static GstBuffer *
+upload (const gchar *text, GstClJob **job)
+{
+  g_autoptr (GstBuffer) source = gst_buffer_new_memdup (text, strlen (text));
+
+  return copy_on_device (source, 0, strlen (text), queue, job);
+}
+
+static gpointer
+finish_fence (gpointer fence)
+{
+  return GINT_TO_POINTER (gst_cl_fence_finish (fence, NULL));
+}
+
+GST_START_TEST (test_fence_wakes_every_sleeper)
+{
+  cl_event event = device_new_user_event (pool);
+  cl_command_queue other = gst_cl_pool_get_context (pool)->host_queue;
+  g_autoptr (GstClFence) fence = gst_cl_fence_new (event, queue);
+  GThread *sleepers[] = { g_thread_new (NULL, finish_fence, fence),
+    g_thread_new (NULL, finish_fence, fence) };
+  const gboolean fails = __i__;
+
+  fail_if (gst_cl_fence_wait (fence, 0));
+  fail_if (gst_cl_fence_wait (fence, 2000));
+  fail_if (gst_cl_fence_get_event_for (fence, queue));
+  fail_unless (gst_cl_fence_get_event_for (fence, other) == event);
+
+  clSetUserEventStatus (event, fails ? CL_OUT_OF_RESOURCES : CL_COMPLETE);
+  for (guint i = 0; i < G_N_ELEMENTS (sleepers); i++)
+    expect_equal (GPOINTER_TO_INT (g_thread_join (sleepers[i])), !fails);
+  fail_unless (gst_cl_fence_wait (fence, 0));
+  expect_equal (gst_cl_fence_get_event_for (fence, other) != NULL, fails);
+}
+GST_END_TEST
+
+GST_START_TEST (test_job_without_commands_has_no_fence)
+{
+  g_autoptr (GstClJob) job = gst_cl_job_new (pool, queue);
+
+  fail_unless (gst_cl_job_run (job, NULL));
+  fail_if (gst_cl_job_get_fence (job));
+}
+GST_END_TEST
+
+GST_START_TEST (test_only_aligned_device_memory_is_read_in_place)
+{
+  g_autoptr (GstClJob) writer = NULL;
+  g_autoptr (GstBuffer) buffer = upload ("0123456789", &writer);
+  g_autoptr (GstClJob) job = gst_cl_job_new (pool, queue);
+  cl_mem own =
+      gst_cl_memory_get_handle (gst_buffer_peek_memory (buffer, 0), NULL);
+  GstBuffer *result = gst_buffer_new ();
+  gsize start;
+
+  fail_unless (gst_cl_job_read (job, buffer, 4, 4, 4, &start, NULL) == own);
+  expect_equal (start, 4);
+
+  cl_mem moved = gst_cl_job_read (job, buffer, 3, 4, 4, &start, NULL);
+  fail_unless (moved && moved != own);
+  expect_equal (start, 0);
+  gst_buffer_append_memory (
+      result, gst_memory_ref (gst_cl_job_download (job, moved, 4, NULL)));
+  fail_unless (gst_cl_job_run (job, NULL));
+  expect_text (result, "3456");
+}
+GST_END_TEST
+
+GST_START_TEST (test_reader_on_another_queue_waits_for_the_writer)
+{
+  cl_command_queue other =
+      gst_cl_context_create_queue (gst_cl_pool_get_context (pool), NULL);
+  g_autoptr (GstClJob) writer = NULL;
+  GstClJob *reader;
+
+  fail_unless (gst_cl_pool_reserve (pool, 16, 3, NULL));
+
+  cl_event hold = hold_queue ();
+  g_autoptr (GstBuffer) written = upload ("0123456789", &writer);
+  GstBuffer *copy = copy_on_device (written, 2, 3, other, &reader);
+
+  tempt ();
+  fail_if (gst_cl_fence_wait (gst_cl_job_get_fence (reader), 0));
+  release_queue (hold);
+  expect_text (copy, "234");
+  gst_cl_job_free (reader);
+  clReleaseCommandQueue (other);
+}
+GST_END_TEST
+
+static void
+count_failure (const GError *error, gpointer count)
+{
+  g_atomic_int_inc ((gint *) count);
+}
+
+GST_START_TEST (test_input_is_held_until_its_job_ends)
+{
+  gint n_failures = 0;
+  g_autoptr (GstClRetirer) retirer =
+      gst_cl_retirer_new (count_failure, &n_failures);
+  g_autoptr (GstBuffer) input = gst_buffer_new_memdup ("abcd", 4);
+  GstClJob *job;
+
+  fail_unless (gst_cl_pool_reserve (pool, 4, 2, NULL));
+
+  /* The second time, the retirer has been idle. */
+  for (guint i = 0; i < 2; i++) {
+    cl_event hold = hold_queue ();
+    GstBuffer *copy = copy_on_device (input, 0, 4, queue, &job);
+
+    gst_cl_retirer_add (retirer, job);
+    tempt ();
+    fail_if (gst_buffer_is_writable (input));
+    release_queue (hold);
+    await (gst_buffer_is_writable (input));
+    expect_text (copy, "abcd");
+    tempt ();
+  }
+  expect_equal (n_failures, 0);
+}
+GST_END_TEST
+
+#define N_JOBS 200
+
+static gint n_added; /* atomic */
+
+static gpointer
+add_jobs (gpointer input)
+{
+  gint n_failures = 0;
+  g_autoptr (GstClRetirer) retirer =
+      gst_cl_retirer_new (count_failure, &n_failures);
+  GstClJob *job;
+
+  for (guint i = 0; i < N_JOBS; i++) {
+    gst_buffer_unref (copy_on_device (input, 0, 4, queue, &job));
+    gst_cl_retirer_add (retirer, job);
+    g_atomic_int_inc (&n_added);
+  }
+  gst_cl_retirer_drain (retirer);
+  return GINT_TO_POINTER (gst_buffer_is_writable (input) && n_failures == 0);
+}
+
+GST_START_TEST (test_work_in_flight_is_bounded)
+{
+  g_autoptr (GstBuffer) input = gst_buffer_new_memdup ("abcd", 4);
+
+  fail_unless (gst_cl_pool_reserve (pool, 4, 2 * N_JOBS, NULL));
+
+  cl_event hold = hold_queue ();
+  GThread *submitter = g_thread_new (NULL, add_jobs, input);
+
+  await (g_atomic_int_get (&n_added) >= 3);
+  tempt ();
+  fail_unless (g_atomic_int_get (&n_added) < N_JOBS / 2);
+  release_queue (hold);
+  fail_unless (g_thread_join (submitter));
+}
+GST_END_TEST
+
+static Suite *
+jobs_suite (void)
+{
+  Suite *suite = suite_create ("jobs");
+  TCase *tcase = suite_add_case (suite, "jobs");
+
+  tcase_add_checked_fixture (tcase, set_up, tear_down);
+  tcase_add_loop_test (tcase, test_fence_wakes_every_sleeper, 0, 2);
+  tcase_add_test (tcase, test_job_without_commands_has_no_fence);
+  tcase_add_test (tcase, test_only_aligned_device_memory_is_read_in_place);
+  tcase_add_test (tcase, test_reader_on_another_queue_waits_for_the_writer);
+  tcase_add_test (tcase, test_input_is_held_until_its_job_ends);
+  tcase_add_test (tcase, test_work_in_flight_is_bounded);
+  return suite;
+}
+
+SUITE_MAIN (jobs)

@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Whole pipelines behind a live source: sinks of every temper, changes while
+ * playing, and stops at awkward moments. */
+
+#include "collector.h"
+#include "rig.h"
+#include "scriptedcard.h"
+
+#include <gst/base/gstbasesink.h>
+
+#define SCRIPTED(script) \
+  "directgmasrc name=source card=scripted length=8 records-per-buffer=2 " \
+  "backlog=1K card-options=\"script=" script "\" "
+
+static GstElement *pipeline;
+
+static void
+set_up (void)
+{
+  scripted_card_register ();
+}
+
+/* Not a fixture: gstcheck waits for all tasks to end before it runs those. */
+static void
+clean_up (void)
+{
+  rig_stop (pipeline);
+  gst_clear_object (&pipeline);
+}
+
+static Collector *
+play (const gchar *description)
+{
+  pipeline = rig_parse (description);
+
+  Collector *sink = collector_attach (pipeline, "sink");
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  return sink;
+}
+
+static void
+expect_table (Collector *sink, const gchar *expected)
+{
+  g_autofree gchar *text = collector_take_text (sink);
+
+  assert_equals_string (text, expected);
+}
+
+GST_START_TEST (test_appsink_has_the_sums_before_an_overrun)
+{
+  Collector *sink =
+      play (SCRIPTED ("FFFL") "! clrecordaccum records=0 ! appsink name=sink");
+
+  rig_await_text (pipeline, GST_MESSAGE_ERROR, "overrun");
+  expect_equal (collector_count (sink), 1);
+  expect_sums (collector_pop (sink), 0, 15);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_appsink_has_the_rows_before_an_overrun)
+{
+  Collector *sink = play (
+      SCRIPTED ("FFFL") "! clanalyze measure=max batch=4 ! appsink name=sink");
+
+  rig_await_text (pipeline, GST_MESSAGE_ERROR, "overrun");
+  expect_table (sink,
+      "record,records,max_mean,max_std,max_min,max_max\n"
+      "0,4,1.5,1.1180339887498949,0,3\n4,2,4.5,0.5,4,5\n");
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_error_waits_for_a_slow_branch)
+{
+  pipeline = rig_parse (SCRIPTED ("FFL") "! tee name=t "
+                                         "t. ! queue ! fakesink async=false "
+                                         "t. ! queue ! clanalyze measure=max "
+                                         "output=table ! appsink name=sink");
+
+  Collector *sink = collector_attach (pipeline, "sink");
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+  await (scripted_card_get_position () == 3);
+  tempt ();
+  rig_expect_no_complaint (pipeline);
+  collector_set_stalled (sink, FALSE);
+  rig_await_text (pipeline, GST_MESSAGE_ERROR, "overrun");
+  expect_equal (collector_count (sink), 2);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_rows_leave_while_the_card_is_silent)
+{
+  Collector *sink =
+      play (SCRIPTED ("|FFs") "! clrecordaccum "
+                              "! clanalyze measure=max ! appsink name=sink");
+
+  expect_text (collector_pop (sink), "record,max\n");
+  scripted_card_release ();
+  expect_text (collector_pop (sink), "0,6\n");
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_loss_is_left_out_all_the_way)
+{
+  Collector *sink =
+      play (SCRIPTED ("FsLFFE") "on-overrun=skip "
+                                "! clrecordaccum records=2 ! clanalyze "
+                                "measure=max ! appsink name=sink");
+
+  rig_await_eos (pipeline);
+  expect_table (sink, "record,max\n0,1\n3,13\n4,17\n");
+  clean_up ();
+}
+GST_END_TEST
+
+/* A sink holds a buffer until its time plus the pipeline's latency. */
+GST_START_TEST (test_synchronising_sink_holds_nothing_back)
+{
+  Collector *sink = play (SCRIPTED ("|FFFF") "! clrecordaccum records=2 "
+                                             "! appsink name=sink sync=true");
+  GstClockTime last = 0;
+
+  expect_equal (
+      gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE),
+      GST_STATE_CHANGE_SUCCESS);
+  fail_unless (gst_bin_recalculate_latency (GST_BIN (pipeline)));
+  scripted_card_release ();
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr (GstBuffer) sums = collector_pop (sink);
+
+    fail_unless (sums->pts >= last &&
+        sums->pts <= gst_element_get_current_running_time (pipeline));
+    last = sums->pts;
+  }
+  rig_expect_no_complaint (pipeline);
+  expect_equal (
+      gst_base_sink_get_latency (GST_BASE_SINK (rig_child (pipeline, "sink"))),
+      0);
+  clean_up ();
+}
+GST_END_TEST
+
+/* Setting s, from 1 up, has the threshold 100 s and the fill -s. */
+static void
+choose_setting (const gchar *name, guint setting)
+{
+  g_object_set (rig_child (pipeline, name), "threshold", 100.0 * setting,
+      "fill", -1.0 * setting, NULL);
+}
+
+static gboolean
+is_sum_of_one_setting (gdouble sum, guint64 first, guint n_settings)
+{
+  for (guint setting = 1; setting <= n_settings; setting++) {
+    gint total = 0;
+
+    for (guint i = 0; i < 5; i++) {
+      const guint sample = (first + i) % 32768;
+
+      total += sample < 100 * setting ? -(gint) setting : (gint) sample;
+    }
+    if (sum == total)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+GST_START_TEST (test_threshold_changes_while_two_branches_run)
+{
+  const guint n_settings = 40;
+
+  pipeline = rig_parse (SCRIPTED (
+      "*") "num-records=4000 ! tee name=t "
+           "t. ! queue ! clrecordaccum name=blocks records=5 ! appsink name=a "
+           "t. ! queue ! clrecordaccum name=sliding records=5 step=1 "
+           "! appsink name=b");
+
+  Collector *sinks[] = { collector_attach (pipeline, "a"),
+    collector_attach (pipeline, "b") };
+
+  for (guint i = 0; collector_count (sinks[0]) < 800; i++) {
+    choose_setting ("blocks", 1 + i * 7 % n_settings);
+    choose_setting ("sliding", 1 + i * 11 % n_settings);
+    if (i == 0)
+      rig_set_state (pipeline, GST_STATE_PLAYING);
+    g_usleep (50);
+  }
+  rig_await_eos (pipeline);
+
+  for (guint branch = 0; branch < 2; branch++) {
+    const guint step = branch == 0 ? 5 : 1;
+    guint next = 0;
+
+    while (collector_count (sinks[branch]) > 0) {
+      g_autoptr (GstBuffer) sums = collector_pop (sinks[branch]);
+
+      for (guint i = 0; next < sums->offset_end; i++, next++)
+        expect (is_sum_of_one_setting (
+                    get_record_value (sums, F32, i), next * step, n_settings),
+            "sum %u of branch %u mixes settings", next, branch);
+    }
+    expect_equal (next, (4000 - 5) / step + 1);
+  }
+  clean_up ();
+}
+GST_END_TEST
+
+static const gchar *const blocked[] = {
+  SCRIPTED ("*") "! appsink name=sink",
+  SCRIPTED ("*") "! clrecordaccum ! appsink name=sink",
+  SCRIPTED ("*") "! clanalyze output=table ! appsink name=sink",
+  SCRIPTED ("*") "! clanalyze ! appsink name=sink", /* in the first barrier */
+  SCRIPTED ("FL") "! queue ! appsink name=sink",    /* in the last */
+  "fakesrc sizetype=fixed sizemax=100 filltype=zero ! " BYTES_CAPS
+  " ! clrecordaccum ! queue ! clanalyze ! appsink name=sink",
+};
+
+GST_START_TEST (test_stops_while_blocked_and_starts_again)
+{
+  pipeline = rig_parse (blocked[__i__]);
+
+  Collector *sink = collector_attach (pipeline, "sink");
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+
+  tempt ();
+  rig_expect_no_complaint (pipeline);
+  rig_stop (pipeline);
+  expect_equal (collector_count (sink), 0);
+
+  collector_set_stalled (sink, FALSE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_count (sink) > 0);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_pauses_lose_no_row)
+{
+  Collector *sink =
+      play (SCRIPTED ("*") "num-records=2000 "
+                           "! clrecordaccum records=2 ! clanalyze measure=max "
+                           "! appsink name=sink");
+  g_autoptr (GString) expected = g_string_new ("record,max\n");
+
+  for (guint i = 0; i < 20; i++) {
+    await (collector_count (sink) > 10 * i);
+    rig_set_state (pipeline, GST_STATE_PAUSED);
+    rig_set_state (pipeline, GST_STATE_PLAYING);
+  }
+  rig_await_eos (pipeline);
+  for (guint i = 0; i < 1000; i++)
+    g_string_append_printf (expected, "%u,%u\n", i, 4 * i + 1);
+
+  g_autofree gchar *text = collector_take_text (sink);
+  fail_unless (g_str_equal (text, expected->str));
+  clean_up ();
+}
+GST_END_TEST
+
+static Suite *
+live_suite (void)
+{
+  Suite *suite = suite_create ("live");
+  TCase *tcase = suite_add_case (suite, "live");
+
+  tcase_add_checked_fixture (tcase, set_up, NULL);
+  tcase_add_test (tcase, test_appsink_has_the_sums_before_an_overrun);
+  tcase_add_test (tcase, test_appsink_has_the_rows_before_an_overrun);
+  tcase_add_test (tcase, test_error_waits_for_a_slow_branch);
+  tcase_add_test (tcase, test_rows_leave_while_the_card_is_silent);
+  tcase_add_test (tcase, test_loss_is_left_out_all_the_way);
+  tcase_add_test (tcase, test_synchronising_sink_holds_nothing_back);
+  tcase_add_test (tcase, test_threshold_changes_while_two_branches_run);
+  tcase_add_loop_test (tcase, test_stops_while_blocked_and_starts_again, 0,
+      G_N_ELEMENTS (blocked));
+  tcase_add_test (tcase, test_pauses_lose_no_row);
+  return suite;
+}
+
+SUITE_MAIN (live)

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Caps, trigger times, tables and CSV. */
+
+#include "records.h"
+#include "records/gstrecordcsv.h"
+#include "records/gstrecordinfo.h"
+#include "records/gstrecordtimemeta.h"
+
+#include <locale.h>
+#include <math.h>
+
+static gboolean
+read_caps (const gchar *text, GstRecordInfo *info, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_caps_from_string (text);
+
+  return gst_record_info_from_caps (info, caps, error);
+}
+
+GST_START_TEST (test_caps_of_every_format)
+{
+  for (Format i = 0; i < N_FORMATS; i++) {
+    g_autofree gchar *text = g_strdup_printf (
+        "application/x-records,format=%s,length=16777216,channels=64",
+        formats[i].name);
+    GstRecordInfo info;
+
+    fail_unless (read_caps (text, &info, NULL));
+    expect_equal (gst_record_info_get_size (&info), 0x1p30 * formats[i].size);
+    expect_equal (info.format->min, formats[i].min);
+    expect_equal (info.format->max, formats[i].max);
+    expect_equal (info.sample_rate, 0);
+    fail_if (info.parsed);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_caps_pass_other_fields_on)
+{
+  g_autoptr (GstCaps) base =
+      gst_caps_from_string (BYTES_CAPS ",sample-rate=1000,site=roof");
+  g_autoptr (GstCaps) expected = gst_caps_from_string (
+      BYTES_CAPS ",channels=1,parsed=true,sample-rate=(double)1000,site=roof");
+  GstRecordInfo info;
+
+  fail_unless (gst_record_info_from_caps (&info, base, NULL));
+  info.parsed = TRUE;
+
+  g_autoptr (GstCaps) caps = gst_record_info_to_caps (&info, base);
+  fail_unless (gst_caps_is_equal (caps, expected));
+}
+GST_END_TEST
+
+GST_START_TEST (test_wrong_caps_are_refused)
+{
+  static const gchar *const cases[][2] = {
+    { "audio/x-raw,format=S16LE,length=8", "audio/x-raw" },
+    { "application/x-records,length=8", "no format" },
+    { "application/x-records,format=S16LE", "no length" },
+    { BYTES_CAPS ",format=S16BE", "format=S16BE" },
+    { BYTES_CAPS ",format=3", "format=3" },
+    { BYTES_CAPS ",length=0", "length=0" },
+    { BYTES_CAPS ",length=16777217", "length=16777217" },
+    { BYTES_CAPS ",length=8.5", "length=8.5" },
+    { BYTES_CAPS ",channels=0", "channels=0" },
+    { BYTES_CAPS ",channels=65", "channels=65" },
+    { BYTES_CAPS ",sample-rate=2500000000", "2.5e9" },
+    { BYTES_CAPS ",sample-rate=0", "sample-rate" },
+    { BYTES_CAPS ",sample-rate=fast", "sample-rate" },
+    { BYTES_CAPS ",sample-rate=true", "sample-rate" },
+    { BYTES_CAPS ",parsed=2", "parsed" },
+  };
+  g_autoptr (GError) error = NULL;
+  GstRecordInfo info;
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
+    fail_if (read_caps (cases[i][0], &info, NULL), "%s passes", cases[i][0]);
+    expect_refusal (read_caps (cases[i][0], &info, &error), cases[i][1]);
+  }
+}
+GST_END_TEST
+
+GST_START_TEST (test_times_follow_only_a_whole_copy)
+{
+  g_autoptr (GstBuffer) buffer = make_records (0, 2);
+
+  fail_if (gst_buffer_get_record_times (buffer, 2));
+  gst_buffer_add_record_times (buffer, (gdouble[]){ 0.5, 1e-9 }, 2);
+  fail_if (gst_buffer_get_record_times (buffer, 1));
+
+  g_autoptr (GstBuffer) copy = gst_buffer_copy_deep (buffer);
+  g_autoptr (GstBuffer) part =
+      gst_buffer_copy_region (buffer, GST_BUFFER_COPY_ALL, 0, RECORD_SIZE);
+
+  gst_clear_buffer (&buffer);
+  expect_equal (gst_buffer_get_record_times (copy, 2)[1], 1e-9);
+  fail_if (gst_buffer_get_record_times (part, 1));
+  fail_if (gst_buffer_get_record_times (part, 2));
+}
+GST_END_TEST
+
+GST_START_TEST (test_columns_are_distinct_words)
+{
+  static const gchar *const bad[] = { "", "a,b", "a b", "a:b", "=a", "\xff" };
+  const GstRecordColumnType type = GST_RECORD_COLUMN_FLOAT64;
+  g_autoptr (GstRecordTable) table = gst_record_table_new (2);
+  g_autoptr (GError) error = NULL;
+
+  expect_ok (
+      gst_record_table_add_column (table, "H\303\266he_1", type, &error));
+  expect_refusal (gst_record_table_add_column (table, "channel", type, &error),
+      "two columns");
+  for (guint i = 0; i < G_N_ELEMENTS (bad); i++)
+    expect_refusal (gst_record_table_add_column (table, bad[i], type, &error),
+        "cannot name");
+
+  expect_equal (gst_record_table_get_n_keys (table), 2);
+  expect_equal (gst_record_table_get_n_columns (table), 3);
+  expect_text (
+      gst_record_csv_write_header (table), "record,channel,H\303\266he_1\n");
+}
+GST_END_TEST
+
+static gchar *
+write_csv (const GstRecordCell *cells, guint n_rows)
+{
+  g_autoptr (GstRecordTable) table = gst_record_table_new (1);
+
+  gst_record_table_add_column (table, "x", GST_RECORD_COLUMN_FLOAT64, NULL);
+
+  g_autoptr (GArray) rows = gst_record_table_new_rows (table);
+  for (guint i = 0; i < n_rows; i++, cells += 2)
+    memcpy (gst_record_rows_grow (rows, 1), cells, 2 * sizeof *cells);
+  return take_text (gst_record_csv_write_rows (table, rows));
+}
+
+GST_START_TEST (test_csv_spelling)
+{
+  const GstRecordCell cells[] = { { G_MININT64 }, { .float64 = -NAN },
+    { G_MAXINT64 }, { .float64 = -INFINITY }, { 0 }, { .float64 = 0.25 },
+    { -1 }, { .float64 = 163835000000 } };
+
+  /* With a decimal comma, where that locale is installed. */
+  setlocale (LC_NUMERIC, "de_DE.UTF-8");
+
+  g_autofree gchar *text = write_csv (cells, G_N_ELEMENTS (cells) / 2);
+  setlocale (LC_NUMERIC, "C");
+  assert_equals_string (text,
+      "-9223372036854775808,nan\n9223372036854775807,-inf\n0,0.25\n"
+      "-1,163835000000\n");
+}
+GST_END_TEST
+
+GST_START_TEST (test_csv_reads_back_exactly)
+{
+  const guint n_rows = 30000;
+  g_autofree GstRecordCell *cells = g_new (GstRecordCell, 2 * (gsize) n_rows);
+  g_autoptr (GRand) rand = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < 2 * n_rows; i++) {
+    const guint64 high = g_rand_int (rand);
+
+    cells[i].int64 = (gint64) (high << 32 | g_rand_int (rand));
+    if (i % 6 == 1)
+      cells[i].float64 = (gdouble) (cells[i].int64 >> i % 63);
+    else if (i % 6 == 3 || (i % 2 && isnan (cells[i].float64)))
+      cells[i].float64 = g_rand_double_range (rand, -1e4, 1e4);
+  }
+
+  g_autofree gchar *text = write_csv (cells, n_rows);
+  gchar *cursor = text;
+
+  for (guint i = 0; i < 2 * n_rows; i += 2) {
+    expect_equal (g_ascii_strtoll (cursor, &cursor, 10), cells[i].int64);
+    expect_equal (*cursor++, ',');
+    expect_equal (g_ascii_strtod (cursor, &cursor), cells[i + 1].float64);
+    expect_equal (*cursor++, '\n');
+  }
+  expect_equal (*cursor, '\0');
+}
+GST_END_TEST
+
+static Suite *
+vocabulary_suite (void)
+{
+  Suite *suite = suite_create ("vocabulary");
+  TCase *tcase = suite_add_case (suite, "vocabulary");
+
+  tcase_add_test (tcase, test_caps_of_every_format);
+  tcase_add_test (tcase, test_caps_pass_other_fields_on);
+  tcase_add_test (tcase, test_wrong_caps_are_refused);
+  tcase_add_test (tcase, test_times_follow_only_a_whole_copy);
+  tcase_add_test (tcase, test_columns_are_distinct_words);
+  tcase_add_test (tcase, test_csv_spelling);
+  tcase_add_test (tcase, test_csv_reads_back_exactly);
+  return suite;
+}
+
+SUITE_MAIN (vocabulary)
