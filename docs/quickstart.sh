@@ -21,6 +21,6 @@ if ! log=$(gst-launch-1.0 -e "${pipeline[@]}" 2>&1); then
   exit 1
 fi
 grep -oE 'There is no OpenCL GPU.*|^Delivered .*' <<<"$log"
-echo "(That rate is the simulator's, which computes every pulse on one core.)"
+echo "(On a GPU the simulator sets that rate: it computes each pulse on one core.)"
 echo
 head -n 6 build/results.csv

@@ -18,45 +18,46 @@ typedef VECTOR (VALUE) values_t;
 #define FIRST_LANE \
   ((uint) (get_group_id (0) * get_local_size (0) * LANES + get_local_id (0)))
 #else
-#define LANE_DISTANCE 1u
 #define FIRST_LANE ((uint) get_global_id (0) * LANES)
 #endif
 
 /* Where a work-item keeps its own state, in a row of the launch's width. */
 #define OWN_SLOT(row) ((row) *get_global_size (0) + get_global_id (0))
 
-/* Lanes past the record's end repeat its last sample. */
+/* Lanes past the record's end load any value, and store nothing. */
+
+#if ALIGNED
+
 INLINE values_t
 load_lanes (global const SAMPLE *record, uint width)
 {
-#if ALIGNED
   return CONVERT (
       VALUE, *(global const VECTOR (SAMPLE) *) (record + FIRST_LANE));
-#else
-  VALUE lanes[LANES];
-
-  if (!SPREAD && FIRST_LANE + LANES <= width)
-    return CONVERT (VALUE, VECTOR (vload) (0, record + FIRST_LANE));
-
-#pragma unroll
-  for (uint i = 0; i < LANES; i++)
-    lanes[i] = record[min (FIRST_LANE + i * LANE_DISTANCE, width - 1)];
-  return VECTOR (vload) (0, lanes);
-#endif
 }
 
 INLINE void
 store_lanes (global OUTPUT *record, uint width, VECTOR (OUTPUT) values)
 {
-#if ALIGNED
   *(global VECTOR (OUTPUT) *) (record + FIRST_LANE) = values;
-#else
-  OUTPUT lanes[LANES];
+}
 
-  if (!SPREAD && FIRST_LANE + LANES <= width) {
-    VECTOR (vstore) (values, 0, record + FIRST_LANE);
-    return;
-  }
+#elif SPREAD
+
+INLINE values_t
+load_lanes (global const SAMPLE *record, uint width)
+{
+  VALUE lanes[LANES];
+
+#pragma unroll
+  for (uint i = 0; i < LANES; i++)
+    lanes[i] = record[min (FIRST_LANE + i * LANE_DISTANCE, width - 1)];
+  return VECTOR (vload) (0, lanes);
+}
+
+INLINE void
+store_lanes (global OUTPUT *record, uint width, VECTOR (OUTPUT) values)
+{
+  OUTPUT lanes[LANES];
 
   VECTOR (vstore) (values, 0, lanes);
 #pragma unroll
@@ -64,5 +65,38 @@ store_lanes (global OUTPUT *record, uint width, VECTOR (OUTPUT) values)
     if (FIRST_LANE + i * LANE_DISTANCE < width)
       record[FIRST_LANE + i * LANE_DISTANCE] = lanes[i];
   }
-#endif
 }
+
+#else
+
+INLINE values_t
+load_lanes (global const SAMPLE *record, uint width)
+{
+  if (FIRST_LANE + LANES <= width)
+    return CONVERT (VALUE, VECTOR (vload) (0, record + FIRST_LANE));
+
+  VALUE lanes[LANES] = { 0 };
+
+#pragma unroll 1
+  for (uint i = 0; i < width - FIRST_LANE; i++)
+    lanes[i] = record[FIRST_LANE + i];
+  return VECTOR (vload) (0, lanes);
+}
+
+INLINE void
+store_lanes (global OUTPUT *record, uint width, VECTOR (OUTPUT) values)
+{
+  OUTPUT lanes[LANES];
+
+  if (FIRST_LANE + LANES <= width) {
+    VECTOR (vstore) (values, 0, record + FIRST_LANE);
+    return;
+  }
+
+  VECTOR (vstore) (values, 0, lanes);
+#pragma unroll 1
+  for (uint i = 0; i < width - FIRST_LANE; i++)
+    record[FIRST_LANE + i] = lanes[i];
+}
+
+#endif

@@ -7,6 +7,11 @@
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordreport.h"
 
+/* Behind any live source, a synchronising sink waits this long past a buffer's
+ * running time: it is GstBaseSink's default processing-deadline. The segment
+ * takes it off again, since a record is due as soon as it is there. */
+#define SINK_DEADLINE (20 * GST_MSECOND)
+
 typedef struct {
   const gchar *transport;
   guint64 records;
@@ -66,6 +71,8 @@ arm (GstDirectGmaSrc *self)
   GstSegment segment;
 
   gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.offset = SINK_DEADLINE;
+  gst_base_src_new_segment (GST_BASE_SRC (self), &segment);
   gst_pad_push_event (
       GST_BASE_SRC_PAD (self), gst_event_new_segment (&segment));
   if (!cross_barrier (self, GST_RECORD_BARRIER_START))
