@@ -5,3 +5,7 @@ if cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
     dependencies: opencl_dep.partial_dependency(compile_args: true, includes: true),
   )
 endif
+
+if sanitized
+  end_preload = shared_module('endpreload', 'endpreload.c')
+endif

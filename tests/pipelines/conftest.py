@@ -5,8 +5,8 @@ They need no build tree. The environment says where things are:
 GST_PLUGIN_PATH    the plugin, unless it is installed
 CLRECORDS_SPY      the OpenCL layer from tests/models; its tests skip without it
 CLRECORDS_DATA     real records (../shared/data beside the checkout); likewise
-CLRECORDS_PRELOAD  a sanitizer's runtime, to load into gst-launch-1.0 alone
-CLRECORDS_PATIENCE seconds after which a pipeline counts as hung (60)
+CLRECORDS_PRELOAD  LD_PRELOAD for gst-launch-1.0 alone: a sanitizer's runtime
+CLRECORDS_PATIENCE seconds after which a pipeline counts as hung (120)
 """
 
 import os

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 # Only a hang takes this many seconds.
-PATIENCE = float(os.environ.get("CLRECORDS_PATIENCE", 60))
+PATIENCE = float(os.environ.get("CLRECORDS_PATIENCE", 120))
 
 DEFECT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
 NO_GPU = "no OpenCL GPU"
@@ -28,7 +28,8 @@ def _read_environment():
             paths = env[name].split(os.pathsep)
             env[name] = os.pathsep.join(map(os.path.abspath, paths))
     if env.get("CLRECORDS_PRELOAD"):
-        env.update(LD_PRELOAD=env["CLRECORDS_PRELOAD"], G_SLICE="always-malloc")
+        env["LD_PRELOAD"] = env["CLRECORDS_PRELOAD"]
+        env.update(G_SLICE="always-malloc", GST_REGISTRY_FORK="no")
     return env
 
 
@@ -39,7 +40,7 @@ PROGRAM = os.path.abspath(shutil.which("gst-launch-1.0") or "gst-launch-1.0")
 def scan_plugins():
     """Updates the registry, so that no test answers for others' plugins."""
     subprocess.run(
-        [PROGRAM, "--no-fault", "--version"],
+        [PROGRAM, "--no-fault", "fakesrc", "num-buffers=1", "!", "fakesink"],
         env=dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0"),
         capture_output=True,
         timeout=PATIENCE,
@@ -91,8 +92,23 @@ class Run:
         self._output.close()
 
     def _read_log(self):
-        self._output.seek(0)
-        return self._output.read().decode(errors="replace")
+        fd = self._output.fileno()
+        return os.pread(fd, os.fstat(fd).st_size, 0).decode(errors="replace")
+
+    def _wait(self):
+        """gst-launch-1.0 prints an error that comes before its main loop runs,
+        but then waits for ever, whichever element posted it. Ctrl-C ends that."""
+        deadline = time.monotonic() + PATIENCE
+        stuck = 0
+        while time.monotonic() < deadline:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                return self.process.wait(0.5)
+            log = self._read_log()
+            stuck += "doesn't want to preroll" in log and "pipeline to NULL" not in log
+            if stuck == 3:
+                self.process.send_signal(signal.SIGINT)
+                return self.process.wait(PATIENCE) or 1
+        pytest.fail("the pipeline hangs")
 
     def wait_for_lines(self, path, count):
         """Waits until the running pipeline has written that much."""
@@ -109,9 +125,7 @@ class Run:
         return self.finish()
 
     def finish(self):
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self.status = self.process.wait(PATIENCE)
-        assert self.status is not None, "the pipeline hangs"
+        self.status = self._wait()
         self.log = self._read_log()
         if self._excused:
             self.log = re.sub(f".*{re.escape(self._excused)}.*", "", self.log)

@@ -17,6 +17,7 @@ if is_disabler(python) or not launcher.found()
   subdir_done()
 endif
 
+pipeline_depends = [plugin, spy_layer]
 pipeline_env = test_env + {
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
@@ -32,10 +33,10 @@ if sanitized and get_option('b_sanitize').contains('address')
   if cc.get_id() == 'clang'
     runtime = 'libclang_rt.asan-@0@.so'.format(host_machine.cpu())
   endif
-  pipeline_env += {
-    'CLRECORDS_PRELOAD': run_command(cc.cmd_array(), '-print-file-name=' + runtime,
-      check: true).stdout().strip(),
-  }
+  runtime = run_command(cc.cmd_array(), '-print-file-name=' + runtime,
+    check: true).stdout().strip()
+  pipeline_env += {'CLRECORDS_PRELOAD': runtime + ':' + end_preload.full_path()}
+  pipeline_depends += end_preload
 endif
 
 foreach name : [
@@ -57,7 +58,7 @@ foreach name : [
       '--junitxml=' + meson.project_build_root() / 'meson-logs' / 'pytest-@0@.xml'.format(name),
       files('test_@0@.py'.format(name)),
     ],
-    depends: [plugin, spy_layer],
+    depends: pipeline_depends,
     env: pipeline_env,
     suite: 'pipelines',
     timeout: 1200,
