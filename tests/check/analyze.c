@@ -124,7 +124,7 @@ GST_START_TEST (test_baseline_keeps_its_fraction)
   gint16 samples[1000];
 
   for (guint i = 0; i < G_N_ELEMENTS (samples); i++)
-    samples[i] = 100 + i % 2;
+    samples[i] = i % 2 ? 101 : 100;
   gst_buffer_unref (gst_harness_pull (h));
   gst_harness_push (h, gst_buffer_new_memdup (samples, sizeof samples));
   expect_text (gst_harness_pull (h), "0,100.5,0,0.5,0\n");

@@ -74,7 +74,7 @@ expect_loss (guint64 first, gint64 count)
 }
 
 static void
-expect_slot (guint64 first, guint count, gboolean discont)
+expect_slot (guint first, guint count, gboolean discont)
 {
   GstBuffer *buffer = collector_pop (sink);
   const gdouble *times = gst_buffer_get_record_times (buffer, count);

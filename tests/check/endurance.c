@@ -63,7 +63,7 @@ GST_START_TEST (test_many_buffers_reuse_a_few_blocks)
   rig_await_eos (pipeline);
   rig_stop (pipeline);
 
-  expect_equal (n_rows, N_BUFFERS / 4);
+  expect_equal (4 * n_rows, N_BUFFERS);
   fail_unless (g_hash_table_size (of_records) < 200);
   fail_unless (g_hash_table_size (of_sums) < 200);
 }

@@ -20,7 +20,8 @@
 #define expect_equal(a, b) \
   G_STMT_START \
   { \
-    const long double a_value = (a), b_value = (b); \
+    const long double a_value = (long double) (a); \
+    const long double b_value = (long double) (b); \
     expect ( \
         a_value == b_value, "%s is %.20Lg, not %.20Lg", #a, a_value, b_value); \
   } \

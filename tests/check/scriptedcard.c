@@ -159,7 +159,9 @@ next_letter (Card *self)
 
   if (letter && letter != '|' && letter != '*')
     g_atomic_int_inc (&position);
-  return letter == '*' && self->finishing ? 'E' : letter;
+  if (letter == '*' && self->finishing)
+    return 'E';
+  return letter;
 }
 
 static GstCardStatus

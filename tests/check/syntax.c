@@ -86,7 +86,7 @@ GST_START_TEST (test_baselines)
 
   g_autoptr (GArray) ranges =
       gst_measure_parse_baseline (":10 + [20:30]+-5:", LENGTH, &level, NULL);
-  expect_equal (ranges->len, G_N_ELEMENTS (expected));
+  expect_equal (ranges->len, 3);
   fail_if (memcmp (ranges->data, expected, sizeof expected));
 
   for (guint i = 0; i < G_N_ELEMENTS (wrong); i++)

@@ -68,7 +68,7 @@ GST_START_TEST (test_window_agrees_with_counting)
     GST_RECORD_MAX_NUMBER - 9999 };
   g_autoptr (GRand) rand = g_rand_new_with_seed (1);
 
-  for (guint i = 0; i < 9 * 9 * G_N_ELEMENTS (origins); i++) {
+  for (guint i = 0; i < G_N_ELEMENTS (origins) * 9 * 9; i++) {
     Model model = { 1 + i % 9, 1 + i / 9 % 9, .position = G_MAXUINT64 };
     guint64 first = origins[i / 81];
     GstAccumWindow window;

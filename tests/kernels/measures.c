@@ -15,7 +15,7 @@ anything (Format format, guint index, guint length, GRand *rand)
 static gdouble
 ties (Format format, guint index, guint length, GRand *rand)
 {
-  return g_rand_int_range (rand, 0, length / 3 + 1) > 0
+  return g_rand_int_range (rand, 0, (gint) length / 3 + 1) > 0
       ? 3
       : g_rand_int_range (rand, 2, 5);
 }
@@ -84,7 +84,7 @@ vast (Format format, guint index, guint length, GRand *rand)
 static gdouble
 some_nan (Format format, guint index, guint length, GRand *rand)
 {
-  return g_rand_int_range (rand, 0, length / 2 + 2) == 0
+  return g_rand_int_range (rand, 0, (gint) length / 2 + 2) == 0
       ? NAN
       : sample_random (format, rand);
 }
@@ -95,7 +95,7 @@ some_not_finite (Format format, guint index, guint length, GRand *rand)
   static const gdouble odd[] = { INFINITY, INFINITY, -INFINITY, -INFINITY,
     NAN };
 
-  return g_rand_int_range (rand, 0, length / 2 + 2) == 0
+  return g_rand_int_range (rand, 0, (gint) length / 2 + 2) == 0
       ? odd[g_rand_int_range (rand, 0, G_N_ELEMENTS (odd))]
       : sample_random (format, rand);
 }
@@ -104,9 +104,9 @@ some_not_finite (Format format, guint index, guint length, GRand *rand)
   measure_trial_run (trial, #signal, signal, count)
 
 static Range
-random_range (Bench *bench, guint length)
+random_range (Bench *bench, gint length)
 {
-  const guint from = g_rand_int_range (bench->rand, 0, length);
+  const gint from = g_rand_int_range (bench->rand, 0, length);
 
   return (Range){ from, g_rand_int_range (bench->rand, from, length) + 1 };
 }
@@ -132,12 +132,12 @@ try_signals (Bench *bench, const MeasureShape *shape)
 
 GST_START_TEST (test_sizes)
 {
-  static const guint lengths[] = { 1, 3, 15, 16, 17, 129, 1000, 2051, 30000,
+  static const gint lengths[] = { 1, 3, 15, 16, 17, 129, 1000, 2051, 30000,
     32768, 32769, 70001 };
   g_autoptr (Bench) bench = bench_new (__i__ % 2, __i__);
 
   for (guint i = 0; i < G_N_ELEMENTS (lengths); i++) {
-    const guint length = lengths[i];
+    const gint length = lengths[i];
     const guint choice = i + __i__;
     MeasureShape shape = { __i__ / 2, length, i % 4 == 1 ? 3 : 1,
       .negative = choice % 4 > 1 };
@@ -158,12 +158,12 @@ GST_END_TEST
 
 GST_START_TEST (test_odd_floats)
 {
-  static const guint lengths[] = { 1, 17, 300, 6001, 32769 };
+  static const gint lengths[] = { 1, 17, 300, 6001, 32769 };
   g_autoptr (Bench) bench = bench_new (__i__, 1);
 
   for (guint i = 0; i < (bench_is_simulated () ? 3 : G_N_ELEMENTS (lengths));
        i++) {
-    const MeasureShape shape = { F32, lengths[i], 1, .negative = i % 2,
+    const MeasureShape shape = { F32, lengths[i], 1, .negative = i % 2 == 1,
       .part = random_range (bench, lengths[i]) };
     g_autoptr (MeasureTrial) trial = measure_trial_new (bench, &shape);
     const guint count = bench_is_simulated () ? 1 : 12;

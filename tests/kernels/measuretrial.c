@@ -229,7 +229,7 @@ feed (MeasureTrial *self, const guint8 *samples, guint count, gboolean cut)
 
   for (guint from = 0; from < count;) {
     const guint wanted = cut
-        ? (guint) g_rand_int_range (self->bench->rand, 1, count / 2 + 2)
+        ? (guint) g_rand_int_range (self->bench->rand, 1, (gint) count / 2 + 2)
         : count;
     g_autoptr (GstClJob) job = bench_new_job (self->bench);
     const GstClRecords records =
@@ -272,8 +272,9 @@ measure_trial_run (
   const GstRecordCell *cell = (const GstRecordCell *) rows->data;
 
   for (guint i = 0; i < n_rows; i++) {
-    compare (
-        self, "record", (cell++)->int64, FIRST_RECORD + i / shape->channels, 0);
+    const gint64 record = FIRST_RECORD + i / shape->channels;
+
+    compare (self, "record", (cell++)->int64, record, 0);
     if (shape->channels > 1)
       compare (self, "channel", (cell++)->int64, i % shape->channels, 0);
     cell = check_channel (self, samples + i * plane, cell);

@@ -140,7 +140,7 @@ least_int16 (guint record, guint index, GRand *rand)
 static gdouble
 extreme_int32 (guint record, guint index, GRand *rand)
 {
-  const gboolean least = index % 3 == 2 ? record % 2 : index % 3;
+  const gboolean least = index % 3 == 2 ? record % 2 == 1 : index % 3 == 1;
 
   return least ? G_MININT32 : G_MAXINT32;
 }

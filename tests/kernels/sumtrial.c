@@ -95,7 +95,7 @@ make_input (const SumTrial *self, const SumStream *stream)
   const Input input = { count, g_new0 (Record, count), g_new (gdouble, count),
     g_malloc ((gsize) count * self->width * formats[format].size) };
   const guint gate_distance = stream->gates ? count / stream->gates + 1 : 0;
-  const gint reach = 2 * MAX (self->shape.records, self->shape.step) + 2;
+  const gint reach = 2 * (gint) MAX (self->shape.records, self->shape.step) + 2;
   GRand *rand = self->bench->rand;
   Record record = { .number = stream->first };
 
@@ -169,7 +169,7 @@ choose_launch (
   guint count = 1;
 
   if (cut) {
-    const gint reach = g_rand_boolean (rand) ? 3 : input->count / 3 + 2;
+    const gint reach = g_rand_boolean (rand) ? 3 : (gint) input->count / 3 + 2;
     const guint chosen = g_rand_int_range (rand, 1, reach);
 
     most = MIN (most, chosen);
