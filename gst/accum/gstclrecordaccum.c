@@ -23,6 +23,7 @@ struct _GstClRecordAccum {
   /* Under the stream lock. */
   GstAccumSettings settings;
   GstAccumulator *accumulator;
+  gboolean has_reported; /* a sum of all, since the start or a flush */
 };
 
 enum {
@@ -169,7 +170,8 @@ gst_cl_record_accum_drain (GstClElement *element, GstClJob *job,
   if (!gst_accumulator_close (self->accumulator, job, outputs, &count, error))
     return FALSE;
 
-  if (self->settings.records == 0) {
+  if (self->settings.records == 0 && (count > 0 || !self->has_reported)) {
+    self->has_reported = TRUE;
     gst_record_report_info (
         self, "Summed %" G_GUINT64_FORMAT " records", count);
     gst_record_report_structure (self,
@@ -188,7 +190,10 @@ gst_cl_record_accum_drain (GstClElement *element, GstClJob *job,
 static void
 gst_cl_record_accum_reset (GstClElement *element)
 {
-  gst_accumulator_reset (GST_CL_RECORD_ACCUM (element)->accumulator);
+  GstClRecordAccum *self = GST_CL_RECORD_ACCUM (element);
+
+  gst_accumulator_reset (self->accumulator);
+  self->has_reported = FALSE;
 }
 
 static void
@@ -196,6 +201,16 @@ gst_cl_record_accum_release (GstClElement *element)
 {
   g_clear_pointer (
       &GST_CL_RECORD_ACCUM (element)->accumulator, gst_accumulator_free);
+}
+
+static GstStateChangeReturn
+gst_cl_record_accum_change_state (
+    GstElement *element, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    GST_CL_RECORD_ACCUM (element)->has_reported = FALSE;
+  return GST_ELEMENT_CLASS (gst_cl_record_accum_parent_class)
+      ->change_state (element, transition);
 }
 
 static void
@@ -325,6 +340,7 @@ gst_cl_record_accum_class_init (GstClRecordAccumClass *klass)
   object_class->get_property = gst_cl_record_accum_get_property;
   object_class->dispatch_properties_changed =
       gst_cl_record_accum_dispatch_properties_changed;
+  element_class->change_state = gst_cl_record_accum_change_state;
   cl_class->configure = gst_cl_record_accum_configure;
   cl_class->submit = gst_cl_record_accum_submit;
   cl_class->drain = gst_cl_record_accum_drain;

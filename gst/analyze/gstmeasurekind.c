@@ -40,12 +40,22 @@ measure_std (const Signal *s)
   return isfinite (s->baseline) ? measure_noise (s) : REAL (NAN);
 }
 
-/* An infinite baseline makes NaN of the samples that equal it. */
+/* Whether y has a NaN where x has none: everywhere if the baseline is NaN, and
+ * where a sample equals it if it is infinite. */
 static inline gboolean
 has_nan (const Signal *s)
 {
-  return isinf (s->baseline) &&
-      (s->x->min == s->baseline || s->x->max == s->baseline);
+  return !isfinite (s->baseline) &&
+      (isnan (s->baseline) || s->x->min == s->baseline ||
+          s->x->max == s->baseline);
+}
+
+static inline guint
+find_nan (const Signal *s)
+{
+  if (isnan (s->baseline))
+    return s->x->first;
+  return s->baseline > 0 ? s->x->argmax : s->x->argmin;
 }
 
 static inline GstRecordCell
@@ -65,12 +75,16 @@ measure_max (const Signal *s)
 static inline GstRecordCell
 measure_argmin (const Signal *s)
 {
+  if (has_nan (s))
+    return WHOLE (find_nan (s));
   return WHOLE (s->negative ? s->x->argmax : s->x->argmin);
 }
 
 static inline GstRecordCell
 measure_argmax (const Signal *s)
 {
+  if (has_nan (s))
+    return WHOLE (find_nan (s));
   return WHOLE (s->negative ? s->x->argmin : s->x->argmax);
 }
 

@@ -63,6 +63,7 @@ read_window (GstMeasureSummary *self, gboolean is_float, guint from,
     read_floats (self, moments);
   else
     read_integers (self, moments);
+  self->first = from;
   self->count = moments->count;
   self->argmin = from + moments->argmin;
   self->argmax = from + moments->argmax;

@@ -9,6 +9,7 @@
 #include "records/gstrecordinfo.h"
 
 typedef struct {
+  guint first; /* the position of the first sample */
   guint count;
   gdouble total;
   gdouble spread;   /* the sum of squared differences from the mean */

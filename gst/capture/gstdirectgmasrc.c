@@ -25,6 +25,7 @@ struct _GstDirectGmaSrc {
 
   GstClBinding binding;
   GstRecordBarrier *barrier;
+  gint was_paused; /* atomic: the sinks have to preroll again */
 
   /* Under the object lock. */
   GstCaptureSettings settings;
@@ -62,6 +63,16 @@ cross_barrier (GstDirectGmaSrc *self, GstRecordBarrierKind kind)
       self->barrier, GST_BASE_SRC_PAD (self), kind);
 }
 
+/* No sink plays until all have prerolled, so one that waited for the card would
+ * hold up a barrier in front of another. */
+static void
+preroll_sinks (GstDirectGmaSrc *self)
+{
+  g_atomic_int_set (&self->was_paused, FALSE);
+  gst_pad_push_event (
+      GST_BASE_SRC_PAD (self), gst_event_new_gap (self->last_pts, 0));
+}
+
 /* Arms the card once everything downstream is built. The segment goes ahead of
  * GstBaseSrc's own, so that headers are written without waiting for a trigger.
  */
@@ -75,6 +86,7 @@ arm (GstDirectGmaSrc *self)
   gst_base_src_new_segment (GST_BASE_SRC (self), &segment);
   gst_pad_push_event (
       GST_BASE_SRC_PAD (self), gst_event_new_segment (&segment));
+  preroll_sinks (self);
   if (!cross_barrier (self, GST_RECORD_BARRIER_START))
     return FALSE;
 
@@ -165,6 +177,8 @@ announce_end (GstDirectGmaSrc *self)
 static GstFlowReturn
 fail (GstDirectGmaSrc *self, const GstBacklogItem *item)
 {
+  if (g_atomic_int_get (&self->was_paused))
+    preroll_sinks (self);
   if (!cross_barrier (self, GST_RECORD_BARRIER_CLOSE))
     return GST_FLOW_FLUSHING;
 
@@ -398,6 +412,8 @@ gst_direct_gma_src_change_state (GstElement *element, GstStateChange transition)
   if (!gst_cl_binding_change_state (
           &GST_DIRECT_GMA_SRC (element)->binding, transition))
     return GST_STATE_CHANGE_FAILURE;
+  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
+    g_atomic_int_set (&GST_DIRECT_GMA_SRC (element)->was_paused, TRUE);
   return GST_ELEMENT_CLASS (gst_direct_gma_src_parent_class)
       ->change_state (element, transition);
 }

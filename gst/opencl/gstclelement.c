@@ -17,6 +17,7 @@ typedef struct {
   GstClBinding binding;
   guint64 records; /* under the object lock */
   gint failed;     /* atomic */
+  gint was_paused; /* atomic: the sinks have to preroll again */
 
   /* From READY to PAUSED, and back. */
   GstClPool *pool;
@@ -26,6 +27,7 @@ typedef struct {
   /* Under the stream lock. */
   GstCaps *caps; /* of the input, once configured */
   GstRecordInfo info;
+  GstClockTime position; /* for gaps */
   gboolean prerolled; /* a segment has come since the start or the last flush */
 } GstClElementPrivate;
 
@@ -117,6 +119,9 @@ submit_input (GstClElement *self, gboolean force, GError **error)
     GST_OBJECT_LOCK (self);
     priv->records += records.count;
     GST_OBJECT_UNLOCK (self);
+
+    if (GST_CLOCK_TIME_IS_VALID (records.pts))
+      priv->position = records.pts;
 
     g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
     if (!GST_CL_ELEMENT_GET_CLASS (self)->submit (
@@ -223,6 +228,13 @@ ensure_configured (GstClElement *self, GError **error)
 
 /* Pad functions. */
 
+static void
+push_gap (GstClElement *self)
+{
+  GST_CL_ELEMENT_GET_CLASS (self)->push_event (
+      self, gst_event_new_gap (get_private (self)->position, 0));
+}
+
 static GstFlowReturn
 gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
@@ -238,6 +250,10 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   if (error)
     gst_cl_element_fail (self, error);
+  else if (flow == GST_FLOW_OK &&
+      g_atomic_int_compare_and_exchange (
+          &get_private (self)->was_paused, TRUE, FALSE))
+    push_gap (self);
   return flow;
 }
 
@@ -268,8 +284,9 @@ start_segment (GstClElement *self, GstEvent *event, GError **error)
   klass->push_event (self, output);
 
   /* The first output may be hours away, and a silent branch hangs a tee. */
+  priv->position = segment.start;
   if (!priv->prerolled)
-    klass->preroll (self, segment.start);
+    klass->preroll (self);
   priv->prerolled = TRUE;
   return TRUE;
 }
@@ -459,13 +476,6 @@ gst_cl_element_push_event (GstClElement *self, GstEvent *event)
   return gst_pad_push_event (get_private (self)->srcpad, event);
 }
 
-static void
-gst_cl_element_preroll (GstClElement *self, GstClockTime position)
-{
-  GST_CL_ELEMENT_GET_CLASS (self)->push_event (
-      self, gst_event_new_gap (position, 0));
-}
-
 /* States and properties. */
 
 static void
@@ -485,6 +495,7 @@ start (GstClElement *self)
   priv->retirer = gst_cl_retirer_new (job_failed, self);
   priv->prerolled = FALSE;
   g_atomic_int_set (&priv->failed, FALSE);
+  g_atomic_int_set (&priv->was_paused, FALSE);
 
   GST_OBJECT_LOCK (self);
   priv->records = 0;
@@ -512,6 +523,8 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition)
     return GST_STATE_CHANGE_FAILURE;
   if (starting)
     start (self);
+  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
+    g_atomic_int_set (&get_private (self)->was_paused, TRUE);
 
   const GstStateChangeReturn result =
       GST_ELEMENT_CLASS (gst_cl_element_parent_class)
@@ -605,7 +618,7 @@ gst_cl_element_class_init (GstClElementClass *klass)
   element_class->change_state = gst_cl_element_change_state;
   klass->push = gst_cl_element_push;
   klass->push_event = gst_cl_element_push_event;
-  klass->preroll = gst_cl_element_preroll;
+  klass->preroll = push_gap;
 
   g_object_class_install_property (
       object_class, PROP_DEVICE, gst_cl_binding_make_device_pspec ());

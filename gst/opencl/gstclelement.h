@@ -57,8 +57,8 @@ struct _GstClElementClass {
   /* Takes @event. */
   gboolean (*push_event) (GstClElement *self, GstEvent *event);
 
-  /* Lets the sinks preroll, by default with a gap. */
-  void (*preroll) (GstClElement *self, GstClockTime position);
+  /* Lets the sinks preroll at the start, by default with a gap. */
+  void (*preroll) (GstClElement *self);
 };
 
 /* Returns: (transfer none): made from the subclass's template "src" */

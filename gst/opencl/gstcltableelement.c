@@ -258,7 +258,7 @@ gst_cl_table_element_push_event (GstClElement *self, GstEvent *event)
 }
 
 static void
-gst_cl_table_element_preroll (GstClElement *self, GstClockTime position)
+gst_cl_table_element_preroll (GstClElement *self)
 {
   GstClTableElementPrivate *priv = get_private (self);
 
@@ -267,8 +267,7 @@ gst_cl_table_element_preroll (GstClElement *self, GstClockTime position)
         &(Item){ GST_MINI_OBJECT (gst_record_csv_write_header (
             gst_cl_analysis_get_table (priv->analysis))) });
   else
-    GST_CL_ELEMENT_CLASS (gst_cl_table_element_parent_class)
-        ->preroll (self, position);
+    GST_CL_ELEMENT_CLASS (gst_cl_table_element_parent_class)->preroll (self);
 }
 
 static gboolean
