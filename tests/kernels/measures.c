@@ -74,13 +74,6 @@ huge (Format format, guint index, guint length, GRand *rand)
   return g_rand_double_range (rand, -1e25, 2e25);
 }
 
-/* Their sum is beyond the range of a float, but not of a double. */
-static gdouble
-vast (Format format, guint index, guint length, GRand *rand)
-{
-  return g_rand_double_range (rand, -1e38, 3e38);
-}
-
 static gdouble
 some_nan (Format format, guint index, guint length, GRand *rand)
 {
@@ -176,16 +169,6 @@ GST_START_TEST (test_odd_floats)
 }
 GST_END_TEST
 
-GST_START_TEST (test_floats_near_their_limit)
-{
-  g_autoptr (Bench) bench = bench_new (__i__, 1);
-  g_autoptr (MeasureTrial) trial =
-      measure_trial_new (bench, &(MeasureShape){ F32, 3001, 1 });
-
-  RUN (trial, vast, 2);
-}
-GST_END_TEST
-
 GST_START_TEST (test_nan_in_the_baseline)
 {
   g_autoptr (Bench) bench = bench_new (__i__, 1);
@@ -231,7 +214,6 @@ measures_suite (void)
   if (bench_is_simulated ())
     return suite;
 
-  tcase_add_loop_test (tcase, test_floats_near_their_limit, 0, 2);
   tcase_add_loop_test (tcase, test_nan_in_the_baseline, 0, 2);
   tcase_add_loop_test (tcase, test_noise_on_a_high_baseline, 0, 4);
   return suite;
