@@ -9,6 +9,8 @@ endif
 sanitized = get_option('b_sanitize') != 'none'
 
 test_env = {
+  # With that interception, LeakSanitizer's own tracer can crash at exit.
+  'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
   'CK_TAP_LOG_FILE_NAME': '-',
   'CK_VERBOSITY': 'silent',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',

@@ -67,12 +67,6 @@ has_room (const GstClFifo *self)
 }
 
 static gboolean
-is_empty (const GstClFifo *self)
-{
-  return self->entries.length == 0;
-}
-
-static gboolean
 has_item (const GstClFifo *self)
 {
   return self->entries.length > 0;
@@ -102,14 +96,6 @@ gst_cl_fifo_wait_room (GstClFifo *self, GTimeSpan timeout)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return wait_until (self, has_room, GST_CL_FIFO_WRITER, timeout);
-}
-
-gboolean
-gst_cl_fifo_wait_empty (GstClFifo *self)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return wait_until (self, is_empty, GST_CL_FIFO_WRITER, GST_CL_FIFO_FOREVER);
 }
 
 void

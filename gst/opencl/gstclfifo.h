@@ -3,10 +3,10 @@
 /* A queue from one writing thread to one reading thread, bounded by the weight
  * of its items.
  *
- * It differs from GstDataQueue in two ways. An item counts until the reader is
- * done with it, so that an empty FIFO means that all is dealt with. And waiting
- * for room is apart from pushing, so that a writer waits before it starts work
- * whose result it could not put down.
+ * It differs from GstDataQueue in two ways. The reader may look at an item and
+ * leave it, which then still counts. And waiting for room is apart from
+ * pushing, so that a writer waits before it starts work whose result it could
+ * not put down.
  *
  * Thread safe. */
 
@@ -38,9 +38,6 @@ guint64 gst_cl_fifo_get_level (GstClFifo *self, guint64 *peak);
 /* For the writer. Waits up to @timeout microseconds for a level below capacity.
  */
 gboolean gst_cl_fifo_wait_room (GstClFifo *self, GTimeSpan timeout);
-
-/* For the writer. Waits until every item has been dropped. */
-gboolean gst_cl_fifo_wait_empty (GstClFifo *self);
 
 /* For the writer. Takes @item, without waiting, even beyond capacity. */
 void gst_cl_fifo_push (GstClFifo *self, gpointer item, guint64 weight);
