@@ -206,8 +206,8 @@ check_channel (
     y[i] = shape->negative ? base[MEAN] - x[i] : x[i] - base[MEAN];
   describe (y, self->ranges[0], whole);
 
-  compare (
-      self, "baseline", (cell++)->float64, base[MEAN], TOLERANCE * whole[RMS]);
+  compare (self, "baseline", (cell++)->float64, base[MEAN],
+      TOLERANCE * (isfinite (whole[RMS]) ? whole[RMS] : base[RMS]));
   if (self->has_baseline)
     compare (
         self, "noise", (cell++)->float64, base[STD], TOLERANCE * base[STD]);
