@@ -25,10 +25,14 @@ typedef GstMeasureMoments moments_t;
 #define LESSER fmin
 #define GREATER fmax
 #define IS_NAN isnan
+#define IS_CLIPPED(least, most, share) \
+  (((least) <= (share)->low) | ((most) >= (share)->high))
 #else
 #define LESSER min
 #define GREATER max
 #define IS_NAN(x) false
+#define IS_CLIPPED(least, most, share) \
+  (((least) < (share)->low) | ((most) > (share)->high))
 #endif
 
 /* The chunks that one work-item scans: first, first + stride, ... below end. */
@@ -91,9 +95,8 @@ take_extremes (moments_t *m, const share_t *share, chunk_t x, uint at, uint n)
     m->max.LEVEL = most;
     m->argmax = at;
   }
-  if (least < share->low || most > share->high) {
-    const int16 clipped =
-        ((x < share->low) | (x > share->high)) & (LANE_NUMBERS < (int) n);
+  if (IS_CLIPPED (least, most, share)) {
+    const int16 clipped = IS_CLIPPED (x, x, share) & (LANE_NUMBERS < (int) n);
 
     m->clipped -= FOLD (ADD, clipped);
   }

@@ -16,7 +16,9 @@
 /* The samples that a work-item takes at a time. */
 #define GST_MEASURE_CHUNK 16
 
-/* Samples [from, to) of a channel. Those outside [low, high] are clipped. */
+/* Samples [from, to) of a channel. Integers outside [low, high] are clipped.
+ * Floats are clipped at the limits too, since the float next to 0 is one that a
+ * device may flush to 0; a limit of NaN clips none. */
 typedef struct {
   cl_uint from, to;
   GstClLevel low, high;

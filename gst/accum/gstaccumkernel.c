@@ -44,19 +44,13 @@ gst_accum_settings_fit_int32 (const GstAccumSettings *settings)
       settings->records * format->min >= G_MININT32;
 }
 
-static gboolean
-is_sliding (const GstAccumSettings *settings)
-{
-  return settings->step < settings->records;
-}
-
 static void
 plan_launches (GstAccumKernel *self, const GstClDevice *device)
 {
   const GstAccumSettings *settings = &self->settings;
   const guint width = gst_record_info_get_width (&settings->input);
   const guint64 read = gst_record_info_get_size (&settings->input) *
-      (is_sliding (settings) ? 2 : 1);
+      (gst_accum_settings_overlap (settings) ? 2 : 1);
   const guint64 written = settings->records > 0
       ? (guint64) width * settings->output->size / settings->step
       : 0;
@@ -108,7 +102,7 @@ static gboolean
 allocate_state (GstAccumKernel *self, GstClContext *context, GError **error)
 {
   const GstAccumSettings *settings = &self->settings;
-  const gboolean sliding = is_sliding (settings);
+  const gboolean sliding = gst_accum_settings_overlap (settings);
   const guint64 row_size = (guint64) self->items * self->lanes *
       (gst_accum_settings_fit_int32 (settings) ? 4 : 8);
   const struct {
@@ -147,7 +141,7 @@ static gboolean
 build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
 {
   const GstAccumSettings *settings = &self->settings;
-  const gboolean sliding = is_sliding (settings);
+  const gboolean sliding = gst_accum_settings_overlap (settings);
   const gboolean aligned =
       context->device.is_gpu && self->params.width % self->lanes == 0;
   const gchar *const files[] = { "types.h", "pair.cl", "accum.h",

@@ -22,6 +22,12 @@ typedef struct {
 
 typedef struct _GstAccumKernel GstAccumKernel;
 
+static inline gboolean
+gst_accum_settings_overlap (const GstAccumSettings *settings)
+{
+  return settings->step < settings->records;
+}
+
 /* Returns: TRUE if no sum can overflow 32 bits */
 gboolean gst_accum_settings_fit_int32 (const GstAccumSettings *settings);
 

@@ -165,7 +165,7 @@ gst_accumulator_add (GstAccumulator *self, GstClJob *job,
 
   if (self->gate_changed) {
     /* A block sum in progress keeps the gate that it began with. */
-    const gboolean sliding = self->settings.step < self->settings.records;
+    const gboolean sliding = gst_accum_settings_overlap (&self->settings);
     const guint64 missing = sliding
         ? 0
         : gst_accum_window_get_missing (&self->window, records->first);

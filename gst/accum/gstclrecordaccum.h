@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* clrecordaccum: sums neighbouring records on an OpenCL device.
- *
- *   gst-launch-1.0 directgmasrc card=sim num-records=400 ! clrecordaccum
- * records=4 ! filesink location=sums.f32 */
+ * docs/elements.md is its manual. */
 
 #pragma once
 

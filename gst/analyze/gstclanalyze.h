@@ -1,9 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* clanalyze: measures each record on an OpenCL device, and gives a table.
- *
- *   gst-launch-1.0 directgmasrc card=sim num-records=400 ! clanalyze
- * baseline=0:1000 measure=max,argmax ! fdsink */
+ * docs/elements.md is its manual. */
 
 #pragma once
 

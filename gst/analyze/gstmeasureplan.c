@@ -91,7 +91,6 @@ gst_measure_plan_get_n_sets (const GstMeasurePlan *self)
   return self->sets->len;
 }
 
-/* The kernel is given the samples that are not clipped, as a closed range. */
 static GstMeasureWindow
 blank_window (const GstMeasurePlan *self, guint pass)
 {
@@ -101,12 +100,10 @@ blank_window (const GstMeasurePlan *self, guint pass)
   GstMeasureWindow window = { 0 };
 
   if (self->format->is_float) {
-    window.low.real = limits
-        ? nextafterf ((gfloat) MAX (limits->low, -G_MAXFLOAT), INFINITY)
-        : -INFINITY;
-    window.high.real = limits
-        ? nextafterf ((gfloat) MIN (limits->high, G_MAXFLOAT), -INFINITY)
-        : INFINITY;
+    window.low.real =
+        limits ? (gfloat) CLAMP (limits->low, -G_MAXFLOAT, G_MAXFLOAT) : NAN;
+    window.high.real =
+        limits ? (gfloat) CLAMP (limits->high, -G_MAXFLOAT, G_MAXFLOAT) : NAN;
   } else {
     const gdouble low =
         MAX (limits ? floor (limits->low) + 1 : G_MININT32, G_MININT32);

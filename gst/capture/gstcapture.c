@@ -148,9 +148,13 @@ gst_capture_get_backlog_peak (const GstCapture *self)
 }
 
 void
-gst_capture_arm (GstCapture *self)
+gst_capture_arm (
+    GstCapture *self, void (*on_full) (gpointer user_data), gpointer user_data)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->plan.on_full = self->card_settings.waits ? NULL : on_full;
+  self->plan.user_data = user_data;
 
   if (self->finished)
     gst_backlog_push (self->plan.backlog, &(GstBacklogItem){ GST_BACKLOG_END });
@@ -167,4 +171,17 @@ gst_capture_finish (GstCapture *self)
   if (self->thread)
     gst_capture_thread_finish (self->thread);
   return self->thread != NULL;
+}
+
+void
+gst_capture_abandon (GstCapture *self)
+{
+  g_clear_pointer (&self->thread, gst_capture_thread_free);
+  gst_cl_fifo_interrupt (self->plan.backlog, GST_CL_FIFO_NOBODY);
+}
+
+gboolean
+gst_capture_skips_losses (const GstCapture *self)
+{
+  return self->plan.skip_losses;
 }

@@ -28,11 +28,19 @@ GstClFifo *gst_capture_get_backlog (const GstCapture *self);
 /* Returns: the most bytes that have waited in the backlog, in whole slots */
 guint64 gst_capture_get_backlog_peak (const GstCapture *self);
 
-/* Call once. */
-void gst_capture_arm (GstCapture *self);
+gboolean gst_capture_skips_losses (const GstCapture *self);
+
+/* Call once. The capture thread calls @on_full the first time that the backlog
+ * is full, if the card can lose records by that. */
+void gst_capture_arm (
+    GstCapture *self, void (*on_full) (gpointer user_data), gpointer user_data);
 
 /* Ends the run after all that the card has so far.
  * Returns: FALSE if the card is not armed; it then never will be */
 gboolean gst_capture_finish (GstCapture *self);
+
+/* Stops the card at once, and leaves the backlog to be read. Call when no other
+ * thread uses the capture any more. */
+void gst_capture_abandon (GstCapture *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstCapture, gst_capture_free)

@@ -23,6 +23,8 @@ struct _GstCaptureThread {
   guint oldest;        /* the slot of the oldest transfer */
   guint n_transfers;
   guint64 next_record;
+  gint64 epoch; /* the monotonic time of trigger time 0, or a little later */
+  gboolean was_full;
   gboolean armed;
   gboolean finishing;
   guint slots_left; /* to collect, when finishing for a card that cannot */
@@ -36,6 +38,7 @@ arm (GstCaptureThread *self, GError **error)
 
   self->armed = TRUE;
   self->oldest = 0;
+  self->epoch = G_MAXINT64;
   for (guint i = 0; i < plan->layout.ring_slots; i++) {
     if (!plan->card->post (plan->card_data, i, error))
       return FALSE;
@@ -64,6 +67,21 @@ take_numbers (GstCaptureThread *self, guint64 count)
   return count;
 }
 
+/* A slot may have waited in the ring. The one that waited least tells best how
+ * the card's clock relates to ours. */
+static gint64
+get_capture_time (GstCaptureThread *self, const GstCardResult *result)
+{
+  const gint64 now = g_get_monotonic_time ();
+
+  if (!result->times)
+    return now;
+  self->epoch = MIN (self->epoch,
+      now -
+          (gint64) (result->times[result->n_records - 1] * G_TIME_SPAN_SECOND));
+  return self->epoch + (gint64) (result->times[0] * G_TIME_SPAN_SECOND);
+}
+
 static gboolean
 begin_transfer (
     GstCaptureThread *self, const GstCardResult *result, GError **error)
@@ -82,9 +100,6 @@ begin_transfer (
 
   const guint64 first = self->next_record;
   const guint count = take_numbers (self, result->n_records);
-  const gdouble age = result->times
-      ? result->times[result->n_records - 1] - result->times[0]
-      : 0;
 
   transfer->job = gst_host_ring_transfer (self->plan.ring, slot,
       count * (layout->slot_size / layout->slot_records), &memory, error);
@@ -99,7 +114,7 @@ begin_transfer (
     gst_buffer_add_record_times (buffer, result->times, count);
 
   transfer->item = (GstBacklogItem){ GST_BACKLOG_RECORDS, buffer,
-    g_get_monotonic_time () - (gint64) (age * G_TIME_SPAN_SECOND) };
+    get_capture_time (self, result) };
   self->n_transfers++;
   return TRUE;
 }
@@ -227,6 +242,9 @@ step (GstCaptureThread *self, GError **error)
     if (!consult_card (self, &idle, error))
       return FALSE;
   } else if (self->n_transfers == 0) {
+    if (!self->was_full && plan->on_full)
+      plan->on_full (plan->user_data);
+    self->was_full = TRUE;
     gst_cl_fifo_wait_room (plan->backlog, PATIENCE);
   }
 

@@ -22,6 +22,11 @@ typedef struct {
   GstCaptureLayout layout;
   guint64 n_records;    /* record numbers in the run; 0 is endless */
   gboolean skip_losses; /* else the first loss ends the run */
+
+  /* (nullable): called on the thread, the first time that the backlog is full
+   */
+  void (*on_full) (gpointer user_data);
+  gpointer user_data;
 } GstCapturePlan;
 
 /* Arms the card. Whatever goes wrong from here on is the backlog's last item.

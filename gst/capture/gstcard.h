@@ -36,6 +36,9 @@ typedef struct {
   guint max_slots;
   guint64 max_slot_size;
 
+  /* (out): the card waits for slots, rather than losing records. */
+  gboolean waits;
+
   /* (out) (transfer full) (nullable): something that the user should know */
   gchar *warning;
 } GstCardSettings;

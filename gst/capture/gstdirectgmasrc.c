@@ -34,7 +34,7 @@ struct _GstDirectGmaSrc {
       *capture; /* from start to stop; their thread and create need no lock */
 
   /* Under the stream lock. */
-  gboolean skips_losses;
+  gboolean has_failed;
   gint64 armed_at; /* monotonic time, or 0 */
   gboolean after_loss;
   GstClockTime last_pts;
@@ -73,6 +73,15 @@ preroll_sinks (GstDirectGmaSrc *self)
       GST_BASE_SRC_PAD (self), gst_event_new_gap (self->last_pts, 0));
 }
 
+/* A loss is only reported when the stream reaches it, which may take long. */
+static void
+announce_full_backlog (gpointer self)
+{
+  gst_record_report_info (self,
+      "The backlog is full: unless downstream catches up, the card will run "
+      "out of room");
+}
+
 /* Arms the card once everything downstream is built. The segment goes ahead of
  * GstBaseSrc's own, so that headers are written without waiting for a trigger.
  */
@@ -91,7 +100,7 @@ arm (GstDirectGmaSrc *self)
     return FALSE;
 
   self->armed_at = g_get_monotonic_time ();
-  gst_capture_arm (self->capture);
+  gst_capture_arm (self->capture, announce_full_backlog, self);
   return TRUE;
 }
 
@@ -182,6 +191,7 @@ fail (GstDirectGmaSrc *self, const GstBacklogItem *item)
   if (!cross_barrier (self, GST_RECORD_BARRIER_CLOSE))
     return GST_FLOW_FLUSHING;
 
+  self->has_failed = TRUE;
   if (item->error) {
     gst_record_report_error (self, item->error);
   } else {
@@ -211,7 +221,9 @@ gst_direct_gma_src_create (GstPushSrc *source, GstBuffer **buffer)
       gst_cl_fifo_drop (backlog);
       return GST_FLOW_OK;
     }
-    if (item->error || (item->kind == GST_BACKLOG_LOSS && !self->skips_losses))
+    if (item->error ||
+        (item->kind == GST_BACKLOG_LOSS &&
+            !gst_capture_skips_losses (self->capture)))
       return fail (self, item);
     if (item->kind == GST_BACKLOG_END) {
       announce_end (self);
@@ -352,7 +364,6 @@ create_capture (GstDirectGmaSrc *self, GError **error)
         "memory",
         settings.card);
 
-  self->skips_losses = settings.on_overrun == GST_CAPTURE_ON_OVERRUN_SKIP;
   return g_steal_pointer (&capture);
 }
 
@@ -373,6 +384,7 @@ gst_direct_gma_src_start (GstBaseSrc *source)
     gst_record_report_warning (self, "%s", warning);
 
   self->armed_at = 0;
+  self->has_failed = FALSE;
   self->after_loss = FALSE;
   self->last_pts = 0;
 
@@ -381,6 +393,33 @@ gst_direct_gma_src_start (GstBaseSrc *source)
   self->stats = (Stats){ .transport = "host" };
   GST_OBJECT_UNLOCK (self);
   return TRUE;
+}
+
+/* Tells what a stop without EOS leaves behind. */
+static void
+announce_remains (GstDirectGmaSrc *self, GstClFifo *backlog)
+{
+  const GstBacklogItem *item;
+  guint64 dropped = 0;
+
+  for (; (item = gst_cl_fifo_peek (backlog, 0)); gst_cl_fifo_drop (backlog)) {
+    g_autofree gchar *loss =
+        item->kind == GST_BACKLOG_LOSS ? announce_loss (self, item) : NULL;
+
+    if (item->buffer)
+      dropped += GST_BUFFER_OFFSET_END (item->buffer) -
+          GST_BUFFER_OFFSET (item->buffer);
+    else if (loss || item->error)
+      gst_record_report_warning (
+          self, "%s", loss ? loss : item->error->message);
+  }
+  if (dropped > 0)
+    gst_record_report_warning (self,
+        "Stopped with %" G_GUINT64_FORMAT
+        " records still in the backlog, which are dropped with "
+        "all that the card holds: to keep them, end with EOS (gst-launch-1.0 "
+        "-e)",
+        dropped);
 }
 
 static gboolean
@@ -394,15 +433,10 @@ gst_direct_gma_src_stop (GstBaseSrc *source)
     self->stats.backlog_peak = gst_capture_get_backlog_peak (capture);
   GST_OBJECT_UNLOCK (self);
 
-  const guint64 waiting = capture
-      ? gst_cl_fifo_get_level (gst_capture_get_backlog (capture), NULL)
-      : 0;
-  if (waiting > 0)
-    gst_record_report_warning (self,
-        "Stopped with %" G_GUINT64_FORMAT
-        " buffers still in the backlog, which are dropped: "
-        "to keep them, end with EOS (gst-launch-1.0 -e)",
-        waiting);
+  if (capture && !self->has_failed) {
+    gst_capture_abandon (capture);
+    announce_remains (self, gst_capture_get_backlog (capture));
+  }
   return TRUE;
 }
 

@@ -2,9 +2,7 @@
 
 /* directgmasrc: streams a digitizer card's records into device memory, and
  * never loses one without saying so.
- *
- *   gst-launch-1.0 -e directgmasrc card=sim length=30000 ! clrecordaccum !
- * clanalyze ! filesink location=results.csv */
+ * docs/elements.md is its manual. */
 
 #pragma once
 

@@ -26,8 +26,7 @@ gst_cl_binding_make_device_pspec (void)
   return g_param_spec_string ("device", "Device",
       "OpenCL device: an index, 'gpu', 'cpu' or part of a name. By default a "
       "neighbour's, else " DEVICE_VARIABLE ", else the best GPU",
-      NULL,
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY);
+      NULL, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
 }
 
 void

@@ -78,14 +78,8 @@ gst_cl_context_create_buffer (GstClContext *self, gsize size, GError **error)
   cl_mem buffer =
       clCreateBuffer (self->handle, CL_MEM_READ_WRITE, size, NULL, &status);
 
-  if (status == CL_SUCCESS)
-    status = clEnqueueMigrateMemObjects (self->host_queue, 1, &buffer,
-        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL);
-  if (status == CL_SUCCESS)
-    status = clFinish (self->host_queue);
-  if (!gst_cl_check (status, "Allocating device memory", error))
-    g_clear_pointer (&buffer, clReleaseMemObject);
-  return buffer;
+  return gst_cl_check (status, "Allocating device memory", error) ? buffer
+                                                                  : NULL;
 }
 
 cl_mem

@@ -36,12 +36,12 @@ GstClContext *gst_cl_context_new_wrapped (
 cl_command_queue gst_cl_context_create_queue (
     GstClContext *self, GError **error);
 
-/* Device memory that is really there: drivers otherwise allocate at first use,
- * in the middle of the stream.
+/* Waits for no queue.
  * Returns: (transfer full) */
 cl_mem gst_cl_context_create_buffer (
     GstClContext *self, gsize size, GError **error);
 
-/* As gst_cl_context_create_buffer(), with a copy of @data (nullable: zeros). */
+/* As gst_cl_context_create_buffer(), but blocks until the buffer has a copy of
+ * @data (nullable: zeros). */
 cl_mem gst_cl_context_create_filled (
     GstClContext *self, gconstpointer data, gsize size, GError **error);

@@ -63,6 +63,15 @@ gst_cl_element_fail (GstClElement *self, const GError *error)
     gst_record_report_error (self, error);
 }
 
+void
+gst_cl_element_check_last_flow (
+    GstClElement *self, GstEvent *event, GstFlowReturn flow)
+{
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
+      (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED))
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+}
+
 static gboolean
 has_failed (GstClElement *self)
 {
@@ -133,21 +142,12 @@ submit_input (GstClElement *self, gboolean force, GError **error)
   return flow;
 }
 
-/* Ends a run of bytes, so that the next byte starts a record. */
 static GstFlowReturn
 close_input (GstClElement *self, GError **error)
 {
-  GstClElementPrivate *priv = get_private (self);
   const GstFlowReturn flow = submit_input (self, TRUE, error);
-  const gsize left = gst_cl_input_restart (priv->input);
 
-  if (left > 0)
-    gst_record_report_warning (self,
-        "The input ends with %" G_GSIZE_FORMAT
-        " bytes left over, less than a record of %" G_GUINT64_FORMAT
-        ": it is truncated, or its caps have the wrong format, length or "
-        "channels",
-        left, gst_record_info_get_size (&priv->info));
+  gst_cl_input_close (get_private (self)->input);
   return flow;
 }
 
@@ -235,24 +235,44 @@ push_gap (GstClElement *self)
       self, gst_event_new_gap (get_private (self)->position, 0));
 }
 
+static gboolean
+push_barrier (GstEvent *event, gpointer self)
+{
+  return GST_CL_ELEMENT_GET_CLASS (self)->push_event (self, event);
+}
+
+/* What came before a bad buffer is good, and reaches the sinks before the
+ * error. */
+static void
+save_earlier_records (GstClElement *self)
+{
+  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
+  g_autoptr (GError) ignored = NULL;
+
+  if (drain (self, &ignored) == GST_FLOW_OK && get_private (self)->records > 0)
+    gst_record_barrier_cross_with (barrier, get_private (self)->srcpad,
+        GST_RECORD_BARRIER_CLOSE, push_barrier, self);
+}
+
 static GstFlowReturn
 gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstClElement *self = GST_CL_ELEMENT (parent);
-  g_autoptr (GstBuffer) input = buffer;
+  GstClElementPrivate *priv = get_private (self);
   g_autoptr (GError) error = NULL;
   GstFlowReturn flow = GST_FLOW_ERROR;
 
-  if (!has_failed (self) && ensure_configured (self, &error) &&
-      gst_cl_input_push (
-          get_private (self)->input, g_steal_pointer (&input), &error))
+  if (has_failed (self) || !ensure_configured (self, &error))
+    gst_buffer_unref (buffer);
+  else if (gst_cl_input_push (priv->input, buffer, &error))
     flow = submit_input (self, FALSE, &error);
+  else
+    save_earlier_records (self);
 
   if (error)
     gst_cl_element_fail (self, error);
   else if (flow == GST_FLOW_OK &&
-      g_atomic_int_compare_and_exchange (
-          &get_private (self)->was_paused, TRUE, FALSE))
+      g_atomic_int_compare_and_exchange (&priv->was_paused, TRUE, FALSE))
     push_gap (self);
   return flow;
 }
@@ -302,7 +322,9 @@ catch_up (GstClElement *self, GstEvent *event, GError **error)
     case GST_EVENT_EOS:
       return drain (self, error);
     case GST_EVENT_STREAM_START:
-      return close_input (self, error);
+      /* Bytes go on being numbered, while parsed records may start anew. */
+      return priv->info.parsed ? drain (self, error)
+                               : close_input (self, error);
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
       return gst_caps_is_equal (caps, priv->caps) ? GST_FLOW_OK
@@ -326,10 +348,7 @@ handle_serialized (GstClElement *self, GstEvent *event, GError **error)
   if (*error)
     return TRUE;
 
-  /* An event cannot return the flow to a source that would report it. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-      (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED))
-    GST_ELEMENT_FLOW_ERROR (self, flow);
+  gst_cl_element_check_last_flow (self, event, flow);
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_CAPS:

@@ -42,7 +42,7 @@ struct _GstClElementClass {
   gboolean (*drain) (GstClElement *self, GstClJob *job, GstBufferList *outputs,
       GError **error);
 
-  /* Forgets the records so far, after a flush. */
+  /* Forgets the records so far, before a flush ends downstream. */
   void (*reset) (GstClElement *self);
 
   /* Frees what `configure` built, if anything. */
@@ -67,3 +67,8 @@ GstPad *gst_cl_element_get_src_pad (GstClElement *self);
 /* Posts @error, unless the stream has failed already, and refuses all further
  * input. For any thread. */
 void gst_cl_element_fail (GstClElement *self, const GError *error);
+
+/* If @event is EOS, no chain function is left to return @flow upstream. This
+ * posts the error that upstream would have. */
+void gst_cl_element_check_last_flow (
+    GstClElement *self, GstEvent *event, GstFlowReturn flow);

@@ -11,6 +11,7 @@ struct _GstClFence {
   cl_event event;
   cl_command_queue queue; /* only compared */
   gint status; /* atomic; positive until the command is seen to end */
+  GSList *causes;
 };
 
 GstClFence *
@@ -28,10 +29,19 @@ gst_cl_fence_ref (GstClFence *self)
   return g_atomic_rc_box_acquire (self);
 }
 
-static void
-clear_fence (gpointer self)
+void
+gst_cl_fence_set_causes (GstClFence *self, GSList *causes)
 {
-  clReleaseEvent (((GstClFence *) self)->event);
+  self->causes = causes;
+}
+
+static void
+clear_fence (gpointer data)
+{
+  GstClFence *self = data;
+
+  clReleaseEvent (self->event);
+  g_slist_free_full (self->causes, (GDestroyNotify) gst_cl_fence_unref);
 }
 
 void
@@ -48,21 +58,26 @@ gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue)
       : self->event;
 }
 
-static gboolean
-has_ended (GstClFence *self)
+/* Recurses once for each element that the records have passed. */
+static cl_int
+get_status (GstClFence *self) /* NOLINT(misc-no-recursion) */
 {
   cl_int status = g_atomic_int_get (&self->status);
 
-  if (status > CL_COMPLETE) {
-    const cl_int asked = clGetEventInfo (self->event,
-        CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  if (status <= CL_COMPLETE)
+    return status;
 
-    if (asked != CL_SUCCESS)
-      status = asked;
-    if (status <= CL_COMPLETE)
-      g_atomic_int_set (&self->status, status);
-  }
-  return status <= CL_COMPLETE;
+  const cl_int asked = clGetEventInfo (self->event,
+      CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+  if (asked != CL_SUCCESS)
+    status = asked;
+  for (const GSList *cause = self->causes; cause && status == CL_COMPLETE;
+       cause = cause->next)
+    status = get_status (cause->data);
+
+  if (status <= CL_COMPLETE)
+    g_atomic_int_set (&self->status, status);
+  return status;
 }
 
 gboolean
@@ -70,7 +85,7 @@ gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout)
 {
   const gint64 start = g_get_monotonic_time ();
 
-  while (!has_ended (self)) {
+  while (get_status (self) > CL_COMPLETE) {
     const GTimeSpan waited = g_get_monotonic_time () - start;
 
     if (waited >= timeout)

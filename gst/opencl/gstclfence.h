@@ -19,6 +19,11 @@ GstClFence *gst_cl_fence_new (cl_event event, cl_command_queue queue);
 GstClFence *gst_cl_fence_ref (GstClFence *self);
 void gst_cl_fence_unref (GstClFence *self);
 
+/* Has @self count as failed if one of the earlier fences @causes (transfer
+ * full) has: a driver may go on after a failed command. Call once, before
+ * sharing. */
+void gst_cl_fence_set_causes (GstClFence *self, GSList *causes);
+
 /* Returns: (transfer none) (nullable): the event that a command on @queue has
  * to wait for, if the order of that queue is not enough */
 cl_event gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue);

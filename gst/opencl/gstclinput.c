@@ -4,6 +4,7 @@
 
 #include "gstclpinned.h"
 #include "records/gstrecordframer.h"
+#include "records/gstrecordreport.h"
 #include "records/gstrecordtimemeta.h"
 
 /* The widest load of any kernel, in bytes. */
@@ -115,11 +116,32 @@ gst_cl_input_take (
   return records->handle ? g_steal_pointer (&job) : NULL;
 }
 
-gsize
+void
 gst_cl_input_restart (GstClInput *self)
 {
   gst_clear_buffer (&self->buffer);
-  return gst_record_framer_restart (self->framer);
+  gst_record_framer_restart (self->framer);
+}
+
+void
+gst_cl_input_close (GstClInput *self)
+{
+  GstObject *element = GST_OBJECT_PARENT (self->sinkpad);
+  const guint64 missing = gst_record_framer_take_missing (self->framer);
+  const gsize left = gst_record_framer_restart (self->framer);
+
+  if (missing > 0)
+    gst_record_report_warning (element,
+        "%" G_GUINT64_FORMAT
+        " record numbers were missing from the input, so the output has gaps",
+        missing);
+  if (left > 0)
+    gst_record_report_warning (element,
+        "The input ends with %" G_GSIZE_FORMAT
+        " bytes left over, less than a record of %" G_GSIZE_FORMAT
+        ": it is truncated, or its caps have the wrong format, length or "
+        "channels",
+        left, self->record_size);
 }
 
 /* Bytes get no pool: filesrc would push whole buffers of it, however little it

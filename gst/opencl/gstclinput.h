@@ -35,9 +35,12 @@ gboolean gst_cl_input_push (
 GstClJob *gst_cl_input_take (
     GstClInput *self, gboolean force, GstClRecords *records, GError **error);
 
-/* Drops what is held, so that the next byte starts a record.
- * Returns: the bytes of a part of a record that this dropped */
-gsize gst_cl_input_restart (GstClInput *self);
+/* Drops what is held, so that the next byte starts a record. */
+void gst_cl_input_restart (GstClInput *self);
+
+/* Restarts after the last record has been taken. The pad's element warns of a
+ * part of a record that is left, and of records that never came. */
+void gst_cl_input_close (GstClInput *self);
 
 /* Answers an allocation query. */
 void gst_cl_input_propose_allocation (GstClInput *self, GstQuery *query);

@@ -13,6 +13,8 @@ struct _GstClJob {
 
   gboolean started; /* a command was enqueued */
   cl_event last;
+  GSList
+      *causes; /* the fences of the input and of the commands before the last */
   GstClFence *fence;
 };
 
@@ -49,6 +51,7 @@ gst_cl_job_free (GstClJob *self)
 
   g_clear_pointer (&self->last, clReleaseEvent);
   g_clear_pointer (&self->fence, gst_cl_fence_unref);
+  g_slist_free_full (self->causes, (GDestroyNotify) gst_cl_fence_unref);
   g_array_unref (self->maps);
   g_ptr_array_unref (self->written);
   g_ptr_array_unref (self->held);
@@ -59,7 +62,9 @@ gst_cl_job_free (GstClJob *self)
 static cl_event *
 next_event (GstClJob *self)
 {
-  g_clear_pointer (&self->last, clReleaseEvent);
+  if (self->last)
+    self->causes = g_slist_prepend (self->causes,
+        gst_cl_fence_new (g_steal_pointer (&self->last), self->queue));
   self->started = TRUE;
   return &self->last;
 }
@@ -129,6 +134,8 @@ wait_for_writer (GstClJob *self, GstMemory *memory, GError **error)
   cl_event event =
       fence ? gst_cl_fence_get_event_for (fence, self->queue) : NULL;
 
+  if (fence)
+    self->causes = g_slist_prepend (self->causes, gst_cl_fence_ref (fence));
   return !event ||
       gst_cl_check (clEnqueueBarrierWithWaitList (
                         self->queue, 1, &event, next_event (self)),
@@ -222,6 +229,7 @@ gst_cl_job_commit (GstClJob *self, GError **error)
     return FALSE;
 
   self->fence = gst_cl_fence_new (g_steal_pointer (&self->last), self->queue);
+  gst_cl_fence_set_causes (self->fence, g_steal_pointer (&self->causes));
   for (guint i = 0; i < self->written->len; i++)
     gst_cl_memory_set_fence (self->written->pdata[i], self->fence);
   return TRUE;

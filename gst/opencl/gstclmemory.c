@@ -111,6 +111,10 @@ gst_cl_memory_map (GstMemory *memory, gsize max_size, GstMapFlags flags)
   g_autoptr (GError) error = NULL;
   gpointer data = NULL;
 
+  /* A sink that skips what it cannot map must not go on after the hole. */
+  if (gst_cl_pool_has_failed (self->block->pool))
+    return NULL;
+
   g_mutex_lock (&self->lock);
   if (self->mapping || download (self, &error)) {
     self->n_maps++;

@@ -4,11 +4,15 @@
 
 #include "records/gstrecordreport.h"
 
+/* A small buffer may be kept for long, and must not tie up a large block. */
+#define MAX_OVERSIZE 8
+
 struct _GstClPool {
   GstObject parent;
 
   GstClContext *context;
   GWeakRef owner;
+  gint failed; /* atomic */
 
   /* For each kind, the most recently used first. Under the object lock. */
   GQueue idle[2];
@@ -117,7 +121,8 @@ take_closest (GQueue *idle, gsize size)
        link = link->next) {
     const GstClBlock *block = link->data;
 
-    if (block->size >= size && block->size < fitting_size) {
+    if (block->size >= size && block->size / MAX_OVERSIZE <= size &&
+        block->size < fitting_size) {
       fitting = link;
       fitting_size = block->size;
     } else if (block->size < size && block->size >= size / 2) {
@@ -172,14 +177,23 @@ gst_cl_block_release (GstClBlock *block)
 gboolean
 gst_cl_pool_reserve (GstClPool *self, gsize size, guint count, GError **error)
 {
+  cl_command_queue queue = self->context->host_queue;
+
   for (guint i = 0; i < count; i++) {
     GstClBlock *block = create_block (self, GST_CL_BLOCK_DEVICE, size, error);
 
     if (!block)
       return FALSE;
     make_idle (self, block);
+
+    /* A driver may put off the allocation until the first use. */
+    if (!gst_cl_check (
+            clEnqueueMigrateMemObjects (queue, 1, &block->handle,
+                CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL, NULL),
+            "Allocating device memory", error))
+      return FALSE;
   }
-  return TRUE;
+  return gst_cl_check (clFinish (queue), "Allocating device memory", error);
 }
 
 void
@@ -187,6 +201,13 @@ gst_cl_pool_report (GstClPool *self, const GError *error)
 {
   g_autoptr (GstElement) owner = g_weak_ref_get (&self->owner);
 
+  g_atomic_int_set (&self->failed, TRUE);
   if (owner)
     gst_record_report_error (owner, error);
+}
+
+gboolean
+gst_cl_pool_has_failed (GstClPool *self)
+{
+  return g_atomic_int_get (&self->failed);
 }

@@ -4,15 +4,24 @@
 
 #include "kernels/gstclkernels.h"
 
+/* Its first use is not safe from two threads at once. */
+static gpointer
+load_resource (gpointer unused)
+{
+  return gst_cl_kernels_get_resource ();
+}
+
 static gchar *
 join_files (const gchar *const *files, GError **error)
 {
+  static GOnce once = G_ONCE_INIT;
+  GResource *resource = g_once (&once, load_resource, NULL);
   g_autoptr (GString) text = g_string_new (NULL);
 
   for (; *files; files++) {
     g_autofree gchar *path = g_strconcat ("/kernels/", *files, NULL);
     g_autoptr (GBytes) bytes =
-        g_resource_lookup_data (gst_cl_kernels_get_resource (), path, 0, error);
+        g_resource_lookup_data (resource, path, 0, error);
 
     if (!bytes)
       return NULL;

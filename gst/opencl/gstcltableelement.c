@@ -121,18 +121,6 @@ deliver_results (GstClElement *self, const Item *item)
 }
 
 static void
-deliver_event (GstClElement *self, GstEvent *event)
-{
-  const GstFlowReturn flow = g_atomic_int_get (&get_private (self)->flow);
-
-  /* No chain function is left to return this upstream. */
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-      (flow == GST_FLOW_NOT_LINKED || flow == GST_FLOW_NOT_NEGOTIATED))
-    GST_ELEMENT_FLOW_ERROR (self, flow);
-  gst_pad_push_event (gst_cl_element_get_src_pad (self), event);
-}
-
-static void
 deliver_next (gpointer data)
 {
   GstClElement *self = data;
@@ -149,13 +137,15 @@ deliver_next (gpointer data)
   const GstFlowReturn flow = g_atomic_int_get (&priv->flow);
   const gboolean wanted = flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED;
 
-  if (GST_IS_EVENT (item->object))
-    deliver_event (self, GST_EVENT (g_steal_pointer (&item->object)));
-  else if (wanted && item->analysis)
+  if (GST_IS_EVENT (item->object)) {
+    gst_cl_element_check_last_flow (self, GST_EVENT (item->object), flow);
+    gst_pad_push_event (srcpad, GST_EVENT (g_steal_pointer (&item->object)));
+  } else if (wanted && item->analysis) {
     g_atomic_int_set (&priv->flow, deliver_results (self, item));
-  else if (wanted)
+  } else if (wanted) {
     g_atomic_int_set (&priv->flow,
         gst_pad_push (srcpad, GST_BUFFER (g_steal_pointer (&item->object))));
+  }
   gst_cl_fifo_drop (priv->fifo);
 }
 

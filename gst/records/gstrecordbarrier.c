@@ -2,6 +2,9 @@
 
 #include "gstrecordbarrier.h"
 
+/* A pad wakes nobody when it starts to flush. */
+#define FLUSH_POLL (5 * G_TIME_SPAN_MILLISECOND)
+
 struct _GstRecordBarrier {
   GMutex lock;
   GCond changed;
@@ -71,6 +74,17 @@ remove_probe (gpointer data)
   gst_object_unref (probe->pad);
 }
 
+/* The pad of a sink, or one of the application's own. */
+static gboolean
+is_an_end (GstPad *sinkpad)
+{
+  g_autoptr (GstObject) parent = gst_pad_get_parent (sinkpad);
+
+  return !parent ||
+      (GST_IS_ELEMENT (parent) && !GST_IS_BIN (parent) &&
+          GST_OBJECT_FLAG_IS_SET (parent, GST_ELEMENT_FLAG_SINK));
+}
+
 /* Has the barrier freed at the door of every sink after @srcpad. An appsink
  * would keep it until the application pulls the next sample, and none comes
  * while the source waits. Returns FALSE, for gst_pad_forward() to go on. */
@@ -78,11 +92,8 @@ static gboolean
 guard_sinks (GstPad *srcpad, gpointer probes)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (srcpad);
-  g_autoptr (GstElement) element =
-      peer ? gst_pad_get_parent_element (peer) : NULL;
 
-  if (element && !GST_IS_BIN (element) &&
-      GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SINK)) {
+  if (peer && is_an_end (peer)) {
     const Probe probe = { gst_object_ref (peer),
       gst_pad_add_probe (peer, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM,
           drop_barrier, NULL, NULL) };
@@ -105,9 +116,19 @@ event_freed (gpointer data, GstMiniObject *event)
   g_cond_signal (&self->changed);
 }
 
+static gboolean
+is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+
+  return flushing;
+}
+
 gboolean
-gst_record_barrier_cross (
-    GstRecordBarrier *self, GstPad *srcpad, GstRecordBarrierKind kind)
+gst_record_barrier_cross_with (GstRecordBarrier *self, GstPad *srcpad,
+    GstRecordBarrierKind kind, GstRecordPushFunc push, gpointer user_data)
 {
   g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (Probe));
   GstEvent *event = gst_event_new_custom (
@@ -121,12 +142,31 @@ gst_record_barrier_cross (
   g_mutex_unlock (&self->lock);
   gst_mini_object_weak_ref (
       GST_MINI_OBJECT (event), event_freed, g_atomic_rc_box_acquire (self));
-  gst_pad_push_event (srcpad, event);
+  push (event, user_data);
 
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  while (self->awaited && !self->flushing)
-    g_cond_wait (&self->changed, &self->lock);
-  return !self->flushing;
+  while (!is_flushing (srcpad)) {
+    g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+    if (self->flushing || !self->awaited)
+      return !self->flushing;
+    g_cond_wait_until (
+        &self->changed, &self->lock, g_get_monotonic_time () + FLUSH_POLL);
+  }
+  return FALSE;
+}
+
+static gboolean
+push_on_pad (GstEvent *event, gpointer srcpad)
+{
+  return gst_pad_push_event (srcpad, event);
+}
+
+gboolean
+gst_record_barrier_cross (
+    GstRecordBarrier *self, GstPad *srcpad, GstRecordBarrierKind kind)
+{
+  return gst_record_barrier_cross_with (
+      self, srcpad, kind, push_on_pad, srcpad);
 }
 
 void
@@ -138,22 +178,12 @@ gst_record_barrier_set_flushing (GstRecordBarrier *self, gboolean flushing)
   g_cond_signal (&self->changed);
 }
 
-static gboolean
-is_flushing (GstPad *pad)
-{
-  GST_OBJECT_LOCK (pad);
-  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
-  GST_OBJECT_UNLOCK (pad);
-
-  return flushing;
-}
-
 gboolean
 gst_record_await_teardown (GstPad *pad)
 {
   const gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
 
   while (!is_flushing (pad) && g_get_monotonic_time () < deadline)
-    g_usleep (5 * G_TIME_SPAN_MILLISECOND);
+    g_usleep (FLUSH_POLL);
   return is_flushing (pad);
 }

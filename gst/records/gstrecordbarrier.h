@@ -25,6 +25,14 @@ void gst_record_barrier_unref (GstRecordBarrier *self);
 gboolean gst_record_barrier_cross (
     GstRecordBarrier *self, GstPad *srcpad, GstRecordBarrierKind kind);
 
+/* Takes @event, and sees that it is pushed on the source pad in its turn. */
+typedef gboolean (*GstRecordPushFunc) (GstEvent *event, gpointer user_data);
+
+/* The same, for an element that has a queue in front of @srcpad. */
+gboolean gst_record_barrier_cross_with (GstRecordBarrier *self, GstPad *srcpad,
+    GstRecordBarrierKind kind, GstRecordPushFunc push, gpointer user_data);
+
+/* Cuts a wait short, as a flush of the pad does. */
 void gst_record_barrier_set_flushing (
     GstRecordBarrier *self, gboolean flushing);
 

@@ -11,6 +11,8 @@ struct _GstRecordFramer {
   gboolean gather;
 
   guint64 next_number;
+  guint64 next_byte; /* the last buffer's end offset */
+  guint64 n_missing;
   gboolean started; /* a buffer has come since the last restart */
 
   GstBuffer *input;
@@ -59,6 +61,13 @@ check_parsed (const GstRecordFramer *self, GstBuffer *buffer, GError **error)
         size, self->record_size);
     return FALSE;
   }
+  if (first == GST_BUFFER_OFFSET_NONE && self->started &&
+      GST_BUFFER_IS_DISCONT (buffer)) {
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+        "Records are missing from the input, and it does not say how many: "
+        "set each buffer's offset to its first record's number");
+    return FALSE;
+  }
   if (first == GST_BUFFER_OFFSET_NONE)
     return TRUE;
   if (GST_BUFFER_OFFSET_END_IS_VALID (buffer) &&
@@ -81,10 +90,25 @@ check_parsed (const GstRecordFramer *self, GstBuffer *buffer, GError **error)
   return TRUE;
 }
 
+/* Offsets are only believed where they plainly count bytes. */
+static gboolean
+follows_on (const GstRecordFramer *self, GstBuffer *buffer)
+{
+  const guint64 offset = GST_BUFFER_OFFSET (buffer);
+  const gboolean placed = GST_BUFFER_OFFSET_IS_VALID (buffer) &&
+      GST_BUFFER_OFFSET_END (buffer) - offset == gst_buffer_get_size (buffer);
+
+  if (!self->started)
+    return !placed || offset % self->record_size == 0;
+  return !GST_BUFFER_IS_DISCONT (buffer) &&
+      (!placed || self->next_byte == GST_BUFFER_OFFSET_NONE ||
+          offset == self->next_byte);
+}
+
 static gboolean
 check_bytes (const GstRecordFramer *self, GstBuffer *buffer, GError **error)
 {
-  if (self->started && GST_BUFFER_IS_DISCONT (buffer)) {
+  if (!follows_on (self, buffer)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
         "Bytes are missing from the input, so that the start of a record is "
         "no longer known: let no element upstream drop buffers");
@@ -106,6 +130,9 @@ gst_record_framer_push (
   if (!(self->parsed ? check_parsed : check_bytes) (self, input, error))
     return FALSE;
 
+  if (self->parsed && self->started && GST_BUFFER_OFFSET_IS_VALID (input))
+    self->n_missing += GST_BUFFER_OFFSET (input) - self->next_number;
+  self->next_byte = GST_BUFFER_OFFSET_END (input);
   self->input = g_steal_pointer (&input);
   self->input_used = 0;
   self->started = TRUE;
@@ -237,6 +264,15 @@ gst_record_framer_pop (
   return TRUE;
 }
 
+guint64
+gst_record_framer_take_missing (GstRecordFramer *self)
+{
+  const guint64 n_missing = self->n_missing;
+
+  self->n_missing = 0;
+  return n_missing;
+}
+
 gsize
 gst_record_framer_restart (GstRecordFramer *self)
 {
@@ -246,6 +282,7 @@ gst_record_framer_restart (GstRecordFramer *self)
   gst_clear_buffer (&self->block);
   self->block_used = 0;
   self->started = FALSE;
+  self->n_missing = 0;
   return dropped;
 }
 

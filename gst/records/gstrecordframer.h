@@ -35,6 +35,10 @@ gboolean gst_record_framer_push (
 gboolean gst_record_framer_pop (
     GstRecordFramer *self, gboolean force, GstBuffer **records, GError **error);
 
+/* Returns: the record numbers that the input has skipped since the last call or
+ * restart */
+guint64 gst_record_framer_take_missing (GstRecordFramer *self);
+
 /* Drops what is held. Bytes that follow start a record and continue the
  * numbering; a parsed stream may start at any number.
  * Returns: the number of bytes dropped */

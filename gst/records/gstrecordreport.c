@@ -18,9 +18,13 @@
 void
 gst_record_report_error (gpointer element, const GError *error)
 {
-  gst_element_message_full (element, GST_MESSAGE_ERROR, error->domain,
-      error->code, g_utf8_make_valid (error->message, -1), NULL, __FILE__,
-      G_STRFUNC, __LINE__);
+  g_autofree gchar *text = g_utf8_make_valid (error->message, -1);
+  g_autoptr (GError) valid =
+      g_error_new_literal (error->domain, error->code, text);
+
+  GST_WARNING_OBJECT (element, "error: %s", text);
+  gst_element_post_message (
+      element, gst_message_new_error (element, valid, NULL));
 }
 
 void
@@ -29,7 +33,12 @@ gst_record_report_warning (gpointer element, const gchar *format, ...)
   g_autofree gchar *text = NULL;
 
   FORMAT_TEXT (text, format);
-  GST_ELEMENT_WARNING (element, STREAM, FAILED, ("%s", text), (NULL));
+
+  g_autoptr (GError) warning =
+      g_error_new_literal (GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, text);
+  GST_WARNING_OBJECT (element, "warning: %s", text);
+  gst_element_post_message (
+      element, gst_message_new_warning (element, warning, NULL));
 }
 
 void

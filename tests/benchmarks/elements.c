@@ -204,8 +204,8 @@ static gdouble
 time_measure_kernel (
     const Bench *bench, const GstRecordInfo *info, GstBuffer *input)
 {
-  GstMeasureWindow window = { 0, info->length, { .real = -INFINITY },
-    { .real = INFINITY } };
+  GstMeasureWindow window = { 0, info->length, { .real = NAN },
+    { .real = NAN } };
   g_autoptr (GstClRetirer) retirer = gst_cl_retirer_new (end_on_failure, NULL);
   GError *error = NULL;
 

@@ -237,6 +237,49 @@ GST_START_TEST (test_new_columns_are_refused)
 }
 GST_END_TEST
 
+GST_START_TEST (test_missing_records_are_counted_at_the_end)
+{
+  g_autoptr (GstHarness) h =
+      start_csv ("clanalyze measure=max", "record,max\n");
+
+  rig_push (h, 100, 2);
+  rig_push (h, 105, 1);
+  rig_push (h, 110, 1);
+  rig_end (h);
+  rig_await_text (
+      h->element, GST_MESSAGE_WARNING, "7 record numbers were missing");
+}
+GST_END_TEST
+
+GST_START_TEST (test_new_stream_closes_the_batch)
+{
+  g_autoptr (GstHarness) h = start_csv ("clanalyze measure=max batch=10",
+      "record,records,max_mean,max_std,max_min,max_max\n");
+
+  rig_push (h, 0, 2);
+  gst_harness_push_event (h, gst_event_new_stream_start ("next"));
+  gst_harness_set_src_caps_str (h, PARSED_CAPS);
+  rig_push (h, 0, 1);
+  rig_end (h);
+  expect_text (gst_harness_pull (h), "0,2,1.5,0.5,1,2\n");
+  expect_text (gst_harness_pull (h), "0,1,1,0,1,1\n");
+}
+GST_END_TEST
+
+GST_START_TEST (test_rows_leave_before_an_error_in_the_input)
+{
+  g_autoptr (GstHarness) h = start_csv ("clanalyze measure=max batch=10",
+      "record,records,max_mean,max_std,max_min,max_max\n");
+
+  rig_push (h, 0, 2);
+  expect_equal (
+      gst_harness_push (h, gst_buffer_new_memdup ("abc", 3)), GST_FLOW_ERROR);
+  expect_equal (gst_harness_buffers_in_queue (h), 1);
+  expect_text (gst_harness_pull (h), "0,2,1.5,0.5,1,2\n");
+  rig_await_text (h->element, GST_MESSAGE_ERROR, "not whole records");
+}
+GST_END_TEST
+
 static Suite *
 analyze_suite (void)
 {
@@ -255,6 +298,9 @@ analyze_suite (void)
   tcase_add_test (tcase, test_flush_frees_a_blocked_upstream);
   tcase_add_test (tcase, test_new_length_continues_the_table);
   tcase_add_test (tcase, test_new_columns_are_refused);
+  tcase_add_test (tcase, test_missing_records_are_counted_at_the_end);
+  tcase_add_test (tcase, test_new_stream_closes_the_batch);
+  tcase_add_test (tcase, test_rows_leave_before_an_error_in_the_input);
   return suite;
 }
 

@@ -340,6 +340,35 @@ GST_START_TEST (test_dropped_backlog_is_announced)
 }
 GST_END_TEST
 
+GST_START_TEST (test_loss_behind_a_dropped_backlog_is_counted)
+{
+  build ("FFL", "");
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+  await (scripted_card_get_position () == 3);
+  rig_set_state (pipeline, GST_STATE_READY);
+  rig_await_text (pipeline, GST_MESSAGE_WARNING, "3 records were lost");
+  expect_equal (rig_get_stat (source, "records-lost"), 3);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_full_backlog_is_announced_at_once)
+{
+  g_autoptr (GError) info = NULL;
+
+  build ("*", "transport=host");
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+
+  g_autoptr (GstMessage) message = rig_await (pipeline, GST_MESSAGE_INFO);
+  gst_message_parse_info (message, &info, NULL);
+  fail_unless (strstr (info->message, "backlog is full"));
+  clean_up ();
+}
+GST_END_TEST
+
 static Suite *
 capture_suite (void)
 {
@@ -364,6 +393,8 @@ capture_suite (void)
   tcase_add_test (tcase, test_eos_before_arming);
   tcase_add_test (tcase, test_pause_loses_nothing);
   tcase_add_test (tcase, test_dropped_backlog_is_announced);
+  tcase_add_test (tcase, test_loss_behind_a_dropped_backlog_is_counted);
+  tcase_add_test (tcase, test_full_backlog_is_announced_at_once);
   return suite;
 }
 

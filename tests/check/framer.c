@@ -182,6 +182,45 @@ GST_START_TEST (test_wrong_parsed_buffers_are_refused)
 }
 GST_END_TEST
 
+static GstBuffer *
+make_bytes (guint64 offset)
+{
+  GstBuffer *bytes = gst_buffer_new_memdup ("abc", 3);
+
+  bytes->offset = offset;
+  bytes->offset_end = offset + 3;
+  return bytes;
+}
+
+GST_START_TEST (test_byte_offsets_must_follow_on)
+{
+  g_autoptr (GstRecordFramer) framer = make_framer (LENGTH, FALSE, FALSE);
+  g_autoptr (GError) error = NULL;
+
+  expect_refusal (
+      gst_record_framer_push (framer, make_bytes (3), &error), "missing");
+  push (framer, make_bytes (0));
+  fail_if (pop (framer, FALSE));
+  expect_refusal (
+      gst_record_framer_push (framer, make_bytes (6), &error), "missing");
+}
+GST_END_TEST
+
+GST_START_TEST (test_loss_without_numbers_is_refused)
+{
+  g_autoptr (GstRecordFramer) framer = make_framer (LENGTH, TRUE, FALSE);
+  g_autoptr (GError) error = NULL;
+  GstBuffer *unnumbered = make_records (0, 1);
+
+  push (framer, make_records (0, 1));
+  gst_buffer_unref (pop (framer, FALSE));
+  unnumbered->offset = unnumbered->offset_end = GST_BUFFER_OFFSET_NONE;
+  GST_BUFFER_FLAG_SET (unnumbered, GST_BUFFER_FLAG_DISCONT);
+  expect_refusal (
+      gst_record_framer_push (framer, unnumbered, &error), "how many");
+}
+GST_END_TEST
+
 static Suite *
 framer_suite (void)
 {
@@ -195,6 +234,8 @@ framer_suite (void)
   tcase_add_test (tcase, test_missing_bytes_are_refused);
   tcase_add_test (tcase, test_parsed_buffers_pass_as_they_are);
   tcase_add_test (tcase, test_wrong_parsed_buffers_are_refused);
+  tcase_add_test (tcase, test_byte_offsets_must_follow_on);
+  tcase_add_test (tcase, test_loss_without_numbers_is_refused);
   return suite;
 }
 

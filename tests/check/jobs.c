@@ -227,6 +227,33 @@ GST_START_TEST (test_work_in_flight_is_bounded)
 }
 GST_END_TEST
 
+/* As on a driver that goes on with the queue after a command has failed. */
+GST_START_TEST (test_failure_of_the_input_fails_the_job)
+{
+  gint n_failures = 0;
+  g_autoptr (GstClRetirer) retirer =
+      gst_cl_retirer_new (count_failure, &n_failures);
+  g_autoptr (GstBuffer) input = gst_buffer_new ();
+  g_autoptr (GError) error = NULL;
+  GstMemory *memory = gst_cl_memory_new (pool, 4, NULL);
+  cl_event failure = device_new_user_event (pool);
+  GstClJob *job;
+
+  clSetUserEventStatus (failure, CL_OUT_OF_RESOURCES);
+
+  g_autoptr (GstClFence) fence = gst_cl_fence_new (failure, queue);
+  gst_cl_memory_set_fence (memory, fence);
+  gst_buffer_append_memory (input, memory);
+  gst_buffer_unref (copy_on_device (input, 0, 4, queue, &job));
+
+  expect_refusal (
+      gst_cl_fence_finish (gst_cl_job_get_fence (job), &error), "failed");
+  gst_cl_retirer_add (retirer, job);
+  gst_cl_retirer_drain (retirer);
+  expect_equal (n_failures, 1);
+}
+GST_END_TEST
+
 static Suite *
 jobs_suite (void)
 {
@@ -240,6 +267,7 @@ jobs_suite (void)
   tcase_add_test (tcase, test_reader_on_another_queue_waits_for_the_writer);
   tcase_add_test (tcase, test_input_is_held_until_its_job_ends);
   tcase_add_test (tcase, test_work_in_flight_is_bounded);
+  tcase_add_test (tcase, test_failure_of_the_input_fails_the_job);
   return suite;
 }
 

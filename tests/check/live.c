@@ -280,6 +280,50 @@ GST_START_TEST (test_pauses_lose_no_row)
 }
 GST_END_TEST
 
+static const gchar *const silent_branches[] = {
+  "clrecordaccum records=0",
+  "clanalyze batch=100000",
+  "clrecordaccum records=0 ! clanalyze",
+};
+
+GST_START_TEST (test_silent_branch_prerolls_again_after_a_pause)
+{
+  g_autofree gchar *description = g_strdup_printf (
+      SCRIPTED ("*") "! tee name=t "
+                     "t. ! queue max-size-buffers=2 ! %s ! fakesink "
+                     "t. ! queue max-size-buffers=2 ! appsink name=sink",
+      silent_branches[__i__]);
+  Collector *sink = play (description);
+
+  await (collector_count (sink) > 10);
+  rig_set_state (pipeline, GST_STATE_PAUSED);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+
+  const guint before = collector_count (sink);
+  await (collector_count (sink) > before + 100);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_time_is_the_triggers_though_a_slot_waited)
+{
+  Collector *sink = play ("directgmasrc card=sim length=8 records-per-buffer=1 "
+                          "backlog=32 num-records=20 ! identity "
+                          "sleep-time=30000 ! appsink name=sink");
+
+  rig_await_eos (pipeline);
+
+  /* The triggers span 19 ms, and their delivery over 500. */
+  g_autoptr (GstBuffer) first = collector_pop (sink);
+  for (guint i = 1; i < 20; i++) {
+    g_autoptr (GstBuffer) later = collector_pop (sink);
+
+    fail_unless (later->pts < first->pts + 200 * GST_MSECOND);
+  }
+  clean_up ();
+}
+GST_END_TEST
+
 static Suite *
 live_suite (void)
 {
@@ -297,6 +341,9 @@ live_suite (void)
   tcase_add_loop_test (tcase, test_stops_while_blocked_and_starts_again, 0,
       G_N_ELEMENTS (blocked));
   tcase_add_test (tcase, test_pauses_lose_no_row);
+  tcase_add_loop_test (tcase, test_silent_branch_prerolls_again_after_a_pause,
+      0, G_N_ELEMENTS (silent_branches));
+  tcase_add_test (tcase, test_time_is_the_triggers_though_a_slot_waited);
   return suite;
 }
 

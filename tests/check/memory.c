@@ -219,6 +219,18 @@ GST_START_TEST (test_pinned_memory_follows_its_parameters)
 }
 GST_END_TEST
 
+GST_START_TEST (test_small_request_leaves_a_large_block)
+{
+  GstClBlock *large = acquire (GST_CL_BLOCK_DEVICE, 1 << 20);
+
+  gst_cl_block_release (large);
+
+  GstClBlock *small = acquire (GST_CL_BLOCK_DEVICE, 256);
+  expect_equal (small->size, 256);
+  gst_cl_block_release (small);
+}
+GST_END_TEST
+
 static Suite *
 memory_suite (void)
 {
@@ -236,6 +248,7 @@ memory_suite (void)
   tcase_add_test (tcase, test_writing_a_copied_buffer_leaves_the_original);
   tcase_add_test (tcase, test_failed_map_posts_an_error);
   tcase_add_test (tcase, test_pinned_memory_follows_its_parameters);
+  tcase_add_test (tcase, test_small_request_leaves_a_large_block);
   return suite;
 }
 

@@ -94,3 +94,14 @@ def test_a_file_longer_than_32_bits():
     rows = np.loadtxt("out.csv", delimiter=",", skiprows=1)
     assert np.array_equal(rows[:, 0], np.arange(360000))
     assert rows[rows[:, 1] != 0].tolist() == [[359999, 1000, 4321]]
+
+
+def test_zero_is_clipped_on_a_device_that_flushes_denormals():
+    x = np.full((1, 1, 100), 50, "<f4")
+    x[0, 0, 10:17] = 0
+    launch(
+        f"{file_source(x)} ! clanalyze measure=clipped(0,100)"
+        " ! filesink location=out.csv",
+        env={"POCL_EXTRA_BUILD_FLAGS": "-cl-denorms-are-zero"},
+    )
+    assert result() == "record,clipped\n0,7\n"

@@ -179,6 +179,7 @@ sim_configure (gpointer card, GstCardSettings *settings, GError **error)
     return FALSE;
 
   settings->max_slots = self->max_slots;
+  settings->waits = self->rate == 0;
   self->fifo_records =
       self->fifo_size / gst_record_info_get_size (&settings->info);
   self->limit =
