@@ -2,6 +2,8 @@
 
 #include "gsthostring.h"
 
+#define SLOT_ALIGNMENT 4096
+
 struct _GstHostRing {
   GstClPool *pool;
   cl_command_queue queue;
@@ -13,25 +15,35 @@ GstHostRing *
 gst_host_ring_new (
     GstClPool *pool, const GstCaptureLayout *layout, GError **error)
 {
+  GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstHostRing) self = g_new0 (GstHostRing, 1);
 
   self->pool = gst_object_ref (pool);
   self->blocks =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_block_release);
   self->slots = g_new0 (GstCardSlot, layout->ring_slots);
-  self->queue =
-      gst_cl_context_create_queue (gst_cl_pool_get_context (pool), error);
+  self->queue = gst_cl_context_create_queue (context, error);
   if (!self->queue)
     return NULL;
 
-  for (guint i = 0; i < layout->ring_slots; i++) {
-    GstClBlock *block = gst_cl_pool_acquire (
-        pool, GST_CL_BLOCK_PINNED, layout->slot_size, error);
+  /* Pinned blocks are slow to make and to free, so slots share them. */
+  const guint64 stride =
+      GST_ROUND_UP_N (layout->slot_size, (gsize) SLOT_ALIGNMENT);
+  const guint per_block =
+      CLAMP (context->device.max_buffer_size / stride, 1, layout->ring_slots);
+
+  for (guint first = 0; first < layout->ring_slots; first += per_block) {
+    const guint count = MIN (layout->ring_slots - first, per_block);
+    GstClBlock *block = gst_cl_pool_acquire (pool, GST_CL_BLOCK_PINNED,
+        (count - 1) * stride + layout->slot_size, error);
 
     if (!block)
       return NULL;
     g_ptr_array_add (self->blocks, block);
-    self->slots[i] = (GstCardSlot){ block->data, layout->slot_records };
+    for (guint i = 0; i < count; i++)
+      self->slots[first + i] =
+          (GstCardSlot){ (guint8 *) block->data + i * stride,
+            layout->slot_records };
   }
   return g_steal_pointer (&self);
 }

@@ -79,6 +79,12 @@ await_first_records (const Run *run)
   return g_get_monotonic_time ();
 }
 
+static gdouble
+seconds_since (gint64 start)
+{
+  return (gdouble) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
+}
+
 /* Checks that the file has a row for every sum. */
 static void
 end_run (Run *run)
@@ -87,7 +93,10 @@ end_run (Run *run)
   GError *error = NULL;
   guint64 lines = 0;
 
+  const gint64 start = g_get_monotonic_time ();
   gst_element_set_state (run->pipeline, GST_STATE_NULL);
+  g_print ("  stopping took %.2f s\n", seconds_since (start));
+
   require (g_file_get_contents (run->path, &text, NULL, &error), &error);
   for (const gchar *c = text; *c; c++)
     lines += *c == '\n';
@@ -96,12 +105,6 @@ end_run (Run *run)
   g_unlink (run->path);
   g_free (run->path);
   gst_object_unref (run->pipeline);
-}
-
-static gdouble
-seconds_since (gint64 start)
-{
-  return (gdouble) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
 }
 
 void
