@@ -7,6 +7,12 @@
 /* No wait is longer, so that a request to finish or stop is seen. */
 #define PATIENCE (20 * G_TIME_SPAN_MILLISECOND)
 
+/* A rest lasts a microsecond for this many bytes of the ring, so a card at
+ * 4 GB/s fills a sixteenth of the ring meanwhile. */
+#define REST_RING_BYTES 64000
+#define MIN_REST 1000
+#define MAX_REST 4000
+
 typedef struct {
   GstClJob *job;
   GstBacklogItem item;
@@ -224,10 +230,23 @@ can_take_slot (const GstCaptureThread *self)
       plan->layout.backlog_slots;
 }
 
+/* Waking costs a thread, and those downstream, more than a slot does. After a
+ * rest they deal with several at once. The ring has to be large for that. */
+static void
+rest (const GstCaptureLayout *layout)
+{
+  const guint64 time =
+      (guint64) layout->ring_slots * layout->slot_size / REST_RING_BYTES;
+
+  if (time >= MIN_REST)
+    g_usleep (MIN (time, MAX_REST));
+}
+
 static gboolean
 step (GstCaptureThread *self, GError **error)
 {
   const GstCapturePlan *plan = &self->plan;
+  const gboolean has_room = can_take_slot (self);
   gboolean idle = TRUE;
 
   if (!self->finishing && g_atomic_int_get (&self->finish_requested)) {
@@ -238,7 +257,7 @@ step (GstCaptureThread *self, GError **error)
       plan->card->finish (plan->card_data);
   }
 
-  if (can_take_slot (self)) {
+  if (has_room) {
     if (!consult_card (self, &idle, error))
       return FALSE;
   } else if (self->n_transfers == 0) {
@@ -249,9 +268,14 @@ step (GstCaptureThread *self, GError **error)
   }
 
   /* A transfer is short, so with one under way that is what is waited for. */
-  if (self->n_transfers > 0 &&
-      gst_cl_fence_wait (get_oldest_fence (self), idle ? PATIENCE : 0))
-    return complete_transfer (self, error);
+  if (self->n_transfers == 0 ||
+      !gst_cl_fence_wait (get_oldest_fence (self), idle ? PATIENCE : 0))
+    return TRUE;
+  if (!complete_transfer (self, error))
+    return FALSE;
+
+  if (has_room && idle && self->n_transfers == 0)
+    rest (&plan->layout);
   return TRUE;
 }
 
