@@ -74,6 +74,7 @@ gst_capture_layout_plan (GstCaptureLayout *self, const GstCardSettings *card,
       CLAMP (RING_SIZE / slot_size, MIN_SLOTS, MAX_RING_SLOTS);
 
   *self = (GstCaptureLayout){
+    .record_size = record_size,
     .slot_records = slot_records,
     .slot_size = slot_size,
     .ring_slots =

@@ -12,6 +12,7 @@
 #define GST_CAPTURE_MAX_SLOT_RECORDS (1 << 20)
 
 typedef struct {
+  gsize record_size;
   guint slot_records;
   gsize slot_size;
   guint ring_slots;

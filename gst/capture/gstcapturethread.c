@@ -107,8 +107,8 @@ begin_transfer (
   const guint64 first = self->next_record;
   const guint count = take_numbers (self, result->n_records);
 
-  transfer->job = gst_host_ring_transfer (self->plan.ring, slot,
-      count * (layout->slot_size / layout->slot_records), &memory, error);
+  transfer->job = gst_host_ring_transfer (
+      self->plan.ring, slot, count * layout->record_size, &memory, error);
   if (!transfer->job)
     return FALSE;
 
