@@ -37,6 +37,15 @@ struct _GstCaptureThread {
   gboolean ended;
 };
 
+static guint
+get_slot_after_oldest (const GstCaptureThread *self, guint distance)
+{
+  const guint n_slots = self->plan.layout.ring_slots;
+
+  g_assert (n_slots > 0);
+  return (self->oldest + distance) % n_slots;
+}
+
 static gboolean
 arm (GstCaptureThread *self, GError **error)
 {
@@ -93,7 +102,7 @@ begin_transfer (
     GstCaptureThread *self, const GstCardResult *result, GError **error)
 {
   const GstCaptureLayout *layout = &self->plan.layout;
-  const guint slot = (self->oldest + self->n_transfers) % layout->ring_slots;
+  const guint slot = get_slot_after_oldest (self, self->n_transfers);
   Transfer *transfer = &self->transfers[slot];
   GstMemory *memory;
 
@@ -132,7 +141,7 @@ pop_transfer (GstCaptureThread *self)
   Transfer *transfer = &self->transfers[self->oldest];
 
   g_clear_pointer (&transfer->job, gst_cl_job_free);
-  self->oldest = (self->oldest + 1) % self->plan.layout.ring_slots;
+  self->oldest = get_slot_after_oldest (self, 1);
   self->n_transfers--;
   return transfer->item;
 }

@@ -10,7 +10,8 @@
 
 #define RECORD_SIZE 60000
 #define SLOT_SIZE (G_GUINT64_CONSTANT (80) * RECORD_SIZE)
-#define FLAT_OUT_SECONDS 3
+#define FLAT_OUT_SECONDS 2
+#define FLAT_OUT_ROUNDS 5
 #define PACED_RATE 66667 /* records a second: 4 GB/s */
 #define SIMULATOR_THREAD "simcard"
 
@@ -107,28 +108,6 @@ end_run (Run *run)
   gst_object_unref (run->pipeline);
 }
 
-void
-benchmark_pipeline (const Bench *bench)
-{
-  const gdouble upload_rate = measure_upload_rate (bench, SLOT_SIZE);
-  const gdouble duration =
-      bench->context->device.is_gpu ? FLAT_OUT_SECONDS : 0.5;
-  Run run = start_run (0, (guint64) (duration * upload_rate / RECORD_SIZE));
-  const gint64 start = await_first_records (&run);
-
-  await_end (&run, GST_CLOCK_TIME_NONE);
-
-  const gdouble seconds = seconds_since (start);
-  const gdouble rate = (gdouble) run.n_records * RECORD_SIZE / seconds;
-  g_autofree gchar *what =
-      g_strdup_printf ("whole pipeline, %.1f GB/s", rate / 1e9);
-
-  g_print ("pinned upload: %.1f GB/s\n", upload_rate / 1e9);
-  report (what, seconds, rate / upload_rate, "pinned upload",
-      bench->context->device.is_gpu ? 0.85 : 0);
-  end_run (&run);
-}
-
 static gchar *
 read_proc (const gchar *folder, const gchar *name)
 {
@@ -176,24 +155,65 @@ get_resident_mebibytes (void)
   return field ? g_ascii_strtod (field + strlen ("VmRSS:"), NULL) / 1024 : 0;
 }
 
-static void
+/* Returns: the percent of a core that all but the simulator's thread took */
+static gdouble
 report_threads (const GstStructure *times, gdouble seconds)
 {
   gdouble total = 0;
 
+  g_print ("  %% of a core:");
   for (gint i = 0; i < gst_structure_n_fields (times); i++) {
     const gchar *name = gst_structure_nth_field_name (times, i);
     const gdouble share = 100 *
         g_value_get_double (gst_structure_get_value (times, name)) / seconds;
 
     if (share > 0)
-      g_print ("  thread %-16s %5.1f %% of a core\n", name, share);
+      g_print ("  %s %.1f", name, share);
     if (!g_str_equal (name, SIMULATOR_THREAD))
       total += share;
   }
-  g_print ("  all but the simulator's, the driver's too: %.1f %%; target under "
-           "25%s\n",
-      total, total < 25 ? "" : "  MISSED");
+  g_print ("\n");
+  return total;
+}
+
+/* The bus is shared and its speed wanders, so each round has its own floor. */
+static void
+run_flat_out (const Bench *bench)
+{
+  const gboolean on_gpu = bench->context->device.is_gpu;
+  const gdouble upload_rate = measure_upload_rate (bench, SLOT_SIZE);
+  const gdouble duration = on_gpu ? FLAT_OUT_SECONDS : 0.2;
+  g_autoptr (GstStructure) times = gst_structure_new_empty ("threads");
+  Run run = start_run (0, (guint64) (duration * upload_rate / RECORD_SIZE));
+  const gint64 start = await_first_records (&run);
+
+  add_thread_times (times, -1);
+  const gboolean ended =
+      await_end (&run, (GstClockTime) (duration / 2 * GST_SECOND));
+  add_thread_times (times, 1);
+
+  const gdouble profiled = seconds_since (start);
+  if (!ended)
+    await_end (&run, GST_CLOCK_TIME_NONE);
+
+  const gdouble seconds = seconds_since (start);
+  const gdouble rate = (gdouble) run.n_records * RECORD_SIZE / seconds;
+  g_autofree gchar *what = g_strdup_printf (
+      "whole pipeline, %.1f of %.1f GB/s", rate / 1e9, upload_rate / 1e9);
+
+  report (
+      what, seconds, rate / upload_rate, "pinned upload", on_gpu ? 0.85 : 0);
+  g_print ("  backlog peak %.0f MB\n",
+      (gdouble) get_statistic (&run, "backlog-peak") / 1e6);
+  report_threads (times, profiled);
+  end_run (&run);
+}
+
+void
+benchmark_pipeline (const Bench *bench)
+{
+  for (guint i = 0; i < FLAT_OUT_ROUNDS; i++)
+    run_flat_out (bench);
 }
 
 /* Looks at the middle 80 % of the run. A loss would end it with an error. */
@@ -227,6 +247,10 @@ benchmark_paced (const Bench *bench)
       (gdouble) get_statistic (&run, "backlog-peak") / 1e6);
   g_print ("  resident memory %.1f MiB, then %.1f MiB\n", memory_before,
       memory_after);
-  report_threads (times, seconds);
+
+  const gdouble total = report_threads (times, seconds);
+  g_print ("  all but the simulator's, the driver's too: %.1f %%; target under "
+           "25%s\n",
+      total, total < 25 ? "" : "  MISSED");
   end_run (&run);
 }
