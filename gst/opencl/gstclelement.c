@@ -17,7 +17,7 @@ typedef struct {
   GstClBinding binding;
   guint64 records; /* under the object lock */
   gint failed;     /* atomic */
-  gint was_paused; /* atomic: the sinks have to preroll again */
+  gint gap_due;    /* atomic: preroll_again() is on its way */
 
   /* From READY to PAUSED, and back. */
   GstClPool *pool;
@@ -271,9 +271,6 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 
   if (error)
     gst_cl_element_fail (self, error);
-  else if (flow == GST_FLOW_OK &&
-      g_atomic_int_compare_and_exchange (&priv->was_paused, TRUE, FALSE))
-    push_gap (self);
   return flow;
 }
 
@@ -514,7 +511,6 @@ start (GstClElement *self)
   priv->retirer = gst_cl_retirer_new (job_failed, self);
   priv->prerolled = FALSE;
   g_atomic_int_set (&priv->failed, FALSE);
-  g_atomic_int_set (&priv->was_paused, FALSE);
 
   GST_OBJECT_LOCK (self);
   priv->records = 0;
@@ -532,6 +528,21 @@ stop (GstClElement *self)
   gst_clear_object (&priv->pool);
 }
 
+/* After a pause the sinks have to preroll again. The gap cannot wait for more
+ * input, as a tee may be blocked on another branch until then, nor be pushed by
+ * the thread that changes the state, as a sink blocks it. */
+static void
+preroll_again (GstElement *element, gpointer unused)
+{
+  GstClElementPrivate *priv = get_private (element);
+
+  GST_PAD_STREAM_LOCK (priv->sinkpad);
+  g_atomic_int_set (&priv->gap_due, FALSE);
+  if (gst_pad_is_active (priv->sinkpad) && priv->prerolled)
+    push_gap (GST_CL_ELEMENT (element));
+  GST_PAD_STREAM_UNLOCK (priv->sinkpad);
+}
+
 static GstStateChangeReturn
 gst_cl_element_change_state (GstElement *element, GstStateChange transition)
 {
@@ -542,8 +553,10 @@ gst_cl_element_change_state (GstElement *element, GstStateChange transition)
     return GST_STATE_CHANGE_FAILURE;
   if (starting)
     start (self);
-  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
-    g_atomic_int_set (&get_private (self)->was_paused, TRUE);
+  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED &&
+      g_atomic_int_compare_and_exchange (
+          &get_private (self)->gap_due, FALSE, TRUE))
+    gst_element_call_async (element, preroll_again, NULL, NULL);
 
   const GstStateChangeReturn result =
       GST_ELEMENT_CLASS (gst_cl_element_parent_class)

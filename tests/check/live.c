@@ -289,14 +289,17 @@ static const gchar *const silent_branches[] = {
 GST_START_TEST (test_silent_branch_prerolls_again_after_a_pause)
 {
   g_autofree gchar *description = g_strdup_printf (
-      SCRIPTED ("*") "! tee name=t "
-                     "t. ! queue max-size-buffers=2 ! %s ! fakesink "
-                     "t. ! queue max-size-buffers=2 ! appsink name=sink",
+      SCRIPTED (
+          "*") "! tee name=t "
+               "t. ! queue max-size-buffers=2 ! %s ! fakesink name=silent "
+               "t. ! queue max-size-buffers=2 ! appsink name=sink",
       silent_branches[__i__]);
   Collector *sink = play (description);
 
   await (collector_count (sink) > 10);
   rig_set_state (pipeline, GST_STATE_PAUSED);
+  await (gst_element_get_state (rig_child (pipeline, "silent"), NULL, NULL,
+             0) == GST_STATE_CHANGE_SUCCESS);
   rig_set_state (pipeline, GST_STATE_PLAYING);
 
   const guint before = collector_count (sink);
