@@ -3,7 +3,8 @@
 #
 #   docs/setup.sh BUILD_DIR [PACKAGE...]     with any further packages
 #
-# PoCL is installed only if the machine has no OpenCL device.
+# PoCL is installed only if the machine has no OpenCL device. The packages in
+# OPTIONAL_PACKAGES are installed where the release has them.
 set -euo pipefail
 
 build=${1:?usage: docs/setup.sh BUILD_DIR [PACKAGE...]}
@@ -40,6 +41,9 @@ if command -v apt-get >/dev/null; then
   install_missing gcc libc6-dev meson ninja-build pkg-config clinfo \
     libglib2.0-dev libgstreamer1.0-dev gstreamer1.0-tools ocl-icd-opencl-dev "$@"
   [[ $(clinfo --list 2>/dev/null || true) == *Device* ]] || install_missing pocl-opencl-icd
+  for package in ${OPTIONAL_PACKAGES:-}; do
+    install_missing "$package" || echo "Going on without $package" >&2
+  done
 else
   echo "There is no apt-get here: the README lists what has to be installed" >&2
 fi

@@ -4,14 +4,15 @@
 
 #pragma once
 
+#include <gmodule.h>
 #include <gst/gst.h>
 
 G_BEGIN_DECLS
 
 #ifdef BUILDING_GST_CLRECORDS
-#define GST_CLRECORDS_API GST_API_EXPORT
+#define GST_CLRECORDS_API G_MODULE_EXPORT
 #else
-#define GST_CLRECORDS_API GST_API_IMPORT
+#define GST_CLRECORDS_API G_MODULE_IMPORT
 #endif
 
 /* Registers the elements.
