@@ -35,7 +35,8 @@ struct _GstDirectGmaSrc {
 
   /* Under the stream lock. */
   gboolean has_failed;
-  gint64 armed_at; /* monotonic time, or 0 */
+  gboolean armed;
+  gint64 armed_at; /* monotonic time */
   gboolean after_loss;
   GstClockTime last_pts;
 };
@@ -99,6 +100,7 @@ arm (GstDirectGmaSrc *self)
   if (!cross_barrier (self, GST_RECORD_BARRIER_START))
     return FALSE;
 
+  self->armed = TRUE;
   self->armed_at = g_get_monotonic_time ();
   gst_capture_arm (self->capture, announce_full_backlog, self);
   return TRUE;
@@ -115,22 +117,34 @@ get_running_time_at (GstDirectGmaSrc *self, gint64 then)
   return GST_CLOCK_TIME_IS_VALID (now) && now > age ? now - age : 0;
 }
 
+/* The records stay in the backlog until they pass the pad: GstBaseSrc 1.26
+ * throws away a buffer that was created during a pause, and asks again. */
 static GstBuffer *
-take_records (GstDirectGmaSrc *self, GstBacklogItem *item)
+offer_records (GstDirectGmaSrc *self, const GstBacklogItem *item)
 {
-  GstBuffer *buffer = g_steal_pointer (&item->buffer);
+  GstBuffer *buffer = gst_buffer_copy (item->buffer);
   const GstClockTime pts = get_running_time_at (self, item->captured);
 
   GST_BUFFER_PTS (buffer) = self->last_pts = MAX (pts, self->last_pts);
   if (self->after_loss)
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
-  self->after_loss = FALSE;
+  return buffer;
+}
+
+static GstPadProbeReturn
+records_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  GstDirectGmaSrc *self = data;
+  const GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
 
   GST_OBJECT_LOCK (self);
   self->stats.records +=
       GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
   GST_OBJECT_UNLOCK (self);
-  return buffer;
+
+  self->after_loss = FALSE;
+  gst_cl_fifo_drop (gst_capture_get_backlog (self->capture));
+  return GST_PAD_PROBE_OK;
 }
 
 /* Returns: (transfer full): the loss in words */
@@ -211,14 +225,13 @@ gst_direct_gma_src_create (GstPushSrc *source, GstBuffer **buffer)
   GstClFifo *backlog = gst_capture_get_backlog (self->capture);
   GstBacklogItem *item;
 
-  if (self->armed_at == 0 && !arm (self))
+  if (!self->armed && !arm (self))
     return GST_FLOW_FLUSHING;
 
   /* What ends the run stays in the backlog, so that it outlasts a flush. */
   while ((item = gst_cl_fifo_peek (backlog, GST_CL_FIFO_FOREVER))) {
     if (item->kind == GST_BACKLOG_RECORDS) {
-      *buffer = take_records (self, item);
-      gst_cl_fifo_drop (backlog);
+      *buffer = offer_records (self, item);
       return GST_FLOW_OK;
     }
     if (item->error ||
@@ -383,7 +396,7 @@ gst_direct_gma_src_start (GstBaseSrc *source)
   if (warning)
     gst_record_report_warning (self, "%s", warning);
 
-  self->armed_at = 0;
+  self->armed = FALSE;
   self->has_failed = FALSE;
   self->after_loss = FALSE;
   self->last_pts = 0;
@@ -567,6 +580,8 @@ gst_direct_gma_src_init (GstDirectGmaSrc *self)
   self->barrier = gst_record_barrier_new ();
   gst_capture_settings_init (&self->settings);
 
+  gst_pad_add_probe (GST_BASE_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER,
+      records_leave, self, NULL);
   gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }
