@@ -25,7 +25,8 @@ struct _GstDirectGmaSrc {
 
   GstClBinding binding;
   GstRecordBarrier *barrier;
-  gint was_paused; /* atomic: the sinks have to preroll again */
+  gint was_paused;         /* atomic: the sinks have to preroll again */
+  GThread *pausing_thread; /* atomic */
 
   /* Under the object lock. */
   GstCaptureSettings settings;
@@ -262,10 +263,15 @@ set_flushing (GstDirectGmaSrc *self, gboolean flushing)
   GST_OBJECT_UNLOCK (self);
 }
 
+/* GstBaseSrc 1.26 also unlocks for a pause, and then stops for good if playing
+ * resumes before create has returned. No wait here needs to end for a pause. */
 static gboolean
 gst_direct_gma_src_unlock (GstBaseSrc *source)
 {
-  set_flushing (GST_DIRECT_GMA_SRC (source), TRUE);
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
+
+  if (g_atomic_pointer_get (&self->pausing_thread) != g_thread_self ())
+    set_flushing (self, TRUE);
   return TRUE;
 }
 
@@ -456,13 +462,21 @@ gst_direct_gma_src_stop (GstBaseSrc *source)
 static GstStateChangeReturn
 gst_direct_gma_src_change_state (GstElement *element, GstStateChange transition)
 {
-  if (!gst_cl_binding_change_state (
-          &GST_DIRECT_GMA_SRC (element)->binding, transition))
+  GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (element);
+
+  if (!gst_cl_binding_change_state (&self->binding, transition))
     return GST_STATE_CHANGE_FAILURE;
-  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
-    g_atomic_int_set (&GST_DIRECT_GMA_SRC (element)->was_paused, TRUE);
-  return GST_ELEMENT_CLASS (gst_direct_gma_src_parent_class)
-      ->change_state (element, transition);
+  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED) {
+    g_atomic_int_set (&self->was_paused, TRUE);
+    g_atomic_pointer_set (&self->pausing_thread, g_thread_self ());
+  }
+
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_direct_gma_src_parent_class)
+          ->change_state (element, transition);
+
+  g_atomic_pointer_set (&self->pausing_thread, NULL);
+  return result;
 }
 
 /* Properties. */
