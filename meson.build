@@ -24,9 +24,11 @@ add_project_arguments(
 )
 
 gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gmodule_dep = dependency('gmodule-no-export-2.0')
 opencl_dep = dependency('OpenCL')
 library_deps = [
   gst_dep,
+  gmodule_dep,
   dependency('gstreamer-base-1.0', version: gst_version),
   dependency('gio-2.0', version: '>= 2.68'),
   opencl_dep,

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-#include "gstclrecords.h"
+#include "clrecords/gstclrecords.h"
 
 #include "accum/gstclrecordaccum.h"
 #include "analyze/gstclanalyze.h"

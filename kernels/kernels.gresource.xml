@@ -11,5 +11,6 @@
     <file>moments.h</file>
     <file>moments.cl</file>
     <file>measure.cl</file>
+    <file>unpack.cl</file>
   </gresource>
 </gresources>

@@ -15,18 +15,26 @@ typedef enum {
   GST_BACKLOG_END, /* always the last */
 } GstBacklogKind;
 
+typedef enum {
+  GST_LOSS_NO_ROOM,
+  GST_LOSS_SLOTS_KEPT, /* under zero-copy */
+  GST_LOSS_OVERWRITTEN,
+} GstLossCause;
+
 typedef struct {
   GstBacklogKind kind;
 
-  /* Records: numbered, in device memory, their transfer complete. */
+  /* Records: numbered, and their transfer complete. */
   GstBuffer *buffer;
   gint64 captured; /* the first one's monotonic time */
+  gboolean unpacked;
 
   /* A loss. */
   guint64 first;
   gint64 count; /* or GST_CARD_UNCOUNTED */
+  GstLossCause cause;
 
-  /* The end. */
+  /* The end, or records that could not be unpacked. */
   GError *error; /* (nullable) */
 } GstBacklogItem;
 

@@ -3,6 +3,7 @@
 #include "gstcapture.h"
 
 #include "gstcapturethread.h"
+#include "gstunpacker.h"
 #include "records/gstrecordreport.h"
 
 /* More are only needed for tiny slots, which are quick to allocate. */
@@ -12,84 +13,191 @@
 #define DOWNSTREAM_SLOTS 32
 #define DOWNSTREAM_SIZE (G_GUINT64_CONSTANT (128) << 20)
 
+/* filesink keeps buffers until it has this many bytes. */
+#define SINK_HOARD 65536
+
 struct _GstCapture {
+  GstOpenCard card;
   GstCapturePlan plan;
-  GstCardSettings card_settings;
+  GstUnpacker *unpacker; /* (nullable) */
+  GstCaptureFacts facts;
 
   GMutex lock;
   GstCaptureThread *thread;
   gboolean finished;
 };
 
-static gboolean
-open_card (GstCapture *self, const GstCaptureSettings *settings, GError **error)
+/* Returns: (nullable): why the card is not to be given an aperture */
+static const gchar *
+find_reason_for_host (const GstOpenCard *card, GstCaptureTransport wish)
 {
-  GstCapturePlan *plan = &self->plan;
+  if (!gst_open_card_has (card, GST_CARD_BUS_MEMORY))
+    return "only writes to host memory";
+  if (wish == GST_CAPTURE_TRANSPORT_AUTO &&
+      gst_open_card_has (card, GST_CARD_PREFERS_HOST) &&
+      gst_open_card_has (card, GST_CARD_HOST_MEMORY))
+    return "takes that unless transport=directgma is set";
+  return NULL;
+}
 
-  plan->card = gst_card_find (settings->card, error);
-  if (!plan->card)
-    return FALSE;
+/* Leaves the ring unset if the host transport is to be used instead. */
+static gboolean
+try_aperture (GstCapture *self, GstClPool *pool, GstCaptureTransport wish,
+    GstCaptureLayout *layout, GError **error)
+{
+  const GstOpenCard *card = &self->card;
+  const gchar *name = card->functions.name;
+  const gchar *reason = find_reason_for_host (card, wish);
+  g_autoptr (GError) failure = NULL;
 
-  g_autoptr (GstCardOptions) options =
-      gst_card_options_parse (settings->card_options, error);
-  if (options)
-    plan->card_data = plan->card->open (options, error);
-  if (plan->card_data && gst_card_options_check_all_known (options, error))
+  if (reason && wish == GST_CAPTURE_TRANSPORT_DIRECTGMA)
+    return gst_record_refuse_setting (error,
+        "transport=directgma: card=%s %s; set transport=host", name, reason);
+  if (reason) {
+    g_ptr_array_add (self->facts.notes,
+        g_strdup_printf (
+            "Using transport=host, not DirectGMA: card=%s %s", name, reason));
     return TRUE;
-
-  g_prefix_error (error, "card-options for card=%s: ", plan->card->name);
-  return FALSE;
-}
-
-static gboolean
-configure_card (
-    GstCapture *self, const GstCaptureSettings *settings, GError **error)
-{
-  self->card_settings = (GstCardSettings){
-    .info = { NULL, settings->length, settings->channels, settings->sample_rate,
-        TRUE },
-    .n_records = settings->num_records,
-  };
-  if (self->plan.card->configure (
-          self->plan.card_data, &self->card_settings, error))
-    return TRUE;
-
-  g_prefix_error (error, "card=%s: ", self->plan.card->name);
-  return FALSE;
-}
-
-static gboolean
-check_transport (const GstCaptureSettings *settings, GError **error)
-{
-  return settings->transport != GST_CAPTURE_TRANSPORT_DIRECTGMA ||
-      gst_record_refuse_setting (error,
-          "transport=directgma: card=%s only writes to host memory; set "
-          "transport=host",
-          settings->card);
-}
-
-static gboolean
-allocate (GstCapture *self, GstClPool *pool, GError **error)
-{
-  GstCapturePlan *plan = &self->plan;
-  const GstCaptureLayout *layout = &plan->layout;
-  guint64 reserved = layout->backlog_slots +
-      MIN (DOWNSTREAM_SIZE / layout->slot_size, DOWNSTREAM_SLOTS);
-
-  if (plan->n_records > 0)
-    reserved = MIN (reserved, plan->n_records / layout->slot_records + 1);
-
-  plan->backlog = gst_backlog_new (layout->backlog_slots);
-  if (!gst_cl_pool_reserve (
-          pool, layout->slot_size, MIN (reserved, MAX_RESERVED_SLOTS), error)) {
-    g_prefix_error (error, "backlog: ");
-    return FALSE;
   }
 
-  plan->ring = gst_host_ring_new (pool, layout, error);
-  return plan->ring &&
-      plan->card->attach (plan->card_data, gst_host_ring_get_slots (plan->ring),
-          layout->ring_slots, error);
+  self->plan.ring =
+      gst_capture_ring_new_in_aperture (pool, card, layout, &failure);
+  if (self->plan.ring)
+    return TRUE;
+
+  if (wish == GST_CAPTURE_TRANSPORT_DIRECTGMA)
+    g_propagate_prefixed_error (
+        error, g_steal_pointer (&failure), "transport=directgma: ");
+  else if (!gst_open_card_has (card, GST_CARD_HOST_MEMORY))
+    g_propagate_prefixed_error (
+        error, g_steal_pointer (&failure), "card=%s needs DirectGMA: ", name);
+  else
+    g_ptr_array_add (self->facts.warnings,
+        g_strdup_printf (
+            "Using transport=host, not DirectGMA: %s", failure->message));
+  return failure != NULL;
+}
+
+static gboolean
+make_ring (GstCapture *self, GstClPool *pool, GstCaptureTransport wish,
+    GstCaptureLayout *layout, GError **error)
+{
+  GstCapturePlan *plan = &self->plan;
+
+  if (wish != GST_CAPTURE_TRANSPORT_HOST &&
+      !try_aperture (self, pool, wish, layout, error))
+    return FALSE;
+
+  self->facts.transport = plan->ring ? "directgma" : "host";
+  if (plan->ring) {
+    g_ptr_array_add (self->facts.notes,
+        g_strdup_printf ("Using transport=directgma, with %u slots of %u "
+                         "records in %.1f MiB of the aperture",
+            layout->ring_slots, layout->slot_records,
+            (gdouble) plan->ring->shared.slot_size * layout->ring_slots /
+                (1 << 20)));
+    return TRUE;
+  }
+
+  if (!gst_open_card_has (&self->card, GST_CARD_HOST_MEMORY))
+    return gst_record_refuse_setting (error,
+        "transport=host: card=%s only writes to the GPU's aperture; set "
+        "transport=directgma",
+        self->card.functions.name);
+  plan->ring = gst_capture_ring_new_on_host (pool, &self->card, layout, error);
+  return plan->ring != NULL;
+}
+
+static gboolean
+check_zero_copy (
+    const GstOpenCard *card, const GstCaptureSettings *settings, GError **error)
+{
+  return !settings->zero_copy || card->functions.post ||
+      gst_record_refuse_setting (error,
+          "zero-copy=true: card=%s has no hand-back, so it would overwrite "
+          "records that are downstream; unset zero-copy",
+          card->functions.name);
+}
+
+/* A sink that keeps the whole ring would stop the card for good. */
+static void
+choose_zero_copy (GstCapture *self)
+{
+  const GstCardRing *ring = &self->plan.ring->shared;
+
+  self->facts.zero_copy = self->unpacker ||
+      (guint64) (ring->n_slots - 1) * ring->slot_size >= SINK_HOARD;
+  if (self->facts.zero_copy)
+    self->plan.loans = gst_slot_loans_new (ring->n_slots);
+  else
+    g_ptr_array_add (self->facts.warnings,
+        g_strdup_printf (
+            "zero-copy=true: the slots are copied after all, as a sink might "
+            "keep all %u of them, which have only %" G_GSIZE_FORMAT
+            " bytes each: raise records-per-buffer",
+            ring->n_slots, ring->slot_size));
+}
+
+static gboolean
+make_backlog (GstCapture *self, GstClPool *pool, const GstCaptureLayout *layout,
+    GError **error)
+{
+  GstCapturePlan *plan = &self->plan;
+  const gsize slot_size = gst_capture_layout_get_slot_size (layout);
+  guint64 reserved = 0;
+
+  plan->backlog_slots =
+      plan->loans ? G_MAXUINT : gst_capture_layout_get_backlog_slots (layout);
+  plan->backlog = gst_backlog_new (plan->backlog_slots);
+
+  if (!plan->loans)
+    reserved = plan->backlog_slots +
+        MIN (DOWNSTREAM_SIZE / slot_size, DOWNSTREAM_SLOTS);
+  if (plan->n_records > 0)
+    reserved = MIN (reserved, plan->n_records / layout->slot_records + 1);
+  if (gst_cl_pool_reserve (
+          pool, slot_size, MIN (reserved, MAX_RESERVED_SLOTS), error))
+    return TRUE;
+
+  g_prefix_error (error, "backlog: ");
+  return FALSE;
+}
+
+static void
+note_changed_shape (GstCapture *self, const GstCaptureSettings *wish)
+{
+  const GstRecordInfo *info = &self->card.info;
+
+  if (info->length != wish->length || info->channels != wish->channels)
+    g_ptr_array_add (self->facts.notes,
+        g_strdup_printf ("card=%s gives length=%u and channels=%u",
+            self->card.functions.name, info->length, info->channels));
+}
+
+static gboolean
+attach_card (GstCapture *self, GError **error)
+{
+  GstOpenCard *card = &self->card;
+  GstCapturePlan *plan = &self->plan;
+
+  if (!gst_open_card_check (
+          card->functions.attach (card->data, &plan->ring->shared, error),
+          error)) {
+    g_prefix_error (error, "card=%s: ", card->functions.name);
+    return FALSE;
+  }
+  plan->feed = gst_slot_feed_new (card, plan->ring);
+
+  const gchar *blind_spot = gst_slot_feed_get_blind_spot (plan->feed);
+  if (blind_spot)
+    g_ptr_array_add (self->facts.warnings,
+        g_strdup_printf ("card=%s is unverifiable, and records may be lost or "
+                         "wrong without notice: %s",
+            card->functions.name, blind_spot));
+  if (card->settings.warning)
+    g_ptr_array_add (
+        self->facts.warnings, g_steal_pointer (&card->settings.warning));
+  return TRUE;
 }
 
 GstCapture *
@@ -98,38 +206,60 @@ gst_capture_new (
 {
   const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
   g_autoptr (GstCapture) self = g_new0 (GstCapture, 1);
+  GstCaptureLayout layout;
 
   g_mutex_init (&self->lock);
+  self->plan.card = &self->card;
   self->plan.n_records = settings->num_records;
-  self->plan.skip_losses = settings->on_overrun == GST_CAPTURE_ON_OVERRUN_SKIP;
+  self->plan.skip_losses = self->facts.skips_losses =
+      settings->on_overrun == GST_CAPTURE_ON_OVERRUN_SKIP;
+  self->facts.notes = g_ptr_array_new_with_free_func (g_free);
+  self->facts.warnings = g_ptr_array_new_with_free_func (g_free);
 
-  if (!open_card (self, settings, error) ||
-      !check_transport (settings, error) ||
-      !configure_card (self, settings, error) ||
-      !gst_capture_layout_plan (&self->plan.layout, &self->card_settings,
-          device, settings->records_per_buffer, settings->backlog, error) ||
-      !allocate (self, pool, error))
+  if (!gst_open_card_init (&self->card, settings, error) ||
+      !check_zero_copy (&self->card, settings, error) ||
+      !gst_capture_layout_plan (
+          &layout, &self->card, device, settings, error) ||
+      !make_ring (self, pool, settings->transport, &layout, error))
     return NULL;
-  return g_steal_pointer (&self);
+
+  self->facts.info = self->card.info;
+  note_changed_shape (self, settings);
+  if (gst_unpacker_is_needed (&self->card)) {
+    self->unpacker = gst_unpacker_new (pool, &self->card, error);
+    if (!self->unpacker)
+      return NULL;
+  }
+  if (settings->zero_copy)
+    choose_zero_copy (self);
+
+  return make_backlog (self, pool, &layout, error) && attach_card (self, error)
+      ? g_steal_pointer (&self)
+      : NULL;
 }
 
 void
 gst_capture_free (GstCapture *self)
 {
+  GstCapturePlan *plan = &self->plan;
+
   g_clear_pointer (&self->thread, gst_capture_thread_free);
-  if (self->plan.card_data)
-    self->plan.card->close (self->plan.card_data);
-  g_clear_pointer (&self->plan.ring, gst_host_ring_free);
-  g_clear_pointer (&self->plan.backlog, gst_cl_fifo_free);
-  g_free (self->card_settings.warning);
+  g_clear_pointer (&self->unpacker, gst_unpacker_free);
+  g_clear_pointer (&plan->backlog, gst_cl_fifo_free);
+  g_clear_pointer (&plan->feed, gst_slot_feed_free);
+  gst_open_card_clear (&self->card);
+  g_clear_pointer (&plan->ring, gst_capture_ring_free);
+  g_clear_pointer (&plan->loans, gst_slot_loans_unref);
+  g_ptr_array_unref (self->facts.notes);
+  g_ptr_array_unref (self->facts.warnings);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
 
-const GstCardSettings *
-gst_capture_get_card_settings (const GstCapture *self)
+const GstCaptureFacts *
+gst_capture_get_facts (const GstCapture *self)
 {
-  return &self->card_settings;
+  return &self->facts;
 }
 
 GstClFifo *
@@ -138,13 +268,24 @@ gst_capture_get_backlog (const GstCapture *self)
   return self->plan.backlog;
 }
 
+void
+gst_capture_unpack (GstCapture *self, GstBacklogItem *item)
+{
+  if (!self->unpacker || !item->buffer || item->unpacked)
+    return;
+
+  g_autoptr (GstBuffer) stored = item->buffer;
+  item->buffer = gst_unpacker_unpack (self->unpacker, stored, &item->error);
+  item->unpacked = TRUE;
+}
+
 guint64
 gst_capture_get_backlog_peak (const GstCapture *self)
 {
   guint64 slots;
 
   gst_cl_fifo_get_level (self->plan.backlog, &slots);
-  return slots * self->plan.layout.slot_size;
+  return slots * self->plan.ring->shared.slot_size;
 }
 
 void
@@ -153,7 +294,8 @@ gst_capture_arm (
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
-  self->plan.on_full = self->card_settings.waits ? NULL : on_full;
+  self->plan.on_full =
+      gst_open_card_has (&self->card, GST_CARD_WAITS) ? NULL : on_full;
   self->plan.user_data = user_data;
 
   if (self->finished)
@@ -178,10 +320,4 @@ gst_capture_abandon (GstCapture *self)
 {
   g_clear_pointer (&self->thread, gst_capture_thread_free);
   gst_cl_fifo_interrupt (self->plan.backlog, GST_CL_FIFO_NOBODY);
-}
-
-gboolean
-gst_capture_skips_losses (const GstCapture *self)
-{
-  return self->plan.skip_losses;
 }

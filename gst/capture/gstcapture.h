@@ -8,30 +8,44 @@
 #pragma once
 
 #include "gstbacklog.h"
-#include "gstcapturelayout.h"
 #include "gstcapturesettings.h"
 #include "opencl/gstclpool.h"
+#include "records/gstrecordinfo.h"
 
 typedef struct _GstCapture GstCapture;
+
+/* What a run turned out to be. It never changes. */
+typedef struct {
+  GstRecordInfo info;
+  const gchar *transport; /* "directgma" or "host" */
+  gboolean zero_copy;
+  gboolean skips_losses;
+
+  /* For the user. */
+  GPtrArray *notes;
+  GPtrArray *warnings;
+} GstCaptureFacts;
 
 /* Allocates all that the run needs, but does not arm the card. */
 GstCapture *gst_capture_new (
     GstClPool *pool, const GstCaptureSettings *settings, GError **error);
 void gst_capture_free (GstCapture *self);
 
-/* Returns: (transfer none): what the card gives, and any warning of its */
-const GstCardSettings *gst_capture_get_card_settings (const GstCapture *self);
+/* Returns: (transfer none) */
+const GstCaptureFacts *gst_capture_get_facts (const GstCapture *self);
 
 /* Returns: (transfer none): a FIFO of GstBacklogItem, for the caller to read */
 GstClFifo *gst_capture_get_backlog (const GstCapture *self);
 
+/* For the backlog's reader. Makes plain records of those in @item, if they are
+ * not. If that fails, @item gets the error in their place. */
+void gst_capture_unpack (GstCapture *self, GstBacklogItem *item);
+
 /* Returns: the most bytes that have waited in the backlog, in whole slots */
 guint64 gst_capture_get_backlog_peak (const GstCapture *self);
 
-gboolean gst_capture_skips_losses (const GstCapture *self);
-
-/* Call once. The capture thread calls @on_full the first time that the backlog
- * is full, if the card can lose records by that. */
+/* Call once. The capture thread calls @on_full the first time that downstream
+ * leaves it no room, if the card can lose records by that. */
 void gst_capture_arm (
     GstCapture *self, void (*on_full) (gpointer user_data), gpointer user_data);
 

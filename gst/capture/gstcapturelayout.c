@@ -2,6 +2,7 @@
 
 #include "gstcapturelayout.h"
 
+#include "gstcardoptions.h"
 #include "records/gstrecordreport.h"
 
 #define DEFAULT_SLOT_RECORDS 80
@@ -34,52 +35,81 @@ read_backlog (
           text, device->memory_size >> 20, device->name);
 }
 
-gboolean
-gst_capture_layout_plan (GstCaptureLayout *self, const GstCardSettings *card,
-    const GstClDevice *device, guint slot_records, const gchar *backlog,
-    GError **error)
+/* A card without hand-back forgives a delay of all its slots but one, so they
+ * are as large as they can be. */
+static guint
+choose_slot_records (const GstCaptureLayout *self, const GstOpenCard *card,
+    guint64 max_slot_size, guint64 n_records)
 {
-  const guint64 record_size = gst_record_info_get_size (&card->info);
-  const guint64 max_slot_size = MIN (device->max_buffer_size,
-      card->max_slot_size > 0 ? card->max_slot_size : G_MAXUINT64);
-  guint64 backlog_size;
+  const guint64 room = MIN (MIN (max_slot_size, RING_SIZE / self->wanted_slots),
+      self->backlog_size / MIN_SLOTS);
+  guint64 most = DEFAULT_SLOT_RECORDS;
 
-  if (!gst_cl_device_check_size (device, record_size, "A record", error) ||
-      !read_backlog (backlog, device, &backlog_size, error))
-    return FALSE;
+  if (!card->functions.post)
+    most = MIN (
+        n_records > 0 ? n_records : G_MAXUINT64, GST_CAPTURE_MAX_SLOT_RECORDS);
+  return CLAMP (room / self->record_size, 1, most);
+}
 
-  if (slot_records == 0) {
-    const guint64 room =
-        MIN (MIN (max_slot_size, RING_SIZE / WANTED_RING_SLOTS),
-            backlog_size / MIN_SLOTS);
-
-    slot_records = CLAMP (room / record_size, 1, DEFAULT_SLOT_RECORDS);
-  }
-
-  const guint64 slot_size = slot_records * record_size;
+static gboolean
+check_slot_size (
+    const GstCaptureLayout *self, guint64 max_slot_size, GError **error)
+{
+  const guint64 slot_size = (guint64) self->slot_records * self->record_size;
 
   if (slot_size > max_slot_size)
     return gst_record_refuse_setting (error,
         "records-per-buffer=%u: a slot of this card and device holds at most "
-        "%" G_GUINT64_FORMAT " records of %" G_GUINT64_FORMAT " bytes",
-        slot_records, max_slot_size / record_size, record_size);
-  if (backlog_size / MIN_SLOTS < slot_size)
-    return gst_record_refuse_setting (error,
-        "backlog: %" G_GUINT64_FORMAT
-        " bytes are less than two slots of %" G_GUINT64_FORMAT
-        ": raise backlog, or lower records-per-buffer",
-        backlog_size, slot_size);
+        "%" G_GUINT64_FORMAT " records of %" G_GSIZE_FORMAT " bytes",
+        self->slot_records, max_slot_size / self->record_size,
+        self->record_size);
+  return self->backlog_size / MIN_SLOTS >= slot_size ||
+      gst_record_refuse_setting (error,
+          "backlog: %" G_GUINT64_FORMAT
+          " bytes are less than two slots of %" G_GUINT64_FORMAT
+          ": raise backlog, or lower records-per-buffer",
+          self->backlog_size, slot_size);
+}
 
-  const guint ring_slots =
-      CLAMP (RING_SIZE / slot_size, MIN_SLOTS, MAX_RING_SLOTS);
+gboolean
+gst_capture_layout_plan (GstCaptureLayout *self, const GstOpenCard *card,
+    const GstClDevice *device, const GstCaptureSettings *settings,
+    GError **error)
+{
+  const GstCardSettings *limits = &card->settings;
+  const guint64 record_size = gst_open_card_get_stored_size (card);
+  const guint64 max_slot_size = MIN (device->max_buffer_size,
+      limits->max_slot_size > 0 ? limits->max_slot_size : G_MAXUINT64);
+  const guint min_slots = MAX (limits->min_slots, MIN_SLOTS);
+  const guint max_slots =
+      CLAMP (limits->max_slots > 0 ? limits->max_slots : G_MAXUINT, min_slots,
+          MAX (min_slots, MAX_RING_SLOTS));
 
   *self = (GstCaptureLayout){
     .record_size = record_size,
-    .slot_records = slot_records,
-    .slot_size = slot_size,
-    .ring_slots =
-        card->max_slots > 0 ? MIN (ring_slots, card->max_slots) : ring_slots,
-    .backlog_slots = MIN (backlog_size / slot_size, MAX_BACKLOG_SLOTS),
+    .slot_records = settings->records_per_buffer,
+    .may_shrink = settings->records_per_buffer == 0,
+    .wanted_slots = CLAMP (WANTED_RING_SLOTS, min_slots, max_slots),
+    .min_slots = min_slots,
   };
+  if (!gst_cl_device_check_size (device, record_size, "A record", error) ||
+      !read_backlog (settings->backlog, device, &self->backlog_size, error))
+    return FALSE;
+
+  if (self->may_shrink)
+    self->slot_records =
+        choose_slot_records (self, card, max_slot_size, settings->num_records);
+  if (!check_slot_size (self, max_slot_size, error))
+    return FALSE;
+
+  self->ring_slots = CLAMP (RING_SIZE / gst_capture_layout_get_slot_size (self),
+      min_slots, max_slots);
   return TRUE;
+}
+
+guint
+gst_capture_layout_get_backlog_slots (const GstCaptureLayout *self)
+{
+  return MIN (self->backlog_size / gst_capture_layout_get_slot_size (self),
+      MAX_BACKLOG_SLOTS);
 }

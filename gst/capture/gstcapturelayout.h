@@ -5,24 +5,35 @@
 
 #pragma once
 
-#include "gstcard.h"
+#include "gstopencard.h"
 #include "opencl/gstcldevice.h"
 
 #define GST_CAPTURE_DEFAULT_BACKLOG "1G"
 #define GST_CAPTURE_MAX_SLOT_RECORDS (1 << 20)
 
 typedef struct {
-  gsize record_size;
+  gsize record_size; /* as the card stores it */
   guint slot_records;
-  gsize slot_size;
   guint ring_slots;
-  guint backlog_slots;
+  guint64 backlog_size;
+
+  /* For a ring that has less room than planned. Slots shrink, unless the user
+   * set their size, until there are `wanted_slots`. */
+  gboolean may_shrink;
+  guint wanted_slots;
+  guint min_slots;
 } GstCaptureLayout;
 
-/* @card: as the card left them
- * @slot_records: 0 for the default, or fewer if they do not fit
- * @backlog: (nullable): its size as text; NULL for the default, or less if the
- *     device is small */
+/* Plans a ring that has all the room that it wants. Of @settings it takes
+ * `records_per_buffer`, `num_records` and `backlog`. */
 gboolean gst_capture_layout_plan (GstCaptureLayout *self,
-    const GstCardSettings *card, const GstClDevice *device, guint slot_records,
-    const gchar *backlog, GError **error);
+    const GstOpenCard *card, const GstClDevice *device,
+    const GstCaptureSettings *settings, GError **error);
+
+static inline gsize
+gst_capture_layout_get_slot_size (const GstCaptureLayout *self)
+{
+  return self->slot_records * self->record_size;
+}
+
+guint gst_capture_layout_get_backlog_slots (const GstCaptureLayout *self);

@@ -17,6 +17,7 @@ enum {
   PROP_NUM_RECORDS,
   PROP_TRANSPORT,
   PROP_BACKLOG,
+  PROP_ZERO_COPY,
   PROP_ON_OVERRUN,
   N_IDS,
 };
@@ -90,6 +91,9 @@ gst_capture_settings_set (
     case PROP_BACKLOG:
       set_text (&self->backlog, value);
       break;
+    case PROP_ZERO_COPY:
+      self->zero_copy = g_value_get_boolean (value);
+      break;
     case PROP_ON_OVERRUN:
       self->on_overrun = g_value_get_enum (value);
       break;
@@ -132,6 +136,9 @@ gst_capture_settings_get (
       g_value_set_string (
           value, self->backlog ? self->backlog : GST_CAPTURE_DEFAULT_BACKLOG);
       break;
+    case PROP_ZERO_COPY:
+      g_value_set_boolean (value, self->zero_copy);
+      break;
     case PROP_ON_OVERRUN:
       g_value_set_enum (value, self->on_overrun);
       break;
@@ -162,12 +169,12 @@ gst_capture_settings_install (GObjectClass *object_class)
       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GParamSpec *pspecs[] = {
     [PROP_CARD] = g_param_spec_string ("card", "Card",
-        "The card: 'sim' for the simulator, or 'auto' for a real one",
+        "The card: 'sim' for the simulator, 'alazar', a module's path, or "
+        "'auto' for the first real one that is found",
         DEFAULT_CARD, flags),
     [PROP_CARD_OPTIONS] = g_param_spec_string ("card-options", "Card options",
-        "The card's own settings, as key=value,... The simulator has rate "
-        "(records a second), fifo (bytes), slots, "
-        "signal (pulses, counter or still), seed and file",
+        "The card's own settings, as key=value,... An unknown key is an error "
+        "that lists the known ones",
         NULL, flags),
     [PROP_LENGTH] = g_param_spec_uint ("length", "Length",
         "Samples in each channel of a record", 1, GST_RECORD_MAX_LENGTH,
@@ -178,7 +185,8 @@ gst_capture_settings_install (GObjectClass *object_class)
         "In hertz (0 = the card's)", 0, G_MAXDOUBLE, 0, flags),
     [PROP_RECORDS_PER_BUFFER] = g_param_spec_uint ("records-per-buffer",
         "Records per buffer",
-        "Records in a slot of the ring (0 = 80, or fewer if they do not fit)",
+        "Records in a slot of the ring (0 = 80, or fewer if they do not fit; "
+        "for a card without hand-back, as many as fit)",
         0, GST_CAPTURE_MAX_SLOT_RECORDS, 0, flags),
     [PROP_NUM_RECORDS] = g_param_spec_uint64 ("num-records",
         "Number of records",
@@ -192,6 +200,10 @@ gst_capture_settings_install (GObjectClass *object_class)
         "Bytes of device memory that may wait for downstream; takes K, M and "
         "G. Unless it is set, at most a quarter of the device",
         GST_CAPTURE_DEFAULT_BACKLOG, flags),
+    [PROP_ZERO_COPY] = g_param_spec_boolean ("zero-copy", "Zero copy",
+        "Pass the ring's slots themselves downstream: least latency, no "
+        "backlog. Needs a card with hand-back",
+        FALSE, flags),
     [PROP_ON_OVERRUN] = g_param_spec_enum ("on-overrun", "On overrun",
         "What to do when records are lost",
         g_enum_register_static ("GstDirectGmaSrcOnOverrun", reactions),

@@ -27,11 +27,12 @@ typedef struct {
   guint64 num_records;
   GstCaptureTransport transport;
   gchar *backlog; /* NULL until it is set */
+  gboolean zero_copy;
   GstCaptureOnOverrun on_overrun;
 } GstCaptureSettings;
 
 /* The properties have ids from 1 to below this. */
-#define GST_CAPTURE_SETTINGS_N_IDS 11
+#define GST_CAPTURE_SETTINGS_N_IDS 12
 
 void gst_capture_settings_init (GstCaptureSettings *self);
 void gst_capture_settings_copy (

@@ -7,6 +7,16 @@
 /* No wait is longer, so that a request to finish or stop is seen. */
 #define PATIENCE (20 * G_TIME_SPAN_MILLISECOND)
 
+/* While slots are lent, each may come back at any moment. */
+#define LOAN_PATIENCE G_TIME_SPAN_MILLISECOND
+
+/* Before arming again, for each slot that is lent. */
+#define RECALL_DEADLINE (5 * G_TIME_SPAN_SECOND)
+
+/* The time that a card which cannot finish gets, in all, to show its full
+ * slots. */
+#define SWEEP_TIME (200 * G_TIME_SPAN_MILLISECOND)
+
 /* A rest lasts a microsecond for this many bytes of the ring, so a card at
  * 4 GB/s fills a sixteenth of the ring meanwhile. */
 #define REST_RING_BYTES 64000
@@ -15,6 +25,7 @@
 
 typedef struct {
   GstClJob *job;
+  guint64 slot_number;
   GstBacklogItem item;
 } Transfer;
 
@@ -25,49 +36,19 @@ struct _GstCaptureThread {
   gint stop_requested;   /* atomic */
 
   /* The thread's own. */
-  Transfer *transfers; /* for each slot */
-  guint oldest;        /* the slot of the oldest transfer */
-  guint n_transfers;
+  GQueue transfers;
+  GstBacklogItem loss; /* that may still grow; none while its count is 0 */
   guint64 next_record;
   gint64 epoch; /* the monotonic time of trigger time 0, or a little later */
   gboolean was_full;
-  gboolean armed;
+  gboolean ended;
+
   gboolean finishing;
   guint slots_left; /* to collect, when finishing for a card that cannot */
-  gboolean ended;
+  GTimeSpan time_left;
 };
 
-static guint
-get_slot_after_oldest (const GstCaptureThread *self, guint distance)
-{
-  const guint n_slots = self->plan.layout.ring_slots;
-
-  g_assert (n_slots > 0);
-  return (self->oldest + distance) % n_slots;
-}
-
-static gboolean
-arm (GstCaptureThread *self, GError **error)
-{
-  const GstCapturePlan *plan = &self->plan;
-
-  self->armed = TRUE;
-  self->oldest = 0;
-  self->epoch = G_MAXINT64;
-  for (guint i = 0; i < plan->layout.ring_slots; i++) {
-    if (!plan->card->post (plan->card_data, i, error))
-      return FALSE;
-  }
-  return plan->card->start (plan->card_data, error);
-}
-
-static void
-disarm (GstCaptureThread *self)
-{
-  if (self->armed)
-    self->plan.card->stop (self->plan.card_data);
-  self->armed = FALSE;
-}
+/* Numbers and losses. */
 
 /* Returns: how many of the next @count record numbers belong to the run */
 static guint64
@@ -81,6 +62,37 @@ take_numbers (GstCaptureThread *self, guint64 count)
   self->ended |= self->next_record == limit;
   return count;
 }
+
+static void
+close_loss (GstCaptureThread *self)
+{
+  if (self->loss.count != 0)
+    gst_backlog_push (self->plan.backlog, &self->loss);
+  self->loss.count = 0;
+}
+
+static void
+push_item (GstCaptureThread *self, const GstBacklogItem *item)
+{
+  close_loss (self);
+  gst_backlog_push (self->plan.backlog, item);
+}
+
+static void
+add_loss (
+    GstCaptureThread *self, guint64 first, gint64 count, GstLossCause cause)
+{
+  self->ended |= !self->plan.skip_losses;
+  if (count > 0 && self->loss.count > 0 && self->loss.cause == cause) {
+    self->loss.count += count;
+    return;
+  }
+  close_loss (self);
+  self->loss = (GstBacklogItem){ GST_BACKLOG_LOSS, .first = first,
+    .count = count, .cause = cause };
+}
+
+/* Transfers. */
 
 /* A slot may have waited in the ring. The one that waited least tells best how
  * the card's clock relates to ours. */
@@ -98,105 +110,197 @@ get_capture_time (GstCaptureThread *self, const GstCardResult *result)
 }
 
 static gboolean
-begin_transfer (
-    GstCaptureThread *self, const GstCardResult *result, GError **error)
+take_slot (GstCaptureThread *self, const GstFedSlot *slot, GError **error)
 {
-  const GstCaptureLayout *layout = &self->plan.layout;
-  const guint slot = get_slot_after_oldest (self, self->n_transfers);
-  Transfer *transfer = &self->transfers[slot];
-  GstMemory *memory;
-
-  if (result->n_records < 1 || result->n_records > layout->slot_records) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "The card claims %u records in a slot of %u: its driver is at fault",
-        result->n_records, layout->slot_records);
-    return FALSE;
-  }
-
+  const GstCapturePlan *plan = &self->plan;
+  const guint index = slot->number % plan->ring->shared.n_slots;
   const guint64 first = self->next_record;
-  const guint count = take_numbers (self, result->n_records);
+  const guint count = take_numbers (self, slot->result.n_records);
+  const gsize size = count * gst_open_card_get_stored_size (plan->card);
+  Transfer transfer = { .slot_number = slot->number };
+  GstMemory *memory = NULL;
 
-  transfer->job = gst_host_ring_transfer (
-      self->plan.ring, slot, count * layout->record_size, &memory, error);
-  if (!transfer->job)
+  if (plan->loans)
+    memory =
+        gst_capture_ring_lend (plan->ring, index, size, plan->loans, error);
+  else
+    transfer.job =
+        gst_capture_ring_transfer (plan->ring, index, size, &memory, error);
+  if (!memory)
     return FALSE;
 
   GstBuffer *buffer = gst_buffer_new ();
-  gst_buffer_append_memory (buffer, gst_memory_ref (memory));
+  gst_buffer_append_memory (buffer, memory);
   GST_BUFFER_OFFSET (buffer) = first;
   GST_BUFFER_OFFSET_END (buffer) = first + count;
-  if (result->times)
-    gst_buffer_add_record_times (buffer, result->times, count);
+  if (slot->result.times)
+    gst_buffer_add_record_times (buffer, slot->result.times, count);
 
-  transfer->item = (GstBacklogItem){ GST_BACKLOG_RECORDS, buffer,
-    get_capture_time (self, result) };
-  self->n_transfers++;
+  transfer.item = (GstBacklogItem){ GST_BACKLOG_RECORDS, buffer,
+    get_capture_time (self, &slot->result) };
+  if (transfer.job)
+    g_queue_push_tail (
+        &self->transfers, g_memdup2 (&transfer, sizeof transfer));
+  else
+    push_item (self, &transfer.item);
   return TRUE;
 }
 
-/* Returns: the oldest transfer, which has ended by then */
-static GstBacklogItem
-pop_transfer (GstCaptureThread *self)
+static void
+free_transfer (gpointer data)
 {
-  Transfer *transfer = &self->transfers[self->oldest];
+  g_autofree Transfer *transfer = data;
 
-  g_clear_pointer (&transfer->job, gst_cl_job_free);
-  self->oldest = get_slot_after_oldest (self, 1);
-  self->n_transfers--;
-  return transfer->item;
+  gst_cl_job_free (transfer->job);
+  gst_clear_buffer (&transfer->item.buffer);
 }
 
 static GstClFence *
-get_oldest_fence (const GstCaptureThread *self)
+get_oldest_fence (GstCaptureThread *self)
 {
-  return gst_cl_job_get_fence (self->transfers[self->oldest].job);
+  const Transfer *oldest = g_queue_peek_head (&self->transfers);
+
+  return gst_cl_job_get_fence (oldest->job);
 }
 
 /* After a failed transfer no later one is passed on, so there is no gap. */
 static gboolean
 complete_transfer (GstCaptureThread *self, GError **error)
 {
-  const GstCapturePlan *plan = &self->plan;
-  const guint slot = self->oldest;
+  Transfer *oldest = g_queue_peek_head (&self->transfers);
+  GstBacklogItem item = oldest->item;
+  const guint64 first = GST_BUFFER_OFFSET (item.buffer);
+  gboolean intact;
 
-  if (!gst_cl_fence_finish (get_oldest_fence (self), error)) {
-    while (self->n_transfers > 0)
-      gst_buffer_unref (pop_transfer (self).buffer);
+  if (!gst_cl_fence_finish (get_oldest_fence (self), error) ||
+      !gst_slot_feed_verify (
+          self->plan.feed, oldest->slot_number, &intact, error)) {
+    g_queue_clear_full (&self->transfers, free_transfer);
     return FALSE;
   }
 
-  const GstBacklogItem item = pop_transfer (self);
-  gst_backlog_push (plan->backlog, &item);
-  return !self->armed || plan->card->post (plan->card_data, slot, error);
+  if (intact)
+    oldest->item.buffer = NULL;
+  else
+    add_loss (self, first,
+        (gint64) (GST_BUFFER_OFFSET_END (item.buffer) - first),
+        GST_LOSS_OVERWRITTEN);
+
+  free_transfer (g_queue_pop_head (&self->transfers));
+  if (intact)
+    push_item (self, &item);
+  return TRUE;
 }
 
 static gboolean
 complete_all_transfers (GstCaptureThread *self, GError **error)
 {
-  while (self->n_transfers > 0) {
+  while (self->transfers.length > 0) {
     if (!complete_transfer (self, error))
       return FALSE;
   }
   return TRUE;
 }
 
+/* The card. */
+
+static gboolean
+hand_back_slots (GstCaptureThread *self, GError **error)
+{
+  const GstCapturePlan *plan = &self->plan;
+
+  while (gst_slot_feed_get_n_owed (plan->feed) > self->transfers.length &&
+      (!plan->loans ||
+          gst_slot_loans_await (
+              plan->loans, gst_slot_feed_get_oldest_owed (plan->feed), 0))) {
+    if (!gst_slot_feed_hand_back (plan->feed, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+arm (GstCaptureThread *self, GError **error)
+{
+  self->epoch = G_MAXINT64;
+  return gst_slot_feed_arm (self->plan.feed, error);
+}
+
+/* A card starts with all of its ring. The run may end meanwhile. */
+static gboolean
+recall_slots (GstCaptureThread *self, GError **error)
+{
+  const GstCapturePlan *plan = &self->plan;
+  GTimeSpan waited = 0;
+
+  for (guint i = 0; i < plan->ring->shared.n_slots && !self->ended;) {
+    if (gst_slot_loans_await (plan->loans, i, PATIENCE)) {
+      i++;
+      waited = 0;
+    } else if (gst_cl_fifo_get_level (plan->backlog, NULL) == 0) {
+      waited += PATIENCE;
+    }
+    if (waited > RECALL_DEADLINE) {
+      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
+          "zero-copy=true: the card cannot be armed again after its overrun, "
+          "as downstream keeps a slot: have it let go of its buffers, or unset "
+          "zero-copy");
+      return FALSE;
+    }
+    self->ended = g_atomic_int_get (&self->stop_requested) ||
+        g_atomic_int_get (&self->finish_requested);
+  }
+  return TRUE;
+}
+
+static GstLossCause
+get_cause_of_overrun (const GstCaptureThread *self)
+{
+  if (self->plan.loans)
+    return GST_LOSS_SLOTS_KEPT;
+  return self->plan.card->functions.post ? GST_LOSS_NO_ROOM
+                                         : GST_LOSS_OVERWRITTEN;
+}
+
 /* A loss without a count takes up one record number, so that the jump shows. */
 static gboolean
-note_loss (GstCaptureThread *self, gint64 n_lost, GError **error)
+note_overrun (GstCaptureThread *self, gint64 n_lost, GError **error)
 {
   const gboolean counted = n_lost > 0;
-  GstBacklogItem loss = { GST_BACKLOG_LOSS, .first = self->next_record };
-  const guint64 skipped = take_numbers (self, counted ? n_lost : 1);
+  const guint64 first = self->next_record;
+  const gint64 skipped = (gint64) take_numbers (self, counted ? n_lost : 1);
 
   self->ended |= !self->plan.skip_losses || (!counted && self->finishing);
   if (self->ended || !counted)
-    disarm (self);
+    gst_slot_feed_disarm (self->plan.feed);
   if (!complete_all_transfers (self, error))
     return FALSE;
 
-  loss.count = counted ? (gint64) skipped : GST_CARD_UNCOUNTED;
-  gst_backlog_push (self->plan.backlog, &loss);
-  return self->ended || self->armed || arm (self, error);
+  add_loss (self, first, counted ? skipped : GST_CARD_UNCOUNTED,
+      get_cause_of_overrun (self));
+  if (counted)
+    return TRUE;
+
+  close_loss (self);
+  return (!self->plan.loans || recall_slots (self, error)) &&
+      (self->ended || arm (self, error));
+}
+
+static gboolean
+has_room_in_backlog (const GstCaptureThread *self)
+{
+  return gst_cl_fifo_get_level (self->plan.backlog, NULL) +
+      self->transfers.length <
+      self->plan.backlog_slots;
+}
+
+static GTimeSpan
+choose_timeout (const GstCaptureThread *self)
+{
+  if (self->transfers.length > 0)
+    return 0;
+  return gst_slot_feed_get_n_owed (self->plan.feed) > 0 ? LOAN_PATIENCE
+                                                        : PATIENCE;
 }
 
 /* Asks the card for the next slot.
@@ -205,21 +309,26 @@ static gboolean
 consult_card (GstCaptureThread *self, gboolean *idle, GError **error)
 {
   const GstCapturePlan *plan = &self->plan;
-  const gboolean sweeping = self->finishing && !plan->card->finish;
-  GstCardResult result = { .n_records = plan->layout.slot_records,
-    .n_lost = GST_CARD_UNCOUNTED };
-  const GstCardStatus status = plan->card->wait (plan->card_data,
-      sweeping || self->n_transfers > 0 ? 0 : PATIENCE, &result, error);
+  const gboolean sweeping = self->finishing && !plan->card->functions.finish;
+  const gint64 start = g_get_monotonic_time ();
+  GstFedSlot slot;
+  const GstCardStatus status =
+      gst_slot_feed_next (plan->feed, choose_timeout (self), &slot, error);
 
   *idle = status == GST_CARD_TIMEOUT;
+  if (sweeping) {
+    self->time_left -= g_get_monotonic_time () - start;
+    self->ended |= *idle ? self->time_left <= 0 : --self->slots_left == 0;
+  }
+
   switch (status) {
     case GST_CARD_FULL:
-      self->ended |= sweeping && --self->slots_left == 0;
-      return begin_transfer (self, &result, error);
+      return has_room_in_backlog (self)
+          ? take_slot (self, &slot, error)
+          : note_overrun (self, slot.result.n_records, error);
     case GST_CARD_OVERRUN:
-      return note_loss (self, result.n_lost, error);
+      return note_overrun (self, slot.result.n_lost, error);
     case GST_CARD_TIMEOUT:
-      self->ended |= sweeping;
       return TRUE;
     case GST_CARD_END:
       self->ended = TRUE;
@@ -230,61 +339,86 @@ consult_card (GstCaptureThread *self, gboolean *idle, GError **error)
 }
 
 static gboolean
-can_take_slot (const GstCaptureThread *self)
+can_consult_card (const GstCaptureThread *self)
+{
+  const GstSlotFeed *feed = self->plan.feed;
+
+  return gst_slot_feed_has_slot (feed) &&
+      !(self->transfers.length > 0 && gst_slot_feed_blocks_queue (feed)) &&
+      (has_room_in_backlog (self) || gst_slot_feed_is_unverifiable (feed));
+}
+
+/* The loop. */
+
+static void
+await_downstream (GstCaptureThread *self)
 {
   const GstCapturePlan *plan = &self->plan;
 
-  return self->n_transfers < plan->layout.ring_slots &&
-      gst_cl_fifo_get_level (plan->backlog, NULL) + self->n_transfers <
-      plan->layout.backlog_slots;
+  if (!self->was_full && plan->on_full)
+    plan->on_full (plan->user_data);
+  self->was_full = TRUE;
+
+  if (plan->loans)
+    gst_slot_loans_await (
+        plan->loans, gst_slot_feed_get_oldest_owed (plan->feed), PATIENCE);
+  else
+    gst_cl_fifo_wait_room (plan->backlog, PATIENCE);
 }
 
 /* Waking costs a thread, and those downstream, more than a slot does. After a
- * rest they deal with several at once. The ring has to be large for that. */
+ * rest they deal with several at once. The ring has to be large for that, and
+ * the card must leave its slots alone. */
 static void
-rest (const GstCaptureLayout *layout)
+rest (const GstCapturePlan *plan)
 {
+  const GstCardRing *ring = &plan->ring->shared;
   const guint64 time =
-      (guint64) layout->ring_slots * layout->slot_size / REST_RING_BYTES;
+      (guint64) ring->n_slots * ring->slot_size / REST_RING_BYTES;
 
-  if (time >= MIN_REST)
+  if (time >= MIN_REST && plan->card->functions.post)
     g_usleep (MIN (time, MAX_REST));
+}
+
+static void
+begin_finishing (GstCaptureThread *self)
+{
+  const GstOpenCard *card = self->plan.card;
+
+  self->finishing = TRUE;
+  /* One more than the ring, to learn of an overflow behind it. */
+  self->slots_left = self->plan.ring->shared.n_slots + 1;
+  self->time_left = SWEEP_TIME;
+  if (card->functions.finish)
+    card->functions.finish (card->data);
 }
 
 static gboolean
 step (GstCaptureThread *self, GError **error)
 {
-  const GstCapturePlan *plan = &self->plan;
-  const gboolean has_room = can_take_slot (self);
+  const gboolean consulting = can_consult_card (self);
   gboolean idle = TRUE;
 
-  if (!self->finishing && g_atomic_int_get (&self->finish_requested)) {
-    self->finishing = TRUE;
-    /* One more than the ring, to learn of an overflow behind it. */
-    self->slots_left = plan->layout.ring_slots + 1;
-    if (plan->card->finish)
-      plan->card->finish (plan->card_data);
-  }
+  if (!self->finishing && g_atomic_int_get (&self->finish_requested))
+    begin_finishing (self);
 
-  if (has_room) {
-    if (!consult_card (self, &idle, error))
-      return FALSE;
-  } else if (self->n_transfers == 0) {
-    if (!self->was_full && plan->on_full)
-      plan->on_full (plan->user_data);
-    self->was_full = TRUE;
-    gst_cl_fifo_wait_room (plan->backlog, PATIENCE);
-  }
+  if (consulting && !consult_card (self, &idle, error))
+    return FALSE;
+  if (!consulting && self->transfers.length == 0)
+    await_downstream (self);
+  if (idle && has_room_in_backlog (self))
+    close_loss (self);
 
   /* A transfer is short, so with one under way that is what is waited for. */
-  if (self->n_transfers == 0 ||
-      !gst_cl_fence_wait (get_oldest_fence (self), idle ? PATIENCE : 0))
-    return TRUE;
-  if (!complete_transfer (self, error))
+  const gboolean arrived = self->transfers.length > 0 &&
+      gst_cl_fence_wait (get_oldest_fence (self), idle ? PATIENCE : 0);
+
+  if ((arrived && !complete_transfer (self, error)) ||
+      !hand_back_slots (self, error))
     return FALSE;
 
-  if (has_room && idle && self->n_transfers == 0)
-    rest (&plan->layout);
+  if (arrived && consulting && idle && self->transfers.length == 0)
+    rest (&self->plan);
   return TRUE;
 }
 
@@ -298,13 +432,9 @@ capture (gpointer data)
   while (healthy && !self->ended && !g_atomic_int_get (&self->stop_requested))
     healthy = step (self, &end.error);
 
-  if (!healthy && !end.error)
-    end.error = g_error_new_literal (GST_RESOURCE_ERROR,
-        GST_RESOURCE_ERROR_FAILED, "The card failed without saying why");
-
-  disarm (self);
-  complete_all_transfers (self, end.error ? NULL : &end.error);
-  gst_backlog_push (self->plan.backlog, &end);
+  gst_slot_feed_disarm (self->plan.feed);
+  complete_all_transfers (self, healthy ? &end.error : NULL);
+  push_item (self, &end);
   return NULL;
 }
 
@@ -314,7 +444,6 @@ gst_capture_thread_start (const GstCapturePlan *plan)
   GstCaptureThread *self = g_new0 (GstCaptureThread, 1);
 
   self->plan = *plan;
-  self->transfers = g_new0 (Transfer, plan->layout.ring_slots);
   self->thread = g_thread_new ("capture", capture, self);
   return self;
 }
@@ -330,6 +459,5 @@ gst_capture_thread_free (GstCaptureThread *self)
 {
   g_atomic_int_set (&self->stop_requested, TRUE);
   g_thread_join (self->thread);
-  g_free (self->transfers);
   g_free (self);
 }

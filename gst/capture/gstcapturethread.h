@@ -4,27 +4,30 @@
  * back once that transfer has completed. Downstream can never block it: with a
  * full backlog it only leaves the card to its own memory.
  *
+ * Under zero-copy a slot is lent instead, and handed back when it returns.
+ *
  * Thread safe. */
 
 #pragma once
 
 #include "gstbacklog.h"
-#include "gsthostring.h"
+#include "gstslotfeed.h"
 
 typedef struct _GstCaptureThread GstCaptureThread;
 
 /* All of it must outlive the thread. */
 typedef struct {
-  const GstCard *card;
-  gpointer card_data; /* attached to the ring */
-  GstHostRing *ring;
+  const GstOpenCard *card;
+  GstCaptureRing *ring;
+  GstSlotFeed *feed;
+  GstSlotLoans *loans; /* (nullable): for zero-copy */
   GstClFifo *backlog;
-  GstCaptureLayout layout;
+  guint backlog_slots;
   guint64 n_records;    /* record numbers in the run; 0 is endless */
   gboolean skip_losses; /* else the first loss ends the run */
 
-  /* (nullable): called on the thread, the first time that the backlog is full
-   */
+  /* (nullable): called on the thread, the first time that downstream leaves it
+   * no room */
   void (*on_full) (gpointer user_data);
   gpointer user_data;
 } GstCapturePlan;

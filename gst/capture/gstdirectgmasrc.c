@@ -2,7 +2,8 @@
 
 #include "gstdirectgmasrc.h"
 
-#include "gstcapture.h"
+#include "gstcaptureaccount.h"
+#include "gstopencard.h"
 #include "opencl/gstclbinding.h"
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordreport.h"
@@ -12,25 +13,18 @@
  * takes it off again, since a record is due as soon as it is there. */
 #define SINK_DEADLINE (20 * GST_MSECOND)
 
-typedef struct {
-  const gchar *transport;
-  guint64 records;
-  guint64 records_lost;
-  guint64 overruns;
-  guint64 backlog_peak; /* once the capture is gone */
-} Stats;
-
 struct _GstDirectGmaSrc {
   GstPushSrc parent;
 
   GstClBinding binding;
+  GstCaptureAccount account;
   GstRecordBarrier *barrier;
   gint was_paused;         /* atomic: the sinks have to preroll again */
   GThread *pausing_thread; /* atomic */
 
   /* Under the object lock. */
   GstCaptureSettings settings;
-  Stats stats;
+  guint64 backlog_peak; /* once the capture is gone */
   GstCapture
       *capture; /* from start to stop; their thread and create need no lock */
 
@@ -103,7 +97,10 @@ arm (GstDirectGmaSrc *self)
 
   self->armed = TRUE;
   self->armed_at = g_get_monotonic_time ();
-  gst_capture_arm (self->capture, announce_full_backlog, self);
+  gst_capture_arm (self->capture,
+      gst_capture_get_facts (self->capture)->zero_copy ? NULL
+                                                       : announce_full_backlog,
+      self);
   return TRUE;
 }
 
@@ -136,64 +133,27 @@ static GstPadProbeReturn
 records_leave (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   GstDirectGmaSrc *self = data;
-  const GstBuffer *buffer = GST_PAD_PROBE_INFO_BUFFER (info);
 
-  GST_OBJECT_LOCK (self);
-  self->stats.records +=
-      GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
-  GST_OBJECT_UNLOCK (self);
-
+  gst_capture_account_add_records (
+      &self->account, GST_PAD_PROBE_INFO_BUFFER (info));
   self->after_loss = FALSE;
   gst_cl_fifo_drop (gst_capture_get_backlog (self->capture));
   return GST_PAD_PROBE_OK;
 }
 
-/* Returns: (transfer full): the loss in words */
-static gchar *
-announce_loss (GstDirectGmaSrc *self, const GstBacklogItem *loss)
-{
-  const gboolean counted = loss->count != GST_CARD_UNCOUNTED;
-  g_autofree gchar *count = counted
-      ? g_strdup_printf ("%" G_GINT64_FORMAT, loss->count)
-      : g_strdup ("An unknown number of");
-
-  GST_OBJECT_LOCK (self);
-  self->stats.records_lost += counted ? loss->count : 1;
-  self->stats.overruns++;
-  GST_OBJECT_UNLOCK (self);
-
-  self->after_loss = TRUE;
-  gst_record_report_structure (self,
-      gst_structure_new ("records-lost", "first", G_TYPE_UINT64, loss->first,
-          "count", G_TYPE_INT64, loss->count, NULL));
-  return g_strdup_printf (
-      "%s records were lost in an overrun, from record %" G_GUINT64_FORMAT
-      ": the card had no room left. Raise backlog, or speed up what is "
-      "downstream",
-      count, loss->first);
-}
-
+/* Under zero-copy, a card that is armed again needs its whole ring back. */
 static void
-announce_end (GstDirectGmaSrc *self)
+skip_loss (GstDirectGmaSrc *self, const GstBacklogItem *loss)
 {
-  const gdouble seconds =
-      (gdouble) MAX (g_get_monotonic_time () - self->armed_at, 1) /
-      G_TIME_SPAN_SECOND;
-  const guint64 record_size = gst_record_info_get_size (
-      &gst_capture_get_card_settings (self->capture)->info);
+  g_autofree gchar *text = gst_capture_account_add_loss (&self->account, loss);
 
-  GST_OBJECT_LOCK (self);
-  const Stats stats = self->stats;
-  GST_OBJECT_UNLOCK (self);
+  gst_record_report_warning (self, "%s", text);
+  self->after_loss = TRUE;
+  if (loss->cause == GST_LOSS_SLOTS_KEPT && loss->count == GST_CARD_UNCOUNTED) {
+    g_autoptr (GstQuery) drain = gst_query_new_drain ();
 
-  gst_record_report_info (self,
-      "Delivered %" G_GUINT64_FORMAT
-      " records to %s in %.2f s, at %.3f GB/s; lost %" G_GUINT64_FORMAT
-      "; the backlog peaked at %.1f MiB",
-      stats.records, gst_cl_binding_get_context (&self->binding)->device.name,
-      seconds, (gdouble) (stats.records * record_size) / seconds / 1e9,
-      stats.records_lost,
-      (gdouble) gst_capture_get_backlog_peak (self->capture) / (1 << 20));
+    gst_pad_peer_query (GST_BASE_SRC_PAD (self), drain);
+  }
 }
 
 /* The application may tear the pipeline down as soon as it sees the error, so
@@ -210,7 +170,8 @@ fail (GstDirectGmaSrc *self, const GstBacklogItem *item)
   if (item->error) {
     gst_record_report_error (self, item->error);
   } else {
-    g_autofree gchar *text = announce_loss (self, item);
+    g_autofree gchar *text =
+        gst_capture_account_add_loss (&self->account, item);
 
     GST_ELEMENT_ERROR (self, RESOURCE, READ,
         ("%s, or set on-overrun=skip to go on", text), (NULL));
@@ -231,21 +192,23 @@ gst_direct_gma_src_create (GstPushSrc *source, GstBuffer **buffer)
 
   /* What ends the run stays in the backlog, so that it outlasts a flush. */
   while ((item = gst_cl_fifo_peek (backlog, GST_CL_FIFO_FOREVER))) {
-    if (item->kind == GST_BACKLOG_RECORDS) {
+    gst_capture_unpack (self->capture, item);
+    if (item->buffer) {
       *buffer = offer_records (self, item);
       return GST_FLOW_OK;
     }
     if (item->error ||
         (item->kind == GST_BACKLOG_LOSS &&
-            !gst_capture_skips_losses (self->capture)))
+            !gst_capture_get_facts (self->capture)->skips_losses))
       return fail (self, item);
     if (item->kind == GST_BACKLOG_END) {
-      announce_end (self);
+      gst_capture_account_close (&self->account, self->capture,
+          gst_cl_binding_get_context (&self->binding)->device.name,
+          g_get_monotonic_time () - self->armed_at);
       return GST_FLOW_EOS;
     }
 
-    g_autofree gchar *text = announce_loss (self, item);
-    gst_record_report_warning (self, "%s", text);
+    skip_loss (self, item);
     gst_cl_fifo_drop (backlog);
   }
   return GST_FLOW_FLUSHING;
@@ -310,7 +273,7 @@ gst_direct_gma_src_get_caps (GstBaseSrc *source, GstCaps *filter)
   GST_OBJECT_LOCK (self);
   g_autoptr (GstCaps) caps = self->capture
       ? gst_record_info_to_caps (
-            &gst_capture_get_card_settings (self->capture)->info, NULL)
+            &gst_capture_get_facts (self->capture)->info, NULL)
       : gst_static_pad_template_get_caps (&src_template);
   GST_OBJECT_UNLOCK (self);
 
@@ -361,29 +324,32 @@ gst_direct_gma_src_query (GstBaseSrc *source, GstQuery *query)
 
 /* States. */
 
-static GstCapture *
-create_capture (GstDirectGmaSrc *self, GError **error)
+static GstCaptureSettings
+copy_settings (GstDirectGmaSrc *self)
 {
-  g_autoptr (GstClPool) pool = gst_cl_pool_new (
-      gst_cl_binding_get_context (&self->binding), GST_ELEMENT (self));
-
-  g_auto (GstCaptureSettings) settings = { NULL };
+  GstCaptureSettings settings;
 
   GST_OBJECT_LOCK (self);
   gst_capture_settings_copy (&settings, &self->settings);
   GST_OBJECT_UNLOCK (self);
+  return settings;
+}
 
-  g_autoptr (GstCapture) capture = gst_capture_new (pool, &settings, error);
-  if (!capture)
-    return NULL;
+/* It has to be there before the neighbours look for one. */
+static gboolean
+offer_context_of_card (GstDirectGmaSrc *self)
+{
+  g_auto (GstCaptureSettings) settings = copy_settings (self);
+  g_autoptr (GError) error = NULL;
+  cl_context context = gst_open_card_create_context (&settings, &error);
 
-  if (settings.transport == GST_CAPTURE_TRANSPORT_AUTO)
-    gst_record_report_info (self,
-        "Using transport=host, not DirectGMA: card=%s only writes to host "
-        "memory",
-        settings.card);
-
-  return g_steal_pointer (&capture);
+  if (context) {
+    gst_cl_binding_offer (&self->binding, context, &error);
+    clReleaseContext (context);
+  }
+  if (error)
+    gst_record_report_error (self, error);
+  return error == NULL;
 }
 
 static gboolean
@@ -391,17 +357,17 @@ gst_direct_gma_src_start (GstBaseSrc *source)
 {
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
   g_autoptr (GError) error = NULL;
-  GstCapture *capture = create_capture (self, &error);
+  g_auto (GstCaptureSettings) settings = copy_settings (self);
+  g_autoptr (GstClPool) pool = gst_cl_pool_new (
+      gst_cl_binding_get_context (&self->binding), GST_ELEMENT (self));
+  GstCapture *capture = gst_capture_new (pool, &settings, &error);
 
   if (!capture) {
     gst_record_report_error (self, error);
     return FALSE;
   }
 
-  const gchar *warning = gst_capture_get_card_settings (capture)->warning;
-  if (warning)
-    gst_record_report_warning (self, "%s", warning);
-
+  gst_capture_account_open (&self->account, capture);
   self->armed = FALSE;
   self->has_failed = FALSE;
   self->after_loss = FALSE;
@@ -409,36 +375,8 @@ gst_direct_gma_src_start (GstBaseSrc *source)
 
   GST_OBJECT_LOCK (self);
   self->capture = capture;
-  self->stats = (Stats){ .transport = "host" };
   GST_OBJECT_UNLOCK (self);
   return TRUE;
-}
-
-/* Tells what a stop without EOS leaves behind. */
-static void
-announce_remains (GstDirectGmaSrc *self, GstClFifo *backlog)
-{
-  const GstBacklogItem *item;
-  guint64 dropped = 0;
-
-  for (; (item = gst_cl_fifo_peek (backlog, 0)); gst_cl_fifo_drop (backlog)) {
-    g_autofree gchar *loss =
-        item->kind == GST_BACKLOG_LOSS ? announce_loss (self, item) : NULL;
-
-    if (item->buffer)
-      dropped += GST_BUFFER_OFFSET_END (item->buffer) -
-          GST_BUFFER_OFFSET (item->buffer);
-    else if (loss || item->error)
-      gst_record_report_warning (
-          self, "%s", loss ? loss : item->error->message);
-  }
-  if (dropped > 0)
-    gst_record_report_warning (self,
-        "Stopped with %" G_GUINT64_FORMAT
-        " records still in the backlog, which are dropped with "
-        "all that the card holds: to keep them, end with EOS (gst-launch-1.0 "
-        "-e)",
-        dropped);
 }
 
 static gboolean
@@ -449,12 +387,13 @@ gst_direct_gma_src_stop (GstBaseSrc *source)
   GST_OBJECT_LOCK (self);
   g_autoptr (GstCapture) capture = g_steal_pointer (&self->capture);
   if (capture)
-    self->stats.backlog_peak = gst_capture_get_backlog_peak (capture);
+    self->backlog_peak = gst_capture_get_backlog_peak (capture);
   GST_OBJECT_UNLOCK (self);
 
   if (capture && !self->has_failed) {
     gst_capture_abandon (capture);
-    announce_remains (self, gst_capture_get_backlog (capture));
+    gst_capture_account_add_remains (
+        &self->account, gst_capture_get_backlog (capture));
   }
   return TRUE;
 }
@@ -464,7 +403,10 @@ gst_direct_gma_src_change_state (GstElement *element, GstStateChange transition)
 {
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (element);
 
-  if (!gst_cl_binding_change_state (&self->binding, transition))
+  if (!gst_cl_binding_change_state (&self->binding, transition) ||
+      (transition == GST_STATE_CHANGE_NULL_TO_READY &&
+          !gst_cl_binding_get_context (&self->binding) &&
+          !offer_context_of_card (self)))
     return GST_STATE_CHANGE_FAILURE;
   if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED) {
     g_atomic_int_set (&self->was_paused, TRUE);
@@ -485,9 +427,10 @@ static GstStructure *
 make_stats (GstDirectGmaSrc *self)
 {
   GST_OBJECT_LOCK (self);
-  Stats stats = self->stats;
-  if (self->capture)
-    stats.backlog_peak = gst_capture_get_backlog_peak (self->capture);
+  const GstCaptureAccount stats = self->account;
+  const guint64 backlog_peak = self->capture
+      ? gst_capture_get_backlog_peak (self->capture)
+      : self->backlog_peak;
   GST_OBJECT_UNLOCK (self);
 
   GstStructure *structure =
@@ -495,7 +438,7 @@ make_stats (GstDirectGmaSrc *self)
   gst_structure_set (structure, "transport", G_TYPE_STRING,
       stats.transport ? stats.transport : "", "records-lost", G_TYPE_UINT64,
       stats.records_lost, "overruns", G_TYPE_UINT64, stats.overruns,
-      "backlog-peak", G_TYPE_UINT64, stats.backlog_peak, NULL);
+      "backlog-peak", G_TYPE_UINT64, backlog_peak, NULL);
   return structure;
 }
 
@@ -591,6 +534,7 @@ static void
 gst_direct_gma_src_init (GstDirectGmaSrc *self)
 {
   gst_cl_binding_init (&self->binding, GST_ELEMENT (self));
+  self->account.element = GST_ELEMENT (self);
   self->barrier = gst_record_barrier_new ();
   gst_capture_settings_init (&self->settings);
 

@@ -4,8 +4,6 @@
 
 #include "records/gstrecordreport.h"
 
-#define DEVICE_VARIABLE "GST_CL_DEVICE"
-
 void
 gst_cl_binding_init (GstClBinding *self, GstElement *element)
 {
@@ -25,7 +23,7 @@ gst_cl_binding_make_device_pspec (void)
 {
   return g_param_spec_string ("device", "Device",
       "OpenCL device: an index, 'gpu', 'cpu' or part of a name. By default a "
-      "neighbour's, else " DEVICE_VARIABLE ", else the best GPU",
+      "neighbour's, else " GST_CL_DEVICE_VARIABLE ", else the best GPU",
       NULL, G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS);
 }
 
@@ -124,11 +122,10 @@ adopt_context (GstClBinding *self, const GstClDevice *device)
   return context != NULL;
 }
 
+/* Takes @context, which is NULL if it could not be made. */
 static gboolean
-publish_context (GstClBinding *self, const GstClDevice *device, GError **error)
+publish_context (GstClBinding *self, GstClContext *context)
 {
-  GstClContext *context = gst_cl_context_new (device, error);
-
   if (!context)
     return FALSE;
   bind_context (self, context);
@@ -150,31 +147,26 @@ bind_explicit (GstClBinding *self, const gchar *wish, GError **error)
   if (self->context && self->context->device.id == device.id)
     return TRUE;
   return adopt_context (self, &device) ||
-      publish_context (self, &device, error);
+      publish_context (self, gst_cl_context_new (&device, error));
 }
 
 static gboolean
 bind_default (GstClBinding *self, GError **error)
 {
-  const gchar *wish = g_getenv (DEVICE_VARIABLE);
   GstClDevice device;
+  gboolean named;
 
   if (adopt_context (self, NULL) || self->context)
     return TRUE;
 
-  if (wish && !*wish)
-    wish = NULL;
-  if (!gst_cl_device_choose (&device, wish, error)) {
-    if (wish)
-      g_prefix_error (error, DEVICE_VARIABLE ": ");
+  if (!gst_cl_device_choose_default (&device, &named, error))
     return FALSE;
-  }
-  if (!wish && !device.is_gpu)
+  if (!named && !device.is_gpu)
     gst_record_report_warning (self->element,
         "There is no OpenCL GPU, so the work runs on %s: install the GPU's "
         "OpenCL driver, or set device=cpu if this is intended",
         device.name);
-  return publish_context (self, &device, error);
+  return publish_context (self, gst_cl_context_new (&device, error));
 }
 
 gboolean
@@ -200,6 +192,23 @@ gst_cl_binding_change_state (GstClBinding *self, GstStateChange transition)
   if (error)
     gst_record_report_error (self->element, error);
   return error == NULL;
+}
+
+gboolean
+gst_cl_binding_offer (GstClBinding *self, cl_context handle, GError **error)
+{
+  GstClDevice device;
+  cl_device_id id;
+
+  if (self->context || adopt_context (self, NULL))
+    return TRUE;
+
+  const cl_int status =
+      clGetContextInfo (handle, CL_CONTEXT_DEVICES, sizeof id, &id, NULL);
+  return gst_cl_check (status, "Asking a context for its one device", error) &&
+      gst_cl_device_describe (&device, id, error) &&
+      publish_context (
+          self, gst_cl_context_new_wrapped (handle, &device, error));
 }
 
 GstClContext *

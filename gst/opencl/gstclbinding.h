@@ -35,6 +35,11 @@ void gst_cl_binding_get_device (GstClBinding *self, GValue *value);
 gboolean gst_cl_binding_change_state (
     GstClBinding *self, GstStateChange transition);
 
+/* Call at NULL to READY, after that. Publishes a context that was made
+ * elsewhere, unless the element or its neighbours already have one. */
+gboolean gst_cl_binding_offer (
+    GstClBinding *self, cl_context handle, GError **error);
+
 /* Returns: (transfer none): the context, from READY to PAUSED until NULL */
 GstClContext *gst_cl_binding_get_context (GstClBinding *self);
 

@@ -154,6 +154,23 @@ gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
   return TRUE;
 }
 
+gboolean
+gst_cl_device_choose_default (
+    GstClDevice *device, gboolean *named, GError **error)
+{
+  const gchar *wish = g_getenv (GST_CL_DEVICE_VARIABLE);
+
+  if (wish && !*wish)
+    wish = NULL;
+  if (named)
+    *named = wish != NULL;
+  if (gst_cl_device_choose (device, wish, error))
+    return TRUE;
+  if (wish)
+    g_prefix_error (error, GST_CL_DEVICE_VARIABLE ": ");
+  return FALSE;
+}
+
 guint
 gst_cl_device_get_launch_records (const GstClDevice *device, guint64 traffic)
 {

@@ -6,6 +6,8 @@
 
 #include "gstclerror.h"
 
+#define GST_CL_DEVICE_VARIABLE "GST_CL_DEVICE"
+
 typedef struct {
   cl_device_id id;
   gchar name[256];
@@ -25,6 +27,11 @@ gboolean gst_cl_device_describe (
  * best GPU, else whatever there is. */
 gboolean gst_cl_device_choose (
     GstClDevice *device, const gchar *wish, GError **error);
+
+/* Takes what GST_CL_DEVICE names, else the best GPU, else whatever there is.
+ * @named: (out) (optional): the variable named it */
+gboolean gst_cl_device_choose_default (
+    GstClDevice *device, gboolean *named, GError **error);
 
 /* How many records one launch should take, if each makes a kernel read and
  * write @traffic bytes. A launch that runs for much over 2 ms would hold up the

@@ -9,6 +9,10 @@ typedef struct {
   gsize base;        /* where the memory's maxsize bytes start in the block */
   GstClFence *fence;
 
+  /* Of wrapped memory, whose block is not the pool's. */
+  GDestroyNotify notify;
+  gpointer user_data;
+
   GMutex lock;
   GstClBlock *mapping; /* the copy on the host, while there are maps */
   guint n_maps;
@@ -179,8 +183,14 @@ gst_cl_allocator_free (GstAllocator *allocator, GstMemory *memory)
 {
   GstClMemory *self = (GstClMemory *) memory;
 
-  if (!memory->parent)
+  if (self->notify) {
+    clReleaseMemObject (self->block->handle);
+    gst_object_unref (self->block->pool);
+    g_free (self->block);
+    self->notify (self->user_data);
+  } else if (!memory->parent) {
     gst_cl_block_release (self->block);
+  }
   g_clear_pointer (&self->fence, gst_cl_fence_unref);
   g_mutex_clear (&self->lock);
   g_free (self);
@@ -212,6 +222,25 @@ gst_cl_memory_new (GstClPool *pool, gsize size, GError **error)
       gst_cl_pool_acquire (pool, GST_CL_BLOCK_DEVICE, size, error);
 
   return block ? wrap_block (block, NULL, 0, size) : NULL;
+}
+
+GstMemory *
+gst_cl_memory_new_wrapped (GstClPool *pool, cl_mem handle, gsize size,
+    gpointer user_data, GDestroyNotify notify, GError **error)
+{
+  if (!gst_cl_check (clRetainMemObject (handle), "clRetainMemObject", error)) {
+    notify (user_data);
+    return NULL;
+  }
+
+  const GstClBlock block = { gst_object_ref (pool), handle, size };
+  GstClMemory *self = (GstClMemory *) wrap_block (
+      g_memdup2 (&block, sizeof block), NULL, 0, size);
+
+  GST_MINI_OBJECT_FLAG_SET (self, GST_MEMORY_FLAG_READONLY);
+  self->notify = notify;
+  self->user_data = user_data;
+  return &self->memory;
 }
 
 gboolean

@@ -17,6 +17,12 @@
  * its shares are freed */
 GstMemory *gst_cl_memory_new (GstClPool *pool, gsize size, GError **error);
 
+/* Wraps the first @size bytes of @handle, and retains it. @notify gets
+ * @user_data once the memory and all its shares are freed, or if this fails.
+ * Returns: (transfer full): read-only memory */
+GstMemory *gst_cl_memory_new_wrapped (GstClPool *pool, cl_mem handle,
+    gsize size, gpointer user_data, GDestroyNotify notify, GError **error);
+
 /* Returns: TRUE if kernels of @context can use @memory, of any type, in place
  */
 gboolean gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context);

@@ -5,7 +5,7 @@
 
 #include "benchmark.h"
 
-#include "gstclrecords.h"
+#include "clrecords/gstclrecords.h"
 
 #define GPU_RECORDS 20000
 #define CPU_RECORDS 4000

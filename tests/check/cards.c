@@ -5,26 +5,62 @@
 
 #include "capture/cards/gstsimmemory.h"
 #include "capture/gstcapturelayout.h"
+#include "capture/gstcardoptions.h"
+#include "capture/gstcardregistry.h"
 #include "expect.h"
 
 #define MIB (G_GUINT64_CONSTANT (1) << 20)
 
+static gboolean
+is_present (void)
+{
+  return TRUE;
+}
+
 GST_START_TEST (test_registry)
 {
-  const GstCard *sim = gst_card_find ("sim", NULL);
   g_autoptr (GError) error = NULL;
   static GstCard card;
+  GstCard found;
 
-  card = *sim;
+  expect_ok (gst_card_find ("sim", &card, &error));
   expect_refusal (gst_card_register (&card, &error), "already");
+  card.name = "a/twin";
+  expect_refusal (gst_card_register (&card, &error), "choose a word");
   card.name = "twin";
   card.version++;
   expect_refusal (gst_card_register (&card, &error), "version");
   card.version--;
   expect_ok (gst_card_register (&card, &error));
-  fail_unless (gst_card_find ("twin", NULL) == &card);
-  expect_refusal (gst_card_find ("other", &error), "sim, twin");
-  expect_refusal (gst_card_find ("auto", &error), "card=sim");
+  expect_ok (gst_card_find ("twin", &found, &error));
+  fail_unless (found.name == card.name && found.wait == card.wait);
+  expect_refusal (gst_card_find ("other", &found, &error), "sim, twin");
+  expect_refusal (gst_card_find ("auto", &found, &error), "card=sim");
+
+  card.probe = is_present;
+  expect_ok (gst_card_find ("auto", &found, &error));
+  assert_equals_string (found.name, "twin");
+}
+GST_END_TEST
+
+GST_START_TEST (test_card_from_an_older_header_lacks_the_newer_functions)
+{
+  g_autoptr (GError) error = NULL;
+  static GstCard card;
+  GstCard found;
+
+  expect_ok (gst_card_find ("sim", &card, &error));
+  card.name = "older";
+  card.size = offsetof (GstCard, close);
+  expect_refusal (gst_card_register (&card, &error), "size");
+  card.size = offsetof (GstCard, check);
+  expect_ok (gst_card_register (&card, &error));
+  expect_ok (gst_card_find ("older", &found, &error));
+  fail_unless (found.wait && !found.check && !found.create_context);
+
+  found.name = "endless";
+  found.stop = NULL;
+  expect_refusal (gst_card_register (&found, &error), "stop and close");
 }
 GST_END_TEST
 
@@ -115,58 +151,84 @@ static const GstClDevice large = { .memory_size = 8192 * MIB,
 static const GstClDevice small = { .memory_size = 512 * MIB,
   .max_buffer_size = 128 * MIB };
 
-static GstCardSettings
+static GstOpenCard
 make_card (guint length, guint channels)
 {
-  return (GstCardSettings){ .info = { gst_record_format_from_name ("S16LE"),
-                                length, channels } };
+  GstOpenCard card = { .settings.padded_length = length,
+    .info = { gst_record_format_from_name ("S16LE"), length, channels } };
+
+  fail_unless (gst_card_find ("sim", &card.functions, NULL));
+  return card;
+}
+
+static GstCaptureLayout layout;
+
+static gboolean
+plan (const GstOpenCard *card, const GstClDevice *device, guint slot_records,
+    const gchar *backlog, GError **error)
+{
+  return gst_capture_layout_plan (&layout, card, device,
+      &(GstCaptureSettings){
+          .records_per_buffer = slot_records, .backlog = (gchar *) backlog },
+      error);
 }
 
 GST_START_TEST (test_layout_defaults)
 {
-  GstCardSettings card = make_card (30000, 1);
-  GstCaptureLayout layout;
+  GstOpenCard card = make_card (30000, 1);
 
-  fail_unless (gst_capture_layout_plan (&layout, &card, &large, 0, NULL, NULL));
+  fail_unless (plan (&card, &large, 0, NULL, NULL));
   expect_equal (layout.slot_records, 80);
-  expect_equal (layout.slot_size, 4800000);
-  expect_equal (layout.backlog_slots, 223); /* in 1G */
+  expect_equal (gst_capture_layout_get_slot_size (&layout), 4800000);
+  expect_equal (gst_capture_layout_get_backlog_slots (&layout), 223); /* 1G */
   fail_unless (layout.ring_slots >= 4);
 
-  fail_unless (gst_capture_layout_plan (&layout, &card, &small, 0, NULL, NULL));
-  expect_equal (layout.backlog_slots, 27); /* in a quarter of the device */
+  /* In a quarter of the device. */
+  fail_unless (plan (&card, &small, 0, NULL, NULL));
+  expect_equal (gst_capture_layout_get_backlog_slots (&layout), 27);
 
-  fail_unless (gst_capture_layout_plan (&layout, &card, &large, 0, "1M", NULL));
+  fail_unless (plan (&card, &large, 0, "1M", NULL));
   expect_equal (layout.slot_records, 8);
-  expect_equal (layout.backlog_slots, 2);
+  expect_equal (gst_capture_layout_get_backlog_slots (&layout), 2);
 
-  card.max_slots = 3;
-  card.max_slot_size = 200000;
-  fail_unless (gst_capture_layout_plan (&layout, &card, &large, 0, NULL, NULL));
+  card.settings.max_slots = 3;
+  card.settings.max_slot_size = 200000;
+  fail_unless (plan (&card, &large, 0, NULL, NULL));
   expect_equal (layout.slot_records, 3);
   expect_equal (layout.ring_slots, 3);
+
+  card.settings.padded_length = 50000;
+  fail_unless (plan (&card, &large, 0, NULL, NULL));
+  expect_equal (layout.slot_records, 2);
+}
+GST_END_TEST
+
+GST_START_TEST (test_slots_without_hand_back_are_as_large_as_fit)
+{
+  GstOpenCard card = make_card (30000, 1);
+
+  card.functions.post = NULL;
+  card.settings.max_slots = 2;
+  fail_unless (plan (&card, &large, 0, NULL, NULL));
+  expect_equal (layout.slot_records, 128 * MIB / 60000);
+  expect_equal (layout.ring_slots, 2);
+
+  fail_unless (plan (&card, &large, 0, "12000000", NULL));
+  expect_equal (layout.slot_records, 100);
 }
 GST_END_TEST
 
 GST_START_TEST (test_layouts_that_do_not_fit)
 {
-  const GstCardSettings card = make_card (30000, 1);
-  const GstCardSettings huge = make_card (1 << 24, 64);
+  const GstOpenCard card = make_card (30000, 1);
+  const GstOpenCard huge = make_card (1 << 24, 64);
   g_autoptr (GError) error = NULL;
-  GstCaptureLayout layout;
 
+  expect_refusal (plan (&card, &large, 80, "9599999", &error), "two slots");
+  expect_refusal (plan (&card, &small, 0, "1G", &error), "512M");
   expect_refusal (
-      gst_capture_layout_plan (&layout, &card, &large, 80, "9599999", &error),
-      "two slots");
-  expect_refusal (
-      gst_capture_layout_plan (&layout, &card, &small, 0, "1G", &error),
-      "512M");
-  expect_refusal (
-      gst_capture_layout_plan (&layout, &card, &large, 1 << 20, NULL, &error),
-      "at most 35791 records");
-  expect_refusal (
-      gst_capture_layout_plan (&layout, &huge, &small, 0, NULL, &error),
-      "2147483648 bytes");
+      plan (&card, &large, 1 << 20, NULL, &error), "at most 35791 records");
+  expect_refusal (plan (&huge, &small, 0, NULL, &error), "2147483648 bytes");
 }
 GST_END_TEST
 
@@ -216,10 +278,13 @@ cards_suite (void)
   TCase *tcase = suite_add_case (suite, "cards");
 
   tcase_add_test (tcase, test_registry);
+  tcase_add_test (
+      tcase, test_card_from_an_older_header_lacks_the_newer_functions);
   tcase_add_test (tcase, test_options);
   tcase_add_test (tcase, test_wrong_options);
   tcase_add_test (tcase, test_sizes);
   tcase_add_test (tcase, test_layout_defaults);
+  tcase_add_test (tcase, test_slots_without_hand_back_are_as_large_as_fit);
   tcase_add_test (tcase, test_layouts_that_do_not_fit);
   tcase_add_test (tcase, test_sim_memory_keeps_what_it_has_room_for);
   return suite;

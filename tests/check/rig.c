@@ -4,7 +4,7 @@
 
 #include "rig.h"
 
-#include "gstclrecords.h"
+#include "clrecords/gstclrecords.h"
 #include "opencl/gstclbinding.h"
 
 static gpointer

@@ -4,7 +4,7 @@
 
 #include "scriptedcard.h"
 
-#include "capture/gstcard.h"
+#include "clrecords/gstcard.h"
 #include "expect.h"
 
 #define N_SLOTS 4
@@ -26,7 +26,7 @@ typedef struct {
   GThread *thread;
 
   guint width;
-  const GstCardSlot *slots;
+  const GstCardRing *ring;
   gdouble times[N_SLOTS][MAX_SLOT_RECORDS];
   guint n_posted, n_filled; /* since the start */
   guint64 next_record;
@@ -83,28 +83,27 @@ card_configure (gpointer card, GstCardSettings *settings, GError **error)
 
   expect (self->phase == OPEN, "configure out of order");
   self->phase = CONFIGURED;
-  self->width = settings->info.length * settings->info.channels;
-  settings->info.format = gst_record_format_from_name ("S16LE");
+  self->width = settings->length * settings->channels;
+  settings->flags = GST_CARD_HOST_MEMORY;
   settings->max_slots = N_SLOTS;
   return note (self, "configure", error);
 }
 
 static gboolean
-card_attach (
-    gpointer card, const GstCardSlot *slots, guint n_slots, GError **error)
+card_attach (gpointer card, const GstCardRing *ring, GError **error)
 {
   Card *self = card;
 
   expect (self->phase == CONFIGURED, "attach out of order");
-  expect (n_slots == N_SLOTS && slots->n_records <= MAX_SLOT_RECORDS,
+  expect (ring->n_slots == N_SLOTS && ring->slot_records <= MAX_SLOT_RECORDS,
       "not the ring that the card asked for");
   self->phase = IDLE;
-  self->slots = slots;
+  self->ring = ring;
   return note (self, "attach", error);
 }
 
 static gboolean
-card_post (gpointer card, guint index, GError **error)
+card_post (gpointer card, guint index, guint32 marker, GError **error)
 {
   Card *self = card;
 
@@ -116,8 +115,8 @@ card_post (gpointer card, guint index, GError **error)
   self->phase = MAX (self->phase, POSTING);
 
   /* From the end, which a transfer still under way would reach last. */
-  gint16 *samples = (gint16 *) self->slots[index].data;
-  for (gsize i = (gsize) self->slots->n_records * self->width; i > 0; i--)
+  gint16 *samples = (gint16 *) self->ring->slots[index].data;
+  for (gsize i = (gsize) self->ring->slot_records * self->width; i > 0; i--)
     samples[i - 1] = -1;
   return note (self, "post", error);
 }
@@ -137,7 +136,7 @@ static GstCardStatus
 fill_slot (Card *self, guint count, GstCardResult *result)
 {
   const guint index = self->n_filled++ % N_SLOTS;
-  gint16 *sample = (gint16 *) self->slots[index].data;
+  gint16 *sample = (gint16 *) self->ring->slots[index].data;
 
   for (guint i = 0; i < count; i++, self->next_record++) {
     self->times[index][i] = (gdouble) self->next_record / 1000;
@@ -177,7 +176,7 @@ card_wait (
   switch (next_letter (self)) {
     case 'F':
     case '*':
-      return fill_slot (self, self->slots->n_records, result);
+      return fill_slot (self, self->ring->slot_records, result);
     case 's':
       return fill_slot (self, 1, result);
     case '0':
@@ -243,8 +242,8 @@ static gpointer
 register_cards (gpointer unused)
 {
   static const GstCard scripted = { GST_CARD_VERSION, sizeof (GstCard),
-    "scripted", card_open, card_configure, card_attach, card_post, card_start,
-    card_wait, card_finish, card_stop, card_close };
+    "scripted", card_open, card_configure, card_attach, card_start, card_stop,
+    card_close, card_post, card_wait, .finish = card_finish };
   static GstCard abrupt;
   g_autoptr (GError) error = NULL;
 

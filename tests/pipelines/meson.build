@@ -17,8 +17,9 @@ if is_disabler(python) or not launcher.found()
   subdir_done()
 endif
 
-pipeline_depends = [plugin, spy_layer]
+pipeline_depends = [plugin, spy_layer, alazar_stand_in]
 pipeline_env = test_env + {
+  'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -40,6 +41,7 @@ if sanitized and get_option('b_sanitize').contains('address')
 endif
 
 foreach name : [
+  'alazar',
   'branches',
   'device_use',
   'driver_failures',

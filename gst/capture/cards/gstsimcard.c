@@ -1,152 +1,64 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* The simulator's options and set-up. Its engine does the running. */
+
 #include "gstsimcard.h"
 
-#include "gstsimmemory.h"
-#include "gstsimsignal.h"
+#include "gstsimengine.h"
+#include "gstsimvendor.h"
+#include "records/gstrecordinfo.h"
+#include "records/gstrecordreport.h"
 
 #define DEFAULT_RATE 1000
 #define MAX_RATE 1e9
 
-/* What a filled slot holds. */
 typedef struct {
-  guint64 first;
-  guint count;
-} Content;
-
-typedef struct {
-  gdouble rate; /* 0: a trigger whenever there is room */
+  GstSimSetup setup;
   guint64 fifo_size;
   guint64 max_slots;
-  GstSimSignal *signal;
-  guint64 fifo_records;
-  guint64 limit;
+  guint64 first_marker;
 
-  const GstCardSlot *slots;
-  guint n_slots;
-  guint slot_records;
-  Content *contents;
-  gdouble *times; /* [slot][record] */
-  GThread *thread;
-
-  GMutex lock;
-  GCond changed;
-  gboolean running;
-  gint64 start_time;
-  GstSimMemory memory;
-  GError *failure;
-  guint64 reported; /* the records that `wait` has given, or told of as lost */
-
-  /* Each slot passes these four stages in turn. They count slots since the
-   * start, so that slot n is at n % n_slots. */
-  guint64 posted, claimed, filled, collected;
+  GstSimVendor vendor;
+  GstSimEngine *engine;
 } Sim;
-
-/* Catches up with the clock. That is done before every change of the room, so
- * whether a record is lost does not depend on when this card's thread runs.
- * Call with the lock. */
-static void
-take_triggers (Sim *self)
-{
-  const guint64 in_slots = (self->posted - self->claimed) * self->slot_records;
-
-  if (!self->running)
-    return;
-
-  if (self->rate == 0) {
-    gst_sim_memory_trigger (&self->memory,
-        self->memory.triggered - self->memory.held + in_slots, in_slots);
-  } else {
-    const gdouble seconds =
-        (gdouble) (g_get_monotonic_time () - self->start_time) /
-        G_TIME_SPAN_SECOND;
-
-    gst_sim_memory_trigger (&self->memory, (guint64) (seconds * self->rate) + 1,
-        in_slots + self->fifo_records);
-  }
-}
-
-/* Sleeps until a slot might be filled. Call with the lock. */
-static void
-await_triggers (Sim *self)
-{
-  const GstSimMemory *memory = &self->memory;
-
-  if (self->rate == 0 || self->posted == self->claimed ||
-      memory->triggered == memory->limit) {
-    g_cond_wait (&self->changed, &self->lock);
-    return;
-  }
-
-  const guint64 last =
-      MIN (memory->triggered - memory->held + self->slot_records,
-          memory->limit) -
-      1;
-  const gdouble due = (gdouble) last / self->rate * G_TIME_SPAN_SECOND;
-
-  g_cond_wait_until (&self->changed, &self->lock,
-      self->start_time + (gint64) MIN (due + 1, 0x1p60));
-}
-
-static gboolean
-fill_slot (Sim *self, guint index, GError **error)
-{
-  const Content *content = &self->contents[index];
-
-  for (guint i = 0; self->times && i < content->count; i++)
-    self->times[(gsize) index * self->slot_records + i] =
-        (gdouble) (content->first + i) / self->rate;
-  return gst_sim_signal_write (
-      self->signal, &self->slots[index], content->first, content->count, error);
-}
-
-static gpointer
-run_card (gpointer card)
-{
-  Sim *self = card;
-
-  g_mutex_lock (&self->lock);
-  while (self->running && !self->failure) {
-    const guint index = self->claimed % self->n_slots;
-    Content content = { 0 };
-    GError *error = NULL;
-
-    take_triggers (self);
-    if (self->claimed < self->posted)
-      content.count = gst_sim_memory_take (
-          &self->memory, self->slot_records, &content.first);
-    if (content.count == 0) {
-      await_triggers (self);
-      continue;
-    }
-
-    self->contents[index] = content;
-    self->claimed++;
-    g_mutex_unlock (&self->lock);
-
-    const gboolean written = fill_slot (self, index, &error);
-
-    g_mutex_lock (&self->lock);
-    self->filled += written;
-    self->failure = error;
-    g_cond_broadcast (&self->changed);
-  }
-  g_mutex_unlock (&self->lock);
-  return NULL;
-}
 
 static void
 sim_close (gpointer card)
 {
   Sim *self = card;
 
-  g_clear_pointer (&self->signal, gst_sim_signal_free);
-  gst_sim_memory_clear (&self->memory);
-  g_mutex_clear (&self->lock);
-  g_cond_clear (&self->changed);
-  g_free (self->contents);
-  g_free (self->times);
+  g_clear_pointer (&self->engine, gst_sim_engine_free);
+  g_clear_pointer (&self->setup.port, gst_sim_port_free);
+  g_clear_pointer (&self->setup.signal, gst_sim_signal_free);
+  gst_sim_vendor_clear (&self->vendor);
   g_free (self);
+}
+
+static gboolean
+read_options (Sim *self, GstCardOptions *options, GError **error)
+{
+  GstSimSetup *setup = &self->setup;
+
+  setup->kind = gst_sim_kind_choose (options, error);
+  if (!setup->kind ||
+      !gst_card_options_get_number (
+          options, "rate", 0, MAX_RATE, &setup->rate, error) ||
+      !gst_card_options_get_size (options, "fifo", &self->fifo_size, error) ||
+      !gst_card_options_get_count (
+          options, "slots", 2, G_MAXUINT16, &self->max_slots, error) ||
+      !gst_card_options_get_count (options, "first-marker", 0, G_MAXUINT32,
+          &self->first_marker, error) ||
+      !gst_card_options_get_count (
+          options, "fail-at", 0, GST_RECORD_MAX_NUMBER, &setup->fail_at, error))
+    return FALSE;
+
+  if (setup->rate == 0 && !setup->kind->hands_back)
+    return gst_record_refuse_setting (error,
+        "rate=0 waits for slots, but kind=%s has no hand-back: set a rate",
+        setup->kind->name);
+
+  setup->signal = gst_sim_signal_new (options, error);
+  return setup->signal != NULL;
 }
 
 static gpointer
@@ -154,18 +66,10 @@ sim_open (GstCardOptions *options, GError **error)
 {
   Sim *self = g_new0 (Sim, 1);
 
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->changed);
-  self->rate = DEFAULT_RATE;
-
-  if (gst_card_options_get_number (
-          options, "rate", 0, MAX_RATE, &self->rate, error) &&
-      gst_card_options_get_size (options, "fifo", &self->fifo_size, error) &&
-      gst_card_options_get_count (
-          options, "slots", 2, G_MAXUINT16, &self->max_slots, error))
-    self->signal = gst_sim_signal_new (options, error);
-
-  if (!self->signal)
+  self->setup.rate = DEFAULT_RATE;
+  self->setup.fail_at = G_MAXUINT64;
+  self->first_marker = 1;
+  if (!read_options (self, options, error))
     g_clear_pointer (&self, sim_close);
   return self;
 }
@@ -174,146 +78,108 @@ static gboolean
 sim_configure (gpointer card, GstCardSettings *settings, GError **error)
 {
   Sim *self = card;
+  GstSimSetup *setup = &self->setup;
 
-  if (!gst_sim_signal_configure (self->signal, settings, error))
+  if (!gst_sim_signal_configure (setup->signal, settings, error))
     return FALSE;
 
-  settings->max_slots = self->max_slots;
-  settings->waits = self->rate == 0;
-  self->fifo_records =
-      self->fifo_size / gst_record_info_get_size (&settings->info);
-  self->limit =
+  gst_sim_kind_configure (setup->kind, settings);
+  if (self->max_slots > 0)
+    settings->max_slots = self->max_slots;
+  if (setup->rate == 0)
+    settings->flags |= GST_CARD_WAITS;
+  settings->first_marker = setup->first_marker = self->first_marker;
+  setup->limit =
       settings->n_records > 0 ? settings->n_records : GST_RECORD_MAX_NUMBER;
   return TRUE;
 }
 
 static gboolean
-sim_attach (
-    gpointer card, const GstCardSlot *slots, guint n_slots, GError **error)
+sim_allocate (gpointer card, GstCardRing *ring, GError **error)
 {
   Sim *self = card;
 
-  self->slots = slots;
-  self->n_slots = n_slots;
-  self->slot_records = slots[0].n_records;
-  self->contents = g_new0 (Content, n_slots);
-  if (self->rate > 0)
-    self->times = g_new0 (gdouble, (gsize) n_slots * self->slot_records);
-
-  for (guint i = 0; i < n_slots; i++)
-    gst_sim_signal_prepare (self->signal, &slots[i]);
-  return TRUE;
+  if (gst_sim_vendor_allocate (&self->vendor, ring, error))
+    return TRUE;
+  gst_sim_vendor_clear (&self->vendor);
+  return FALSE;
 }
 
 static gboolean
-sim_post (gpointer card, guint index, GError **error)
+sim_attach (gpointer card, const GstCardRing *ring, GError **error)
 {
   Sim *self = card;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GstSimSetup *setup = &self->setup;
 
-  g_return_val_if_fail (index == self->posted % self->n_slots, FALSE);
+  setup->ring = ring;
+  setup->fifo_records =
+      self->fifo_size / (ring->slot_size / ring->slot_records);
+  setup->port = gst_sim_port_new (ring, error);
+  if (!setup->port)
+    return FALSE;
 
-  take_triggers (self);
-  if (self->posted++ == self->claimed || self->rate == 0)
-    g_cond_broadcast (&self->changed);
+  for (guint i = 0;
+       gst_sim_signal_is_still (setup->signal) && i < ring->n_slots; i++) {
+    gst_sim_signal_write_still (setup->signal,
+        gst_sim_port_get_records (setup->port, i), ring->slot_size);
+    if (!gst_sim_port_send (setup->port, i, ring->slot_size, error))
+      return FALSE;
+  }
+  self->engine = gst_sim_engine_new (setup);
   return TRUE;
 }
 
 static gboolean
 sim_start (gpointer card, GError **error)
 {
-  Sim *self = card;
-
-  gst_sim_memory_init (&self->memory, self->limit);
-  self->start_time = g_get_monotonic_time ();
-  self->running = TRUE;
-  self->thread = g_thread_try_new ("simcard", run_card, self, error);
-  return self->thread != NULL;
+  return gst_sim_engine_start (((Sim *) card)->engine, error);
 }
 
-static GstCardStatus
-report_loss (Sim *self, guint64 next, GstCardResult *result)
+static void
+sim_stop (gpointer card)
 {
-  result->n_lost = (gint64) (next - self->reported);
-  self->reported = next;
-  return GST_CARD_OVERRUN;
+  gst_sim_engine_stop (((Sim *) card)->engine);
 }
 
-/* Call with the lock. */
-static GstCardStatus
-collect (Sim *self, GstCardResult *result, GError **error)
+static gboolean
+sim_post (gpointer card, guint index, guint32 marker, GError **error)
 {
-  const GstSimMemory *memory = &self->memory;
-
-  if (self->collected < self->filled) {
-    const guint index = self->collected % self->n_slots;
-    const Content *content = &self->contents[index];
-
-    if (content->first > self->reported)
-      return report_loss (self, content->first, result);
-
-    result->n_records = content->count;
-    result->times =
-        self->times ? self->times + (gsize) index * self->slot_records : NULL;
-    self->reported += content->count;
-    self->collected++;
-    return GST_CARD_FULL;
-  }
-
-  if (self->failure) {
-    g_propagate_error (error, g_error_copy (self->failure));
-    return GST_CARD_ERROR;
-  }
-
-  if (memory->triggered < memory->limit || memory->held > 0 ||
-      self->filled < self->claimed)
-    return GST_CARD_TIMEOUT;
-  return self->reported < memory->limit
-      ? report_loss (self, memory->limit, result)
-      : GST_CARD_END;
+  gst_sim_engine_post (((Sim *) card)->engine, index, marker);
+  return TRUE;
 }
 
 static GstCardStatus
 sim_wait (
     gpointer card, GTimeSpan timeout, GstCardResult *result, GError **error)
 {
-  Sim *self = card;
-  const gint64 deadline = g_get_monotonic_time () + timeout;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  GstCardStatus status;
+  return gst_sim_engine_wait (((Sim *) card)->engine, timeout, result, error);
+}
 
-  do {
-    status = collect (self, result, error);
-  } while (status == GST_CARD_TIMEOUT && timeout > 0 &&
-      g_cond_wait_until (&self->changed, &self->lock, deadline));
-  return status;
+static GstCardStatus
+sim_check (
+    gpointer card, guint64 n_slots, GstCardResult *result, GError **error)
+{
+  return gst_sim_engine_check (((Sim *) card)->engine, n_slots, error);
 }
 
 static void
 sim_finish (gpointer card)
 {
-  Sim *self = card;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  take_triggers (self);
-  self->memory.limit = self->memory.triggered;
-  g_cond_broadcast (&self->changed);
+  gst_sim_engine_finish (((Sim *) card)->engine);
 }
 
-static void
-sim_stop (gpointer card)
+static gboolean
+sim_mark (gpointer card, guint index, guint32 value, GError **error)
 {
-  Sim *self = card;
+  return gst_sim_port_mark (((Sim *) card)->setup.port, index, value, error);
+}
 
-  g_mutex_lock (&self->lock);
-  self->running = FALSE;
-  g_cond_broadcast (&self->changed);
-  g_mutex_unlock (&self->lock);
+static cl_context
+sim_create_context (GstCardOptions *options, GError **error)
+{
+  const GstSimKind *kind = gst_sim_kind_choose (options, NULL);
 
-  g_clear_pointer (&self->thread, g_thread_join);
-  g_clear_error (&self->failure);
-  self->posted = self->claimed = self->filled = self->collected = 0;
-  self->reported = 0;
+  return kind && kind->allocates ? gst_sim_vendor_create_context (error) : NULL;
 }
 
 const GstCard gst_sim_card = {
@@ -323,10 +189,14 @@ const GstCard gst_sim_card = {
   .open = sim_open,
   .configure = sim_configure,
   .attach = sim_attach,
-  .post = sim_post,
   .start = sim_start,
-  .wait = sim_wait,
-  .finish = sim_finish,
   .stop = sim_stop,
   .close = sim_close,
+  .post = sim_post,
+  .wait = sim_wait,
+  .check = sim_check,
+  .finish = sim_finish,
+  .mark = sim_mark,
+  .allocate = sim_allocate,
+  .create_context = sim_create_context,
 };

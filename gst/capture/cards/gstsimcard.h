@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* card=sim: a simulated card, with its own clock and thread. It has hand-back,
- * and counts its losses exactly. */
+/* card=sim: a simulated card of any kind, with its own clock and thread. */
 
 #pragma once
 
-#include "capture/gstcard.h"
+#include "clrecords/gstcard.h"
 
 extern const GstCard gst_sim_card;

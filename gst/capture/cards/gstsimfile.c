@@ -46,10 +46,10 @@ gst_sim_file_free (GstSimFile *self)
 }
 
 gboolean
-gst_sim_file_configure (
-    GstSimFile *self, GstCardSettings *settings, GError **error)
+gst_sim_file_configure (GstSimFile *self, const GstRecordInfo *info,
+    gchar **warning, GError **error)
 {
-  self->record_size = gst_record_info_get_size (&settings->info);
+  self->record_size = gst_record_info_get_size (info);
 
   if (self->size < self->record_size)
     return gst_record_refuse_setting (error,
@@ -59,7 +59,7 @@ gst_sim_file_configure (
         self->name, self->size, self->record_size);
 
   if (self->size % self->record_size != 0)
-    settings->warning = g_strdup_printf (
+    *warning = g_strdup_printf (
         "%s ends with %" G_GUINT64_FORMAT
         " bytes left over, less than a record of %" G_GUINT64_FORMAT
         ": it is truncated or not bare S16LE, or length or channels is wrong",

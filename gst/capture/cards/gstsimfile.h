@@ -6,16 +6,17 @@
 
 #pragma once
 
-#include "capture/gstcard.h"
+#include "records/gstrecordinfo.h"
 
 typedef struct _GstSimFile GstSimFile;
 
 GstSimFile *gst_sim_file_open (const gchar *path, GError **error);
 void gst_sim_file_free (GstSimFile *self);
 
-/* Fails unless the file holds at least one record of the settings' shape. */
-gboolean gst_sim_file_configure (
-    GstSimFile *self, GstCardSettings *settings, GError **error);
+/* Fails unless the file holds at least one record of @info's shape.
+ * @warning: (out) (transfer full): is set if there is one */
+gboolean gst_sim_file_configure (GstSimFile *self, const GstRecordInfo *info,
+    gchar **warning, GError **error);
 
 /* Reads @count records of the loop, from number @first. */
 gboolean gst_sim_file_read (

@@ -3,6 +3,7 @@
 #include "gstsimsignal.h"
 
 #include "gstsimfile.h"
+#include "records/gstrecordinfo.h"
 #include "records/gstrecordreport.h"
 
 #include <math.h>
@@ -108,29 +109,32 @@ gboolean
 gst_sim_signal_configure (
     GstSimSignal *self, GstCardSettings *settings, GError **error)
 {
-  settings->info.format = gst_record_format_from_name ("S16LE");
+  self->info = (GstRecordInfo){ gst_record_format_from_name (settings->format),
+    settings->length, settings->channels };
   if (self->file)
-    return gst_sim_file_configure (self->file, settings, error);
+    return gst_sim_file_configure (
+        self->file, &self->info, &settings->warning, error);
 
-  if (settings->info.sample_rate == 0)
-    settings->info.sample_rate = SAMPLE_RATE;
-  self->info = settings->info;
+  if (settings->sample_rate == 0)
+    settings->sample_rate = SAMPLE_RATE;
   if (self->signal == SIGNAL_PULSES)
     make_pulse_tables (self);
   return TRUE;
 }
 
-void
-gst_sim_signal_prepare (GstSimSignal *self, const GstCardSlot *slot)
+gboolean
+gst_sim_signal_is_still (const GstSimSignal *self)
 {
-  if (self->signal != SIGNAL_STILL)
-    return;
+  return self->signal == SIGNAL_STILL;
+}
 
-  const gsize size = slot->n_records * gst_record_info_get_size (&self->info);
+void
+gst_sim_signal_write_still (GstSimSignal *self, guint8 *data, gsize size)
+{
   for (gsize i = 0; i < size; i += sizeof (guint64)) {
     const guint64 bits = random_at (self->seed, self->n_prepared++);
 
-    memcpy (slot->data + i, &bits, MIN (size - i, sizeof bits));
+    memcpy (data + i, &bits, MIN (size - i, sizeof bits));
   }
 }
 
@@ -157,13 +161,13 @@ write_counter (gint16 *samples, guint width, guint64 record)
 }
 
 gboolean
-gst_sim_signal_write (GstSimSignal *self, const GstCardSlot *slot,
-    guint64 first, guint count, GError **error)
+gst_sim_signal_write (GstSimSignal *self, guint8 *data, guint64 first,
+    guint count, GError **error)
 {
-  gint16 *samples = (gint16 *) slot->data;
+  gint16 *samples = (gint16 *) data;
 
   if (self->file)
-    return gst_sim_file_read (self->file, slot->data, first, count, error);
+    return gst_sim_file_read (self->file, data, first, count, error);
 
   if (self->signal == SIGNAL_PULSES) {
     for (guint64 i = 0; i < (guint64) count * self->info.channels; i++)

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "capture/gstcard.h"
+#include "clrecords/gstcard.h"
 
 typedef struct _GstSimSignal GstSimSignal;
 
@@ -18,11 +18,14 @@ void gst_sim_signal_free (GstSimSignal *self);
 gboolean gst_sim_signal_configure (
     GstSimSignal *self, GstCardSettings *settings, GError **error);
 
-/* Call once for each slot, before any record is written to it. */
-void gst_sim_signal_prepare (GstSimSignal *self, const GstCardSlot *slot);
+/* Returns: TRUE if slots are filled once, and not for each record */
+gboolean gst_sim_signal_is_still (const GstSimSignal *self);
 
-/* Writes @count records, from number @first, to the start of @slot. */
-gboolean gst_sim_signal_write (GstSimSignal *self, const GstCardSlot *slot,
-    guint64 first, guint count, GError **error);
+/* Fills a slot once. */
+void gst_sim_signal_write_still (GstSimSignal *self, guint8 *data, gsize size);
+
+/* Writes @count records, from number @first. */
+gboolean gst_sim_signal_write (GstSimSignal *self, guint8 *data, guint64 first,
+    guint count, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstSimSignal, gst_sim_signal_free)

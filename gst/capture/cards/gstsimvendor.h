@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the simulator does as a vendor's library that owns the GPU's side: it
+ * makes the context, the queue and the slots. */
+
+#pragma once
+
+#include "clrecords/gstcard.h"
+
+typedef struct {
+  GPtrArray *slots;
+  cl_command_queue queue;
+} GstSimVendor;
+
+/* Returns: (transfer full): a context on the default device */
+cl_context gst_sim_vendor_create_context (GError **error);
+
+/* @self must be zeroed, and has to be cleared even if this fails. */
+gboolean gst_sim_vendor_allocate (
+    GstSimVendor *self, GstCardRing *ring, GError **error);
+void gst_sim_vendor_clear (GstSimVendor *self);

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstcaptureaccount.h"
+
+#include "clrecords/gstcard.h"
+#include "records/gstrecordreport.h"
+
+static guint64
+count_records (const GstBuffer *buffer)
+{
+  return GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
+}
+
+void
+gst_capture_account_open (GstCaptureAccount *self, const GstCapture *capture)
+{
+  const GstCaptureFacts *facts = gst_capture_get_facts (capture);
+
+  GST_OBJECT_LOCK (self->element);
+  self->transport = facts->transport;
+  self->records = self->records_lost = self->overruns = 0;
+  GST_OBJECT_UNLOCK (self->element);
+
+  for (guint i = 0; i < facts->notes->len; i++)
+    gst_record_report_info (
+        self->element, "%s", (const gchar *) facts->notes->pdata[i]);
+  for (guint i = 0; i < facts->warnings->len; i++)
+    gst_record_report_warning (
+        self->element, "%s", (const gchar *) facts->warnings->pdata[i]);
+}
+
+void
+gst_capture_account_add_records (
+    GstCaptureAccount *self, const GstBuffer *buffer)
+{
+  GST_OBJECT_LOCK (self->element);
+  self->records += count_records (buffer);
+  GST_OBJECT_UNLOCK (self->element);
+}
+
+gchar *
+gst_capture_account_add_loss (
+    GstCaptureAccount *self, const GstBacklogItem *loss)
+{
+  static const gchar *const causes[] = {
+    [GST_LOSS_NO_ROOM] = "the card had no room left. Raise backlog, or speed "
+                         "up what is downstream",
+    [GST_LOSS_SLOTS_KEPT] = "downstream kept all the card's slots. Unset "
+                            "zero-copy, or speed up what is downstream",
+    [GST_LOSS_OVERWRITTEN] =
+        "the card has no hand-back, and may have overwritten them. Raise "
+        "backlog if that was full; else keep every kernel shorter than a slot "
+        "takes to fill",
+  };
+  const gboolean counted = loss->count != GST_CARD_UNCOUNTED;
+  g_autofree gchar *count = counted
+      ? g_strdup_printf ("%" G_GINT64_FORMAT, loss->count)
+      : g_strdup ("An unknown number of");
+
+  GST_OBJECT_LOCK (self->element);
+  self->records_lost += counted ? loss->count : 1;
+  self->overruns++;
+  GST_OBJECT_UNLOCK (self->element);
+
+  gst_record_report_structure (self->element,
+      gst_structure_new ("records-lost", "first", G_TYPE_UINT64, loss->first,
+          "count", G_TYPE_INT64, loss->count, NULL));
+  return g_strdup_printf ("%s records were lost in an overrun, from record "
+                          "%" G_GUINT64_FORMAT ": %s",
+      count, loss->first, causes[loss->cause]);
+}
+
+void
+gst_capture_account_add_remains (GstCaptureAccount *self, GstClFifo *backlog)
+{
+  const GstBacklogItem *item;
+  guint64 dropped = 0;
+
+  for (; (item = gst_cl_fifo_peek (backlog, 0)); gst_cl_fifo_drop (backlog)) {
+    g_autofree gchar *loss = item->kind == GST_BACKLOG_LOSS
+        ? gst_capture_account_add_loss (self, item)
+        : NULL;
+
+    if (item->buffer)
+      dropped += count_records (item->buffer);
+    else if (loss || item->error)
+      gst_record_report_warning (
+          self->element, "%s", loss ? loss : item->error->message);
+  }
+  if (dropped > 0)
+    gst_record_report_warning (self->element,
+        "Stopped with %" G_GUINT64_FORMAT
+        " records still in the backlog, which are dropped with all that the "
+        "card holds: to keep them, end with EOS (gst-launch-1.0 -e)",
+        dropped);
+}
+
+void
+gst_capture_account_close (GstCaptureAccount *self, const GstCapture *capture,
+    const gchar *device, GTimeSpan time)
+{
+  const gdouble seconds = (gdouble) MAX (time, 1) / G_TIME_SPAN_SECOND;
+  const guint64 record_size =
+      gst_record_info_get_size (&gst_capture_get_facts (capture)->info);
+
+  GST_OBJECT_LOCK (self->element);
+  const GstCaptureAccount totals = *self;
+  GST_OBJECT_UNLOCK (self->element);
+
+  gst_record_report_info (self->element,
+      "Delivered %" G_GUINT64_FORMAT
+      " records to %s in %.2f s, at %.3f GB/s; lost %" G_GUINT64_FORMAT
+      "; the backlog peaked at %.1f MiB",
+      totals.records, device, seconds,
+      (gdouble) (totals.records * record_size) / seconds / 1e9,
+      totals.records_lost,
+      (gdouble) gst_capture_get_backlog_peak (capture) / (1 << 20));
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What directgmasrc has delivered and lost, and how it tells the user.
+ *
+ * Thread safe, through the element's object lock: call without it. */
+
+#pragma once
+
+#include "gstcapture.h"
+
+typedef struct {
+  GstElement *element;
+
+  const gchar *transport; /* (nullable) */
+  guint64 records;
+  guint64 records_lost;
+  guint64 overruns;
+} GstCaptureAccount;
+
+/* Starts anew, and posts what there is to know about @capture. */
+void gst_capture_account_open (
+    GstCaptureAccount *self, const GstCapture *capture);
+
+void gst_capture_account_add_records (
+    GstCaptureAccount *self, const GstBuffer *buffer);
+
+/* Posts the `records-lost` message.
+ * Returns: (transfer full): the loss in words */
+gchar *gst_capture_account_add_loss (
+    GstCaptureAccount *self, const GstBacklogItem *loss);
+
+/* Empties @backlog, and tells what a stop without EOS leaves behind there. */
+void gst_capture_account_add_remains (
+    GstCaptureAccount *self, GstClFifo *backlog);
+
+/* Posts the totals of a run that took @time microseconds. */
+void gst_capture_account_close (GstCaptureAccount *self,
+    const GstCapture *capture, const gchar *device, GTimeSpan time);

@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstcapturering.h"
+
+#define MARKER_WORDS (GST_CAPTURE_MARKER_STRIDE / sizeof (guint32))
+
+GstCaptureRing *
+gst_capture_ring_new_empty (
+    GstClPool *pool, const GstCaptureLayout *layout, GError **error)
+{
+  GstClContext *context = gst_cl_pool_get_context (pool);
+  g_autoptr (GstCaptureRing) self = g_new0 (GstCaptureRing, 1);
+
+  self->pool = gst_object_ref (pool);
+  self->shared = (GstCardRing){
+    .slots = g_new0 (GstCardSlot, layout->ring_slots),
+    .n_slots = layout->ring_slots,
+    .slot_records = layout->slot_records,
+    .slot_size = gst_capture_layout_get_slot_size (layout),
+    .context = context->handle,
+    .device = context->device.id,
+  };
+  self->queue = gst_cl_context_create_queue (context, error);
+  return self->queue ? g_steal_pointer (&self) : NULL;
+}
+
+void
+gst_capture_ring_free (GstCaptureRing *self)
+{
+  for (guint i = 0; i < self->shared.n_slots; i++)
+    g_clear_pointer (&self->shared.slots[i].memory, clReleaseMemObject);
+  g_clear_pointer (&self->bus_markers, clReleaseMemObject);
+  g_clear_pointer (&self->queue, clReleaseCommandQueue);
+  g_clear_pointer (&self->blocks, g_ptr_array_unref);
+  gst_object_unref (self->pool);
+  g_free (self->shared.slots);
+  g_free (self);
+}
+
+static GstMemory *
+copy_slot (GstClJob *job, cl_mem slot, gsize size, GError **error)
+{
+  GstMemory *memory = gst_cl_job_allocate (job, size, error);
+
+  return memory &&
+          gst_cl_job_copy (job, slot, 0,
+              gst_cl_memory_get_handle (memory, NULL), 0, size, error)
+      ? memory
+      : NULL;
+}
+
+GstClJob *
+gst_capture_ring_transfer (GstCaptureRing *self, guint index, gsize size,
+    GstMemory **memory, GError **error)
+{
+  const GstCardSlot *slot = &self->shared.slots[index];
+  g_autoptr (GstClJob) job = gst_cl_job_new (self->pool, self->queue);
+  GstMemory *copy = slot->data
+      ? gst_cl_job_upload (job, slot->data, size, error)
+      : copy_slot (job, slot->memory, size, error);
+
+  if (!copy || !gst_cl_job_commit (job, error))
+    return NULL;
+  *memory = gst_memory_ref (copy);
+  return g_steal_pointer (&job);
+}
+
+GstMemory *
+gst_capture_ring_lend (GstCaptureRing *self, guint index, gsize size,
+    GstSlotLoans *loans, GError **error)
+{
+  const GstCardSlot *slot = &self->shared.slots[index];
+  gpointer loan = gst_slot_loans_begin (loans, index, self->blocks);
+
+  return slot->data ? gst_memory_new_wrapped (GST_MEMORY_FLAG_READONLY,
+                          slot->data, size, 0, size, loan, gst_slot_loan_end)
+                    : gst_cl_memory_new_wrapped (self->pool, slot->memory, size,
+                          loan, gst_slot_loan_end, error);
+}
+
+gboolean
+gst_capture_ring_has_markers (const GstCaptureRing *self)
+{
+  return self->host_markers || self->bus_markers;
+}
+
+gboolean
+gst_capture_ring_reset_markers (
+    GstCaptureRing *self, guint32 value, GError **error)
+{
+  const guint n_slots = self->shared.n_slots;
+
+  if (self->host_markers) {
+    for (guint i = 0; i < n_slots; i++)
+      g_atomic_int_set (self->shared.slots[i].marker, value);
+    return TRUE;
+  }
+
+  /* A write, as a fill is a kernel and may wait behind a long one. */
+  g_autofree guint32 *words = g_new0 (guint32, n_slots * MARKER_WORDS);
+  for (guint i = 0; i < n_slots; i++)
+    words[i * MARKER_WORDS] = value;
+  return gst_cl_check (
+             clEnqueueWriteBuffer (self->queue, self->bus_markers, CL_TRUE, 0,
+                 (gsize) n_slots * GST_CAPTURE_MARKER_STRIDE, words, 0, NULL,
+                 NULL),
+             "Clearing the markers", error) &&
+      gst_cl_check (clFinish (self->queue), "clFinish", error);
+}
+
+gboolean
+gst_capture_ring_read_markers (
+    GstCaptureRing *self, guint32 *values, GError **error)
+{
+  const guint n_slots = self->shared.n_slots;
+
+  if (self->host_markers) {
+    for (guint i = 0; i < n_slots; i++)
+      values[i] = g_atomic_int_get (self->shared.slots[i].marker);
+    return TRUE;
+  }
+
+  g_autofree guint32 *words = g_new (guint32, n_slots * MARKER_WORDS);
+  if (!gst_cl_check (
+          clEnqueueReadBuffer (self->queue, self->bus_markers, CL_TRUE, 0,
+              (gsize) n_slots * GST_CAPTURE_MARKER_STRIDE, words, 0, NULL,
+              NULL),
+          "Reading the markers", error))
+    return FALSE;
+
+  for (guint i = 0; i < n_slots; i++)
+    values[i] = words[i * MARKER_WORDS];
+  return TRUE;
+}

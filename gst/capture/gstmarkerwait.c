@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstmarkerwait.h"
+
+/* For a wait to end once its marker is there, with and without certainty. */
+#define RELEASE_PATIENCE (500 * G_TIME_SPAN_MILLISECOND)
+#define CHANCE_PATIENCE (50 * G_TIME_SPAN_MILLISECOND)
+
+static gboolean
+enqueue (GstMarkerWait *self, guint index, guint32 value, GError **error)
+{
+  const GstCaptureRing *ring = self->ring;
+  cl_event event;
+
+  if (self->abandoned) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,
+        "The card cannot be armed again, as the GPU still waits for its "
+        "marker: start the pipeline anew");
+    return FALSE;
+  }
+  if (!gst_cl_check (
+          ring->bus.wait_signal (ring->queue, ring->shared.slots[index].memory,
+              value, 0, NULL, &event),
+          "clEnqueueWaitSignalAMD", error))
+    return FALSE;
+
+  self->index = index;
+  self->fence = gst_cl_fence_new (event, ring->queue);
+  return gst_cl_check (clFlush (ring->queue), "clFlush", error);
+}
+
+gboolean
+gst_marker_wait_for (GstMarkerWait *self, guint index, guint32 value,
+    GTimeSpan timeout, gboolean *reached, GError **error)
+{
+  if (!self->fence && !enqueue (self, index, value, error))
+    return FALSE;
+
+  *reached = gst_cl_fence_wait (self->fence, timeout);
+  if (!*reached)
+    return TRUE;
+  if (!gst_cl_fence_finish (self->fence, error))
+    return FALSE;
+  g_clear_pointer (&self->fence, gst_cl_fence_unref);
+  return TRUE;
+}
+
+/* The pending wait's own fence may have failed only because a question to the
+ * driver did, so a later command has to show that the queue is free. */
+static gboolean
+await_empty_queue (cl_command_queue queue, GTimeSpan timeout)
+{
+  cl_event event;
+
+  if (clEnqueueMarkerWithWaitList (queue, 0, NULL, &event) != CL_SUCCESS)
+    return FALSE;
+
+  g_autoptr (GstClFence) fence = gst_cl_fence_new (event, queue);
+  return clFlush (queue) == CL_SUCCESS && gst_cl_fence_wait (fence, timeout) &&
+      gst_cl_fence_finish (fence, NULL);
+}
+
+void
+gst_marker_wait_end (GstMarkerWait *self, const GstOpenCard *card)
+{
+  const GstCaptureRing *ring = self->ring;
+  g_autoptr (GError) error = NULL;
+
+  if (!self->fence)
+    return;
+
+  const gboolean released = card->functions.mark &&
+      card->functions.mark (card->data, self->index, G_MAXUINT32, &error);
+
+  if (!await_empty_queue (
+          ring->queue, released ? RELEASE_PATIENCE : CHANCE_PATIENCE)) {
+    self->abandoned = TRUE;
+    clRetainCommandQueue (ring->queue);
+    clRetainMemObject (ring->shared.slots[self->index].memory);
+  }
+  g_clear_pointer (&self->fence, gst_cl_fence_unref);
+}

@@ -1,0 +1,389 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstslotfeed.h"
+
+#include "gstmarkercount.h"
+#include "gstmarkerwait.h"
+
+/* Between two readings of the markers, in microseconds. */
+#define POLL_NAP 200
+
+/* A wait for a marker that is there ends well within the first. After the
+ * second, the marker is not coming. */
+#define MARKER_PATIENCE (50 * G_TIME_SPAN_MILLISECOND)
+#define MARKER_DEADLINE (10 * G_TIME_SPAN_SECOND)
+
+typedef enum {
+  SIGN_HOST_WAIT,
+  SIGN_HOST_AND_GPU_WAIT, /* the second orders the card's writes and our reads
+                           */
+  SIGN_POLLED_MARKER,
+  SIGN_GPU_WAIT,
+} Sign;
+
+struct _GstSlotFeed {
+  const GstCard *card;
+  const GstOpenCard *open;
+  GstCaptureRing *ring;
+  guint n_slots;
+  Sign sign;
+
+  gboolean armed;
+  guint64 posted;
+  guint64 taken; /* given to the caller, or passed over */
+
+  GstMarkerCount count;
+  guint32 *markers;
+  GstMarkerWait wait;
+
+  /* A slot that the card calls full, while its marker is awaited. */
+  GstCardResult promised;
+  gint64 promised_at; /* or 0 */
+};
+
+GstSlotFeed *
+gst_slot_feed_new (const GstOpenCard *card, GstCaptureRing *ring)
+{
+  GstSlotFeed *self = g_new0 (GstSlotFeed, 1);
+  const gboolean readable = gst_capture_ring_has_markers (ring);
+
+  self->card = &card->functions;
+  self->open = card;
+  self->wait.ring = self->ring = ring;
+  self->n_slots = ring->shared.n_slots;
+  self->markers = g_new (guint32, self->n_slots);
+
+  if (!self->card->wait)
+    self->sign = readable ? SIGN_POLLED_MARKER : SIGN_GPU_WAIT;
+  else if (!readable && gst_open_card_has (card, GST_CARD_AMD_MARKERS))
+    self->sign = SIGN_HOST_AND_GPU_WAIT;
+  return self;
+}
+
+void
+gst_slot_feed_free (GstSlotFeed *self)
+{
+  gst_marker_count_clear (&self->count);
+  g_free (self->markers);
+  g_free (self);
+}
+
+gboolean
+gst_slot_feed_is_unverifiable (const GstSlotFeed *self)
+{
+  return self->sign == SIGN_GPU_WAIT && !self->card->post;
+}
+
+gboolean
+gst_slot_feed_blocks_queue (const GstSlotFeed *self)
+{
+  return self->sign == SIGN_GPU_WAIT;
+}
+
+const gchar *
+gst_slot_feed_get_blind_spot (const GstSlotFeed *self)
+{
+  if (gst_slot_feed_is_unverifiable (self))
+    return "it has no hand-back and only AMD's markers, which cannot be read, "
+           "so a slot that it overwrites too soon looks like any other";
+  if (self->card->post && !self->card->wait && !self->card->check &&
+      !gst_open_card_has (self->open, GST_CARD_WAITS))
+    return "it has neither wait nor check, so it cannot tell of an overflow";
+  return NULL;
+}
+
+/* Markers. */
+
+static guint64
+get_unwrapped_marker (const GstSlotFeed *self, guint64 number)
+{
+  return (guint32) (self->open->settings.first_marker - 1) + number + 1;
+}
+
+/* The GPU waits for "at least", which 0 always is. */
+static guint32
+get_marker (const GstSlotFeed *self, guint64 number)
+{
+  const guint64 count = get_unwrapped_marker (self, number);
+
+  return self->sign == SIGN_GPU_WAIT ? (count - 1) % G_MAXUINT32 + 1 : count;
+}
+
+static gboolean
+clear_amd_marker (GstSlotFeed *self, guint index, GError **error)
+{
+  return gst_open_card_check (
+      self->card->mark (self->open->data, index, 0, error), error);
+}
+
+/* Only the first slot's can be tried, as its wait then stays pending. The wait
+ * for 0 lets the driver get going. */
+static gboolean
+refuse_stale_marker (GstSlotFeed *self, GError **error)
+{
+  gboolean reached;
+
+  if (!gst_marker_wait_for (
+          &self->wait, 0, 0, 10 * MARKER_PATIENCE, &reached, error))
+    return FALSE;
+  if (!reached) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
+        "The GPU is too busy to show whether AMD's markers are stale: start "
+        "the card while no long kernel runs");
+    return FALSE;
+  }
+
+  if (!gst_marker_wait_for (&self->wait, 0, get_marker (self, 0),
+          2 * MARKER_PATIENCE, &reached, error))
+    return FALSE;
+  if (reached)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
+        "AMD's markers are stale, so every slot would seem full, and this card "
+        "cannot clear them: reload the GPU's driver, or give the card a mark "
+        "function");
+  return !reached;
+}
+
+static gboolean
+reset_markers (GstSlotFeed *self, GError **error)
+{
+  const guint32 blank = self->open->settings.first_marker - 1;
+
+  if (self->sign == SIGN_POLLED_MARKER) {
+    gst_marker_count_init (&self->count, self->n_slots, blank);
+    return gst_capture_ring_reset_markers (self->ring, blank, error);
+  }
+  if (self->sign != SIGN_GPU_WAIT)
+    return TRUE;
+  if (!self->card->mark)
+    return refuse_stale_marker (self, error);
+
+  for (guint i = 0; i < self->n_slots; i++) {
+    if (!clear_amd_marker (self, i, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+read_markers (GstSlotFeed *self, GError **error)
+{
+  return gst_capture_ring_read_markers (self->ring, self->markers, error) &&
+      gst_marker_count_update (&self->count, self->markers, error);
+}
+
+static gboolean
+poll_markers (
+    GstSlotFeed *self, GTimeSpan timeout, gboolean *reached, GError **error)
+{
+  const gint64 deadline = g_get_monotonic_time () + timeout;
+
+  while (read_markers (self, error)) {
+    *reached = self->count.filled > self->taken;
+    if (*reached || g_get_monotonic_time () >= deadline)
+      return TRUE;
+    g_usleep (POLL_NAP);
+  }
+  return FALSE;
+}
+
+/* @reached: (out): the marker of the next slot has come */
+static gboolean
+await_marker (
+    GstSlotFeed *self, GTimeSpan timeout, gboolean *reached, GError **error)
+{
+  if (self->sign == SIGN_POLLED_MARKER)
+    return poll_markers (self, timeout, reached, error);
+
+  if (self->sign == SIGN_GPU_WAIT && !(self->card->post && self->card->mark) &&
+      get_unwrapped_marker (self, self->taken) > G_MAXUINT32) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "The card's markers are about to wrap, after which every slot would "
+        "seem full: start a new run, or raise records-per-buffer");
+    return FALSE;
+  }
+  return gst_marker_wait_for (&self->wait, self->taken % self->n_slots,
+      get_marker (self, self->taken), timeout, reached, error);
+}
+
+/* Arming and posting. */
+
+static gboolean
+post (GstSlotFeed *self, GError **error)
+{
+  const guint64 number = self->posted++;
+  const guint index = number % self->n_slots;
+  const guint32 marker = get_marker (self, number);
+
+  if (self->sign == SIGN_GPU_WAIT && self->card->mark &&
+      number >= self->n_slots &&
+      marker < get_marker (self, number - self->n_slots) &&
+      !clear_amd_marker (self, index, error))
+    return FALSE;
+  return gst_open_card_check (
+      self->card->post (self->open->data, index, marker, error), error);
+}
+
+gboolean
+gst_slot_feed_arm (GstSlotFeed *self, GError **error)
+{
+  self->posted = self->taken = 0;
+  self->promised_at = 0;
+  if (!reset_markers (self, error))
+    return FALSE;
+
+  self->armed = TRUE;
+  while (self->card->post && self->posted < self->n_slots) {
+    if (!post (self, error))
+      return FALSE;
+  }
+  return gst_open_card_check (
+      self->card->start (self->open->data, error), error);
+}
+
+void
+gst_slot_feed_disarm (GstSlotFeed *self)
+{
+  if (self->armed)
+    self->card->stop (self->open->data);
+  self->armed = FALSE;
+  gst_marker_wait_end (&self->wait, self->open);
+}
+
+gboolean
+gst_slot_feed_has_slot (const GstSlotFeed *self)
+{
+  return self->armed && (!self->card->post || self->posted > self->taken);
+}
+
+guint
+gst_slot_feed_get_n_owed (const GstSlotFeed *self)
+{
+  return self->armed && self->card->post
+      ? self->taken + self->n_slots - self->posted
+      : 0;
+}
+
+guint
+gst_slot_feed_get_oldest_owed (const GstSlotFeed *self)
+{
+  return self->posted % self->n_slots;
+}
+
+gboolean
+gst_slot_feed_hand_back (GstSlotFeed *self, GError **error)
+{
+  return post (self, error);
+}
+
+/* Waiting. */
+
+static GstCardStatus
+wait_on_both (
+    GstSlotFeed *self, GTimeSpan timeout, GstCardResult *result, GError **error)
+{
+  gboolean reached;
+
+  if (self->promised_at == 0) {
+    const GstCardStatus status =
+        self->card->wait (self->open->data, timeout, result, error);
+
+    if (status != GST_CARD_FULL)
+      return status;
+    self->promised = *result;
+    self->promised_at = g_get_monotonic_time ();
+  }
+
+  if (!await_marker (self, MARKER_PATIENCE, &reached, error))
+    return GST_CARD_ERROR;
+  if (reached) {
+    *result = self->promised;
+    self->promised_at = 0;
+    return GST_CARD_FULL;
+  }
+  if (g_get_monotonic_time () - self->promised_at < MARKER_DEADLINE)
+    return GST_CARD_TIMEOUT;
+
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+      "The card has filled a slot, but its marker never reached the GPU: check "
+      "the IOMMU, and that both are behind one PCIe switch");
+  return GST_CARD_ERROR;
+}
+
+/* The card is asked after the marker, so that no slot from beyond an overrun
+ * passes for one before it. */
+static GstCardStatus
+wait_on_markers (
+    GstSlotFeed *self, GTimeSpan timeout, GstCardResult *result, GError **error)
+{
+  GstCardStatus status = GST_CARD_TIMEOUT;
+  gboolean reached;
+
+  if (!await_marker (self, timeout, &reached, error))
+    return GST_CARD_ERROR;
+  if (self->card->check)
+    status = self->card->check (self->open->data, self->taken, result, error);
+
+  /* A card may tell of its end before its last slots have been taken. */
+  if (status == GST_CARD_END && !reached &&
+      !await_marker (self, MARKER_PATIENCE, &reached, error))
+    return GST_CARD_ERROR;
+  if (status == GST_CARD_OVERRUN || status == GST_CARD_ERROR || !reached)
+    return status == GST_CARD_FULL ? GST_CARD_TIMEOUT : status;
+
+  const guint64 intact = self->card->post || self->sign != SIGN_POLLED_MARKER
+      ? 0
+      : gst_marker_count_get_oldest_intact (&self->count);
+  if (intact <= self->taken)
+    return GST_CARD_FULL;
+
+  result->n_lost =
+      (gint64) (intact - self->taken) * self->ring->shared.slot_records;
+  self->taken = intact;
+  return GST_CARD_OVERRUN;
+}
+
+GstCardStatus
+gst_slot_feed_next (
+    GstSlotFeed *self, GTimeSpan timeout, GstFedSlot *slot, GError **error)
+{
+  const guint slot_records = self->ring->shared.slot_records;
+  GstCardResult *result = &slot->result;
+  GstCardStatus status;
+
+  *result = (GstCardResult){ slot_records, NULL, GST_CARD_UNCOUNTED };
+  if (self->sign == SIGN_HOST_WAIT)
+    status = self->card->wait (self->open->data, timeout, result, error);
+  else if (self->sign == SIGN_HOST_AND_GPU_WAIT)
+    status = wait_on_both (self, timeout, result, error);
+  else
+    status = wait_on_markers (self, timeout, result, error);
+
+  if (status != GST_CARD_FULL)
+    return gst_open_card_check ((guint) status < GST_CARD_ERROR, error)
+        ? status
+        : GST_CARD_ERROR;
+
+  if (result->n_records < 1 || result->n_records > slot_records) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "The card claims %u records in a slot of %u: its driver is at fault",
+        result->n_records, slot_records);
+    return GST_CARD_ERROR;
+  }
+  slot->number = self->taken++;
+  return GST_CARD_FULL;
+}
+
+gboolean
+gst_slot_feed_verify (
+    GstSlotFeed *self, guint64 number, gboolean *intact, GError **error)
+{
+  *intact = TRUE;
+  if (self->card->post || self->sign != SIGN_POLLED_MARKER)
+    return TRUE;
+  if (!read_markers (self, error))
+    return FALSE;
+
+  *intact = number >= gst_marker_count_get_oldest_intact (&self->count);
+  return TRUE;
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclbus.h"
+
+#define MEM_BUS_ADDRESSABLE ((cl_mem_flags) 1 << 30)
+#define MEM_EXTERNAL_PHYSICAL ((cl_mem_flags) 1 << 31)
+
+static gboolean
+load_function (cl_platform_id platform, const gchar *name, gpointer *function,
+    GError **error)
+{
+  *function = clGetExtensionFunctionAddressForPlatform (platform, name);
+  if (!*function)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "the OpenCL driver has no %s", name);
+  return *function != NULL;
+}
+
+gboolean
+gst_cl_bus_load (GstClBus *self, cl_device_id device, GError **error)
+{
+  cl_platform_id platform;
+
+  return gst_cl_check (clGetDeviceInfo (device, CL_DEVICE_PLATFORM,
+                           sizeof platform, &platform, NULL),
+             "clGetDeviceInfo", error) &&
+      load_function (platform, "clEnqueueMakeBuffersResidentAMD",
+          (gpointer *) &self->make_resident, error) &&
+      load_function (platform, "clEnqueueWaitSignalAMD",
+          (gpointer *) &self->wait_signal, error) &&
+      load_function (platform, "clEnqueueWriteSignalAMD",
+          (gpointer *) &self->write_signal, error);
+}
+
+cl_mem
+gst_cl_bus_allocate (const GstClBus *self, cl_command_queue queue, gsize size,
+    GstClBusAddress *address, GError **error)
+{
+  cl_context context;
+  cl_mem buffer = NULL;
+  cl_int status = clGetCommandQueueInfo (
+      queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+
+  *address = (GstClBusAddress){ 0 };
+  if (status == CL_SUCCESS)
+    buffer = clCreateBuffer (
+        context, CL_MEM_READ_WRITE | MEM_BUS_ADDRESSABLE, size, NULL, &status);
+  if (status == CL_SUCCESS)
+    status = self->make_resident (
+        queue, 1, &buffer, CL_TRUE, address, 0, NULL, NULL);
+
+  /* Residency that fails says so only by its addresses. */
+  if (status == CL_SUCCESS && address->surface && address->marker)
+    return buffer;
+
+  g_clear_pointer (&buffer, clReleaseMemObject);
+  if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    gst_cl_check (status, "Allocating in the aperture", error);
+  return NULL;
+}
+
+cl_mem
+gst_cl_bus_open_peer (cl_context context, GstClBusAddress address, gsize size,
+    cl_ulong *marker_offset, GError **error)
+{
+  cl_int status;
+
+  *marker_offset = address.marker % GST_CL_BUS_PAGE_SIZE;
+  address.marker -= *marker_offset;
+
+  cl_mem buffer = clCreateBuffer (context,
+      CL_MEM_WRITE_ONLY | MEM_EXTERNAL_PHYSICAL, size, &address, &status);
+  return gst_cl_check (status, "Opening a peer's memory", error) ? buffer
+                                                                 : NULL;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Turns the words that a card stored into plain records: planes without
+ * padding, of right-justified samples.
+ *
+ * A work-item makes four neighbouring samples of every channel of one record,
+ * so neighbouring work-items read and write neighbouring memory whether or not
+ * the channels are interleaved.
+ *
+ * The host defines LENGTH, PADDED_LENGTH, CHANNELS, INTERLEAVED, SHIFT, and
+ * FLIP as the bits to invert. */
+
+#define SAMPLE4 JOIN (SAMPLE, 4)
+
+#if SAMPLE_IS_FLOAT
+#define DECODE(words) (words)
+#else
+#define DECODE(words) (((words) ^ (SAMPLE) FLIP) >> (SAMPLE) SHIFT)
+#endif
+
+/* From one sample of a channel to its next, and to that of the next channel. */
+#define SAMPLE_STEP (INTERLEAVED ? CHANNELS : 1)
+#define CHANNEL_STEP (INTERLEAVED ? 1 : PADDED_LENGTH)
+
+kernel void
+unpack (global const SAMPLE *words, ulong words_start, global SAMPLE *records,
+    uint first, uint count)
+{
+  const ulong at = get_global_id (0) * 4;
+
+  if (at >= LENGTH || get_global_id (1) >= count)
+    return;
+
+  const ulong record = first + get_global_id (1);
+  global const SAMPLE *in = words + words_start +
+      record * CHANNELS * PADDED_LENGTH + at * SAMPLE_STEP;
+  global SAMPLE *out = records + record * CHANNELS * LENGTH + at;
+
+  for (uint channel = 0; channel < CHANNELS; channel++) {
+    if (at + 4 <= LENGTH) {
+      const SAMPLE4 four = DECODE ((SAMPLE4) (in[0], in[SAMPLE_STEP],
+          in[2 * SAMPLE_STEP], in[3 * SAMPLE_STEP]));
+
+      if (LENGTH % 4 == 0)
+        *(global SAMPLE4 *) out = four;
+      else
+        vstore4 (four, 0, out);
+    } else {
+      for (ulong i = 0; at + i < LENGTH; i++)
+        out[i] = DECODE (in[i * SAMPLE_STEP]);
+    }
+    in += CHANNEL_STEP;
+    out += LENGTH;
+  }
+}
