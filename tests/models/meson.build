@@ -1,11 +1,37 @@
-# Empty where the OpenCL headers are too old to have layers.
+# Both are empty where the OpenCL headers are too old to have layers.
 spy_layer = []
+amd_model = []
 if cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
-  spy_layer += shared_module('spylayer', 'spylayer.c',
-    dependencies: opencl_dep.partial_dependency(compile_args: true, includes: true),
+  glib_dep = dependency('glib-2.0')
+  layer_deps = [
+    glib_dep,
+    dependency('threads'),
+    opencl_dep.partial_dependency(compile_args: true, includes: true),
+  ]
+  layer_base = static_library('layer',
+    'calls.c', 'layer.c', 'objects.c', 'spy.c', 'spycommands.c',
+    dependencies: layer_deps,
+    gnu_symbol_visibility: 'hidden',
+  )
+  layer_settings = {
+    'dependencies': layer_deps,
+    'gnu_symbol_visibility': 'hidden',
+    # Some loaders unload their layers, whose work ends only at exit.
+    'link_args': cc.get_supported_link_arguments('-Wl,-z,nodelete'),
+    'link_whole': layer_base,
+  }
+
+  spy_layer += shared_module('spylayer', 'spylayer.c', kwargs: layer_settings)
+  amd_model += shared_module('amdmodel',
+    'amd/aperture.c', 'amd/buffers.c', 'amd/commands.c', 'amd/events.c',
+    'amd/functions.c', 'amd/holds.c', 'amd/model.c', 'amd/options.c',
+    'amd/peers.c', 'amd/report.c',
+    kwargs: layer_settings,
   )
 endif
 
 if sanitized
   end_preload = shared_module('endpreload', 'endpreload.c')
 endif
+
+subdir('alazar')
