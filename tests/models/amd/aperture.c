@@ -59,15 +59,19 @@ amd_aperture_claim (AmdBuffer *buffer)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   size_t run = 0;
 
-  while (search_start < n_pages && pages[search_start].owner)
-    search_start++;
+  if (buffer->marker)
+    return true;
 
-  for (size_t i = search_start; i < n_pages && !buffer->marker; i++) {
+  for (size_t i = search_start; i < n_pages; i++) {
     run = pages[i].owner ? 0 : run + 1;
-    if (run * AMD_PAGE == buffer->size)
+    if (run == 0 && i == search_start)
+      search_start++;
+    if (run * AMD_PAGE == buffer->size) {
       place (buffer, i + 1 - run);
+      return true;
+    }
   }
-  return buffer->marker != NULL;
+  return false;
 }
 
 void

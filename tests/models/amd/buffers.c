@@ -171,7 +171,7 @@ check_creation (cl_mem_flags flags, size_t size, const void *data)
   if (!data != !(flags & (EXT | CL_MEM_COPY_HOST_PTR)))
     return amd_misuse (CL_INVALID_HOST_PTR,
         "clCreateBuffer with a host_ptr that does not go with its flags");
-  if ((flags & EXT) &&
+  if (address && (flags & EXT) &&
       !(is_page (address->surface_bus_address) &&
           is_page (address->marker_bus_address)))
     return amd_misuse (CL_INVALID_HOST_PTR,
