@@ -28,6 +28,20 @@ if cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
     'amd/peers.c', 'amd/report.c',
     kwargs: layer_settings,
   )
+
+  test('amd',
+    executable('test-amd',
+      'amd/check/buffers.c', 'amd/check/failures.c', 'amd/check/main.c',
+      'amd/check/misuses.c', 'amd/check/peers.c', 'amd/check/rig.c',
+      'amd/check/waits.c',
+      dependencies: [glib_dep, opencl_dep],
+    ),
+    depends: amd_model,
+    env: test_env + {'OPENCL_LAYERS': amd_model[0].full_path()},
+    protocol: 'tap',
+    suite: 'models',
+    timeout: 900,
+  )
 endif
 
 if sanitized
