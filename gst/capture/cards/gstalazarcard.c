@@ -74,7 +74,7 @@ alazar_open (GstCardOptions *options, GError **error)
 static guint32
 choose_dma_flags (const GstAlazarBoard *board, guint channels)
 {
-  const gboolean planar = board->model->traits & GST_ALAZAR_PLANAR;
+  const gboolean planar = (board->model->traits & GST_ALAZAR_PLANAR) != 0;
   guint32 flags = DMA_EXTERNAL_START | DMA_NO_PRE_TRIGGER;
 
   if (!board->has_memory)

@@ -49,7 +49,7 @@ AlazarSetParameterUL (void *handle, guint8 input, U32 parameter, U32 value)
     return ApiUnsupportedFunction;
   if (value > 1 || !is_one_input (input))
     return ApiInvalidData;
-  setup.dual_edge = value;
+  setup.dual_edge = value == 1;
   return ApiSuccess;
 }
 
