@@ -21,5 +21,6 @@ test_env = {
 subdir('models')
 subdir('check')
 subdir('kernels')
+subdir('examples')
 subdir('pipelines')
 subdir('benchmarks')

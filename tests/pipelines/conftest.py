@@ -2,11 +2,19 @@
 
 They need no build tree. The environment says where things are:
 
-GST_PLUGIN_PATH    the plugin, unless it is installed
-CLRECORDS_SPY      the OpenCL layer from tests/models; its tests skip without it
-CLRECORDS_DATA     real records (../shared/data beside the checkout); likewise
-CLRECORDS_PRELOAD  LD_PRELOAD for gst-launch-1.0 alone: a sanitizer's runtime
-CLRECORDS_PATIENCE seconds after which a pipeline counts as hung (120)
+GST_PLUGIN_PATH         the plugin, unless it is installed
+CLRECORDS_PRELOAD       LD_PRELOAD for gst-launch-1.0 alone: a sanitizer's runtime
+CLRECORDS_PATIENCE      seconds after which a pipeline counts as hung (120)
+CLRECORDS_SWEEP         points at which each sweep fails an OpenCL call (10)
+
+A test that needs one of these is skipped without it:
+
+CLRECORDS_SPY           the spy, an OpenCL layer from tests/models
+CLRECORDS_AMD_MODEL     the model of AMD's driver, another
+CLRECORDS_ALAZAR        the stand-in for AlazarTech's library
+CLRECORDS_EXAMPLE_CARD  the card module from tests/examples
+CLRECORDS_BUILD         a build tree, to install from
+CLRECORDS_DATA          real records (../shared/data beside the checkout)
 """
 
 import os
@@ -14,7 +22,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("launcher", "reference", "streams")
+pytest.register_assert_rewrite("cards", "launcher", "reference", "streams")
 
 import launcher  # noqa: E402
 

@@ -1,5 +1,5 @@
-"""Runs gst-launch-1.0. A crash, a hang, a GLib warning or a sanitizer's report
-fails the test, whatever else it expects."""
+"""Runs gst-launch-1.0. A crash, a hang, a GLib warning, a sanitizer's report or
+a misuse of the driver model fails the test, whatever else it expects."""
 
 import contextlib
 import os
@@ -16,14 +16,24 @@ import pytest
 # Only a hang takes this many seconds.
 PATIENCE = float(os.environ.get("CLRECORDS_PATIENCE", 120))
 
-DEFECT = re.compile(r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:")
+DEFECT = re.compile(
+    r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:|AMD model: misuse:"
+)
 NO_GPU = "no OpenCL GPU"
+PATHS = (
+    "GST_PLUGIN_PATH",
+    "GST_REGISTRY",
+    "CLRECORDS_SPY",
+    "CLRECORDS_AMD_MODEL",
+    "CLRECORDS_EXAMPLE_CARD",
+    "CLRECORDS_BUILD",
+)
 
 
 def _read_environment():
     """Makes paths absolute, as each test has a working folder of its own."""
     env = dict(os.environ, LC_ALL="C", G_DEBUG="fatal-warnings")
-    for name in ("GST_PLUGIN_PATH", "GST_REGISTRY", "CLRECORDS_SPY"):
+    for name in PATHS:
         if env.get(name):
             paths = env[name].split(os.pathsep)
             env[name] = os.pathsep.join(map(os.path.abspath, paths))
@@ -35,6 +45,11 @@ def _read_environment():
 
 ENVIRONMENT = _read_environment()
 PROGRAM = os.path.abspath(shutil.which("gst-launch-1.0") or "gst-launch-1.0")
+
+
+def require(name):
+    """The path in that variable. The test is skipped without it."""
+    return ENVIRONMENT.get(name) or pytest.skip(f"set {name}")
 
 
 def scan_plugins():
@@ -51,24 +66,33 @@ def scan_plugins():
 class Run:
     """One process. `status`, `log` and `calls` are there once it has ended.
 
-    `spy` loads the spy layer, and `fail` has it fail a call. A line of the log
-    that holds `excused` is no defect.
+    `spy` loads the spy layer, and `fail` has it fail a call. `model` loads the
+    model of AMD's driver in its place, with those options; "" is none. A line of
+    the log that ends in one of the texts `excused` is no defect.
     """
 
-    def __init__(self, line, env=None, spy=False, fail=None, excused=None, **popen):
-        self._excused = excused
+    def __init__(
+        self, line, env=None, spy=False, model=None, fail=None, excused=None, **popen
+    ):
+        self._excused = [excused] if isinstance(excused, str) else excused or []
         self.status = self.log = self.calls = None
-        self._report = Path("spy.txt").resolve() if spy or fail else None
+        layered = spy or fail or model is not None
+        self._report = Path("layer.txt").resolve() if layered else None
         self._output = tempfile.TemporaryFile()
 
         env = dict(ENVIRONMENT, **(env or {}))
         if excused:
             env["G_DEBUG"] = ""
-        if self._report:
-            if not env.get("CLRECORDS_SPY"):
-                pytest.skip("no spy layer: set CLRECORDS_SPY")
+        if layered:
             self._report.unlink(missing_ok=True)
-            env["OPENCL_LAYERS"] = env["CLRECORDS_SPY"]
+        if model is not None:
+            options = [model, fail and f"fail={fail}"]
+            env["OPENCL_LAYERS"] = require("CLRECORDS_AMD_MODEL")
+            env["CL_AMD_MODEL_REPORT"] = str(self._report)
+            env["CL_AMD_MODEL"] = ",".join(filter(None, options))
+            print(f"CL_AMD_MODEL={env['CL_AMD_MODEL']}", end=" ")
+        elif layered:
+            env["OPENCL_LAYERS"] = require("CLRECORDS_SPY")
             env["CL_SPY_REPORT"] = str(self._report)
             env["CL_SPY_FAIL"] = fail or ""
 
@@ -110,14 +134,30 @@ class Run:
                 return self.process.wait(PATIENCE) or 1
         pytest.fail("the pipeline hangs")
 
+    def _wait_until(self, condition, what):
+        deadline = time.monotonic() + PATIENCE
+        while not condition():
+            assert self.process.poll() is None, "the pipeline ended early"
+            assert time.monotonic() < deadline, f"there never {what}"
+            time.sleep(0.01)
+
     def wait_for_lines(self, path, count):
         """Waits until the running pipeline has written that much."""
-        deadline = time.monotonic() + PATIENCE
         path = Path(path)
-        while not path.exists() or path.read_bytes().count(b"\n") < count:
-            assert self.process.poll() is None, "the pipeline ended early"
-            assert time.monotonic() < deadline, f"{path} never had {count} lines"
-            time.sleep(0.01)
+        self._wait_until(
+            lambda: path.exists() and path.read_bytes().count(b"\n") >= count,
+            f"were {count} lines in {path}",
+        )
+
+    def wait_for_thread(self, name):
+        """Waits until the running pipeline has started a thread of that name."""
+
+        def is_running():
+            with contextlib.suppress(OSError):
+                names = Path(f"/proc/{self.process.pid}/task").glob("*/comm")
+                return any(path.read_text().strip() == name for path in names)
+
+        self._wait_until(is_running, f"was a thread named {name}")
 
     def interrupt(self):
         """Presses Ctrl-C and waits for the end."""
@@ -127,15 +167,15 @@ class Run:
     def finish(self):
         self.status = self._wait()
         self.log = self._read_log()
-        if self._excused:
-            self.log = re.sub(f".*{re.escape(self._excused)}.*", "", self.log)
+        for text in self._excused:
+            self.log = re.sub(f"(?m)^.*{re.escape(text)}$", "", self.log)
 
         defect = DEFECT.search(self.log)
         assert not defect, self.log[max(defect.start() - 100, 0):][:4000]
         assert self.status >= 0, f"killed by signal {-self.status}"
 
         if self._report:
-            assert self._report.exists(), "the OpenCL loader did not load the spy"
+            assert self._report.exists(), "the OpenCL loader did not load the layer"
             lines = map(str.split, self._report.read_text().splitlines())
             self.calls = {name: int(value) for name, value in lines}
         return self
@@ -152,6 +192,10 @@ class Run:
     def warnings(self):
         """All but the one that every machine without a GPU gives."""
         return [text for text in self._texts("WARNING") if NO_GPU not in text]
+
+    @property
+    def infos(self):
+        return re.findall(r"(?m)^INFO:\n(.*)", self.log)
 
     @property
     def delivered(self):

@@ -17,15 +17,20 @@ if is_disabler(python) or not launcher.found()
   subdir_done()
 endif
 
-pipeline_depends = [plugin, spy_layer, alazar_stand_in]
+pipeline_depends = [plugin, spy_layer, amd_model, alazar_stand_in, example_card]
 pipeline_env = test_env + {
   'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
+  'CLRECORDS_BUILD': meson.project_build_root(),
+  'CLRECORDS_EXAMPLE_CARD': example_card.full_path(),
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'PYTHONDONTWRITEBYTECODE': '1',
 }
 foreach layer : spy_layer
   pipeline_env += {'CLRECORDS_SPY': layer.full_path()}
+endforeach
+foreach layer : amd_model
+  pipeline_env += {'CLRECORDS_AMD_MODEL': layer.full_path()}
 endforeach
 
 # gst-launch-1.0 is not built with ASan, whose runtime must be loaded first.
@@ -42,17 +47,24 @@ endif
 
 foreach name : [
   'alazar',
+  'aperture',
   'branches',
+  'capture_failures',
+  'card_kinds',
+  'card_module',
+  'card_stalls',
   'device_use',
   'driver_failures',
   'errors',
   'input',
+  'markers',
   'measures',
   'overrun',
   'random',
   'real_data',
   'simulator',
   'sums',
+  'zero_copy',
 ]
   test(name, python,
     args: [
