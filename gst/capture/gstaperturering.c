@@ -12,6 +12,12 @@
   "DirectGMA), that amdgpu was loaded with direct_gma_size=96, and that the " \
   "IOMMU is off or has iommu=pt"
 
+typedef struct {
+  GstCaptureRing *ring;
+  const GstOpenCard *card;
+  const GstCaptureLayout *layout;
+} Builder;
+
 static void
 free_slots (GstCardRing *ring)
 {
@@ -20,21 +26,12 @@ free_slots (GstCardRing *ring)
   ring->n_slots = 0;
 }
 
-/* Replaces the slots with up to @count of @slot_records. */
 static gboolean
-allocate_slots (GstCaptureRing *self, const GstCaptureLayout *layout,
-    guint slot_records, guint count, GError **error)
+allocate_ourselves (GstCaptureRing *self, guint count, GError **error)
 {
   GstCardRing *ring = &self->shared;
-  g_autoptr (GError) failure = NULL;
+  GError *failure = NULL;
 
-  /* A driver may keep what was freed until its queue is idle. */
-  free_slots (ring);
-  if (!gst_cl_check (clFinish (self->queue), "clFinish", error))
-    return FALSE;
-
-  ring->slot_records = slot_records;
-  ring->slot_size = slot_records * layout->record_size;
   while (ring->n_slots < count) {
     GstClBusAddress address;
     cl_mem memory = gst_cl_bus_allocate (
@@ -46,27 +43,90 @@ allocate_slots (GstCaptureRing *self, const GstCaptureLayout *layout,
       .bus_address = address.surface,
       .marker_bus_address = address.marker };
   }
+  if (failure)
+    g_propagate_error (error, failure);
+  return failure == NULL;
+}
 
-  if (!failure)
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
+static gboolean
+hold_slot_of_card (GstCardRing *ring, const GstCardSlot *slot, GError **error)
+{
+  cl_context context = NULL;
+  gsize size = 0;
+  cl_int status = clGetMemObjectInfo (
+      slot->memory, CL_MEM_CONTEXT, sizeof context, &context, NULL);
+
+  if (status == CL_SUCCESS)
+    status = clGetMemObjectInfo (
+        slot->memory, CL_MEM_SIZE, sizeof size, &size, NULL);
+  if (status == CL_SUCCESS &&
+      (context != ring->context || size < ring->slot_size))
+    return gst_record_refuse_setting (error,
+        "the card's slots are too small, or not in the pipeline's OpenCL "
+        "context: if it has a context of its own, set device on no element");
+  if (status == CL_SUCCESS)
+    status = clRetainMemObject (slot->memory);
+  if (status == CL_SUCCESS)
+    ring->slots[ring->n_slots++] = *slot;
+  return gst_cl_check (status, "Taking one of the card's slots", error);
+}
+
+/* The card works on a copy, so that the ring holds only its own references. */
+static gboolean
+allocate_by_card (
+    GstCardRing *ring, const GstOpenCard *card, guint count, GError **error)
+{
+  g_autofree GstCardSlot *slots = g_new0 (GstCardSlot, count);
+  GstCardRing offer = *ring;
+
+  offer.slots = slots;
+  offer.n_slots = count;
+  offer.queue = NULL;
+  if (!gst_open_card_check (
+          card, card->functions.allocate (card->data, &offer, error), error))
+    return FALSE;
+
+  ring->queue = offer.queue;
+  for (guint i = 0; i < MIN (offer.n_slots, count); i++) {
+    if (!hold_slot_of_card (ring, &slots[i], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Replaces the slots with up to @count of @slot_records. */
+static gboolean
+allocate_slots (
+    const Builder *self, guint slot_records, guint count, GError **error)
+{
+  GstCardRing *ring = &self->ring->shared;
+
+  /* A driver may keep what was freed until its queue is idle. */
+  free_slots (ring);
+  if (!gst_cl_check (clFinish (self->ring->queue), "clFinish", error))
+    return FALSE;
+
+  ring->slot_records = slot_records;
+  ring->slot_size = slot_records * self->layout->record_size;
+  return self->card->functions.allocate
+      ? allocate_by_card (ring, self->card, count, error)
+      : allocate_ourselves (self->ring, count, error);
 }
 
 /* @fitting: (out): the most records, below the layout's, of which @count slots
  * fit; 0 if none do */
 static gboolean
-find_fitting_records (GstCaptureRing *self, const GstCaptureLayout *layout,
-    guint count, guint *fitting, GError **error)
+find_fitting_records (
+    const Builder *self, guint count, guint *fitting, GError **error)
 {
-  guint too_many = layout->slot_records;
+  guint too_many = self->layout->slot_records;
 
   for (*fitting = 0; too_many - *fitting > 1;) {
     const guint tried = *fitting + (too_many - *fitting) / 2;
 
-    if (!allocate_slots (self, layout, tried, count, error))
+    if (!allocate_slots (self, tried, count, error))
       return FALSE;
-    if (self->shared.n_slots == count)
+    if (self->ring->shared.n_slots == count)
       *fitting = tried;
     else
       too_many = tried;
@@ -75,12 +135,12 @@ find_fitting_records (GstCaptureRing *self, const GstCaptureLayout *layout,
 }
 
 static gboolean
-refuse_size (
-    GstCaptureRing *self, const GstCaptureLayout *layout, GError **error)
+refuse_size (const Builder *self, GError **error)
 {
+  const GstCaptureLayout *layout = self->layout;
   guint fitting;
 
-  if (!find_fitting_records (self, layout, layout->min_slots, &fitting, error))
+  if (!find_fitting_records (self, layout->min_slots, &fitting, error))
     return FALSE;
   if (fitting > 0)
     return gst_record_refuse_setting (error,
@@ -94,26 +154,23 @@ refuse_size (
 }
 
 static gboolean
-fill_aperture (
-    GstCaptureRing *self, const GstCaptureLayout *layout, GError **error)
+fill_aperture (const Builder *self, GError **error)
 {
+  const GstCaptureLayout *layout = self->layout;
+  const GstCardRing *ring = &self->ring->shared;
   guint fitting;
 
-  if (!allocate_slots (
-          self, layout, layout->slot_records, layout->ring_slots, error))
+  if (!allocate_slots (self, layout->slot_records, layout->ring_slots, error))
     return FALSE;
-  if (self->shared.n_slots < layout->wanted_slots && layout->may_shrink &&
-      !(find_fitting_records (
-            self, layout, layout->wanted_slots, &fitting, error) &&
-          allocate_slots (
-              self, layout, MAX (fitting, 1), layout->ring_slots, error)))
+  if (ring->n_slots < layout->wanted_slots && layout->may_shrink &&
+      !(find_fitting_records (self, layout->wanted_slots, &fitting, error) &&
+          allocate_slots (self, MAX (fitting, 1), layout->ring_slots, error)))
     return FALSE;
-  return self->shared.n_slots >= layout->min_slots ||
-      refuse_size (self, layout, error);
+  return ring->n_slots >= layout->min_slots || refuse_size (self, error);
 }
 
-/* The room for our own markers comes first, and is the proof that DirectGMA
- * works: only bus addresses show that. */
+/* Only bus addresses prove that DirectGMA works. The buffer that it asks for
+ * is the room for our own markers. */
 static gboolean
 probe (GstCaptureRing *self, GstClBusAddress *markers, GError **error)
 {
@@ -132,75 +189,50 @@ probe (GstCaptureRing *self, GstClBusAddress *markers, GError **error)
 }
 
 static gboolean
-allocate_ourselves (GstCaptureRing *self, const GstOpenCard *card,
-    const GstCaptureLayout *layout, GError **error)
+build_ourselves (const Builder *self, GError **error)
 {
+  GstCaptureRing *ring = self->ring;
   GstClBusAddress markers;
 
-  if (!probe (self, &markers, error))
+  if (!probe (ring, &markers, error))
     return FALSE;
-  if (!gst_open_card_has (card, GST_CARD_MARKERS))
-    g_clear_pointer (&self->bus_markers, clReleaseMemObject);
-  if (!fill_aperture (self, layout, error))
+  if (!gst_open_card_has (self->card, GST_CARD_MARKERS))
+    g_clear_pointer (&ring->bus_markers, clReleaseMemObject);
+  if (!fill_aperture (self, error))
     return FALSE;
 
-  for (guint64 i = 0; self->bus_markers && i < self->shared.n_slots; i++)
-    self->shared.slots[i].marker_bus_address =
+  for (guint64 i = 0; ring->bus_markers && i < ring->shared.n_slots; i++)
+    ring->shared.slots[i].marker_bus_address =
         markers.surface + i * GST_CAPTURE_MARKER_STRIDE;
   return TRUE;
 }
 
+/* The card's library may already have the whole aperture, so the probe only
+ * explains a failure. */
 static gboolean
-is_usable_slot (const GstCardRing *ring, cl_mem memory)
+build_by_card (const Builder *self, GError **error)
 {
-  cl_context context = NULL;
-  gsize size = 0;
+  GstCaptureRing *ring = self->ring;
+  g_autoptr (GError) diagnosis = NULL;
+  g_autoptr (GError) failure = NULL;
+  GstClBusAddress unused;
 
-  if (memory) {
-    clGetMemObjectInfo (memory, CL_MEM_CONTEXT, sizeof context, &context, NULL);
-    clGetMemObjectInfo (memory, CL_MEM_SIZE, sizeof size, &size, NULL);
-  }
-  return context == ring->context && size >= ring->slot_size;
-}
-
-/* The card works on a copy, so that the ring holds only its own references. */
-static gboolean
-allocate_by_card (GstCaptureRing *self, const GstOpenCard *card,
-    const GstCaptureLayout *layout, GError **error)
-{
-  GstCardRing *ring = &self->shared;
-  g_autofree GstCardSlot *slots = g_new0 (GstCardSlot, ring->n_slots);
-  GstCardRing offer = *ring;
-
-  offer.slots = slots;
-  if (!gst_open_card_check (
-          card->functions.allocate (card->data, &offer, error), error))
+  probe (ring, &unused, &diagnosis);
+  g_clear_pointer (&ring->bus_markers, clReleaseMemObject);
+  if (!fill_aperture (self, &failure)) {
+    if (diagnosis)
+      g_prefix_error (&failure, "%s; ", diagnosis->message);
+    g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
-  if (offer.n_slots < layout->min_slots || offer.n_slots > ring->n_slots)
-    return gst_record_refuse_setting (error,
-        "the card made %u slots of %u records, and needs %u: lower "
-        "records-per-buffer",
-        offer.n_slots, ring->slot_records, layout->min_slots);
-
-  ring->n_slots = offer.n_slots;
-  for (guint i = 0; i < ring->n_slots; i++) {
-    if (!is_usable_slot (ring, slots[i].memory))
-      return gst_record_refuse_setting (error,
-          "the card's slots are too small, or not in the pipeline's OpenCL "
-          "context: if it has a context of its own, set device on no element");
-    if (!gst_cl_check (
-            clRetainMemObject (slots[i].memory), "clRetainMemObject", error))
-      return FALSE;
-    ring->slots[i] = slots[i];
   }
 
-  if (!offer.queue)
+  if (!ring->shared.queue)
     return TRUE;
-  if (!gst_cl_check (
-          clRetainCommandQueue (offer.queue), "clRetainCommandQueue", error))
+  if (!gst_cl_check (clRetainCommandQueue (ring->shared.queue),
+          "Taking the card's queue", error))
     return FALSE;
-  clReleaseCommandQueue (self->queue);
-  self->queue = ring->queue = offer.queue;
+  clReleaseCommandQueue (ring->queue);
+  ring->queue = ring->shared.queue;
   return TRUE;
 }
 
@@ -210,11 +242,11 @@ gst_capture_ring_new_in_aperture (GstClPool *pool, const GstOpenCard *card,
 {
   g_autoptr (GstCaptureRing) self =
       gst_capture_ring_new_empty (pool, layout, error);
+  const Builder builder = { self, card, layout };
 
   if (!self ||
-      !(card->functions.allocate
-              ? allocate_by_card (self, card, layout, error)
-              : allocate_ourselves (self, card, layout, error)))
+      !(card->functions.allocate ? build_by_card (&builder, error)
+                                 : build_ourselves (&builder, error)))
     return NULL;
 
   layout->slot_records = self->shared.slot_records;

@@ -119,22 +119,29 @@ check_zero_copy (
           card->functions.name);
 }
 
-/* A sink that keeps the whole ring would stop the card for good. */
+/* A sink that kept the whole ring would stop the card for good, and one that
+ * kept any slot would not let it be armed again. */
 static void
 choose_zero_copy (GstCapture *self)
 {
-  const GstCardRing *ring = &self->plan.ring->shared;
+  GstCapturePlan *plan = &self->plan;
+  const GstCardRing *ring = &plan->ring->shared;
+  const guint64 hoard = self->unpacker ? 0 : SINK_HOARD;
 
-  self->facts.zero_copy = self->unpacker ||
-      (guint64) (ring->n_slots - 1) * ring->slot_size >= SINK_HOARD;
+  if (plan->skip_losses &&
+      !gst_open_card_has (&self->card, GST_CARD_COUNTS | GST_CARD_WAITS))
+    plan->least_loan = hoard;
+
+  self->facts.zero_copy = ring->slot_size >= plan->least_loan &&
+      (guint64) (ring->n_slots - 1) * ring->slot_size >= hoard;
   if (self->facts.zero_copy)
-    self->plan.loans = gst_slot_loans_new (ring->n_slots);
+    plan->loans = gst_slot_loans_new (ring->n_slots);
   else
     g_ptr_array_add (self->facts.warnings,
         g_strdup_printf (
-            "zero-copy=true: the slots are copied after all, as a sink might "
-            "keep all %u of them, which have only %" G_GSIZE_FORMAT
-            " bytes each: raise records-per-buffer",
+            "zero-copy=true: the slots are copied after all, as a sink may "
+            "keep 64 KiB of them from the card, and the %u have only "
+            "%" G_GSIZE_FORMAT " bytes each: raise records-per-buffer",
             ring->n_slots, ring->slot_size));
 }
 
@@ -164,9 +171,18 @@ make_backlog (GstCapture *self, GstClPool *pool, const GstCaptureLayout *layout,
 }
 
 static void
-note_changed_shape (GstCapture *self, const GstCaptureSettings *wish)
+note_surprises (GstCapture *self, const GstCaptureSettings *wish)
 {
   const GstRecordInfo *info = &self->card.info;
+  const guint slot_records = self->plan.ring->shared.slot_records;
+  const guint over = wish->num_records % slot_records;
+
+  if (over > 0 && !self->card.functions.finish)
+    g_ptr_array_add (self->facts.notes,
+        g_strdup_printf (
+            "card=%s gives only full slots of %u records, so the run ends only "
+            "after %u triggers more than num-records",
+            self->card.functions.name, slot_records, slot_records - over));
 
   if (info->length != wish->length || info->channels != wish->channels)
     g_ptr_array_add (self->facts.notes,
@@ -180,12 +196,10 @@ attach_card (GstCapture *self, GError **error)
   GstOpenCard *card = &self->card;
   GstCapturePlan *plan = &self->plan;
 
-  if (!gst_open_card_check (
+  if (!gst_open_card_check (card,
           card->functions.attach (card->data, &plan->ring->shared, error),
-          error)) {
-    g_prefix_error (error, "card=%s: ", card->functions.name);
+          error))
     return FALSE;
-  }
   plan->feed = gst_slot_feed_new (card, plan->ring);
 
   const gchar *blind_spot = gst_slot_feed_get_blind_spot (plan->feed);
@@ -224,7 +238,7 @@ gst_capture_new (
     return NULL;
 
   self->facts.info = self->card.info;
-  note_changed_shape (self, settings);
+  note_surprises (self, settings);
   if (gst_unpacker_is_needed (&self->card)) {
     self->unpacker = gst_unpacker_new (pool, &self->card, error);
     if (!self->unpacker)

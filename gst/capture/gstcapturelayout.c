@@ -11,7 +11,6 @@
 /* The ring bridges the times when the capture thread does not get to run: this
  * is 64 ms at 4 GB/s. */
 #define RING_SIZE (G_GUINT64_CONSTANT (256) << 20)
-#define MAX_RING_SLOTS 256
 #define WANTED_RING_SLOTS 4
 
 /* Each is an object of the driver's, however small. */
@@ -82,8 +81,8 @@ gst_capture_layout_plan (GstCaptureLayout *self, const GstOpenCard *card,
       limits->max_slot_size > 0 ? limits->max_slot_size : G_MAXUINT64);
   const guint min_slots = MAX (limits->min_slots, MIN_SLOTS);
   const guint max_slots =
-      CLAMP (limits->max_slots > 0 ? limits->max_slots : G_MAXUINT, min_slots,
-          MAX (min_slots, MAX_RING_SLOTS));
+      MIN (limits->max_slots > 0 ? limits->max_slots : G_MAXUINT,
+          GST_CAPTURE_MAX_RING_SLOTS);
 
   *self = (GstCaptureLayout){
     .record_size = record_size,

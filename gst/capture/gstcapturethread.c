@@ -109,43 +109,6 @@ get_capture_time (GstCaptureThread *self, const GstCardResult *result)
   return self->epoch + (gint64) (result->times[0] * G_TIME_SPAN_SECOND);
 }
 
-static gboolean
-take_slot (GstCaptureThread *self, const GstFedSlot *slot, GError **error)
-{
-  const GstCapturePlan *plan = &self->plan;
-  const guint index = slot->number % plan->ring->shared.n_slots;
-  const guint64 first = self->next_record;
-  const guint count = take_numbers (self, slot->result.n_records);
-  const gsize size = count * gst_open_card_get_stored_size (plan->card);
-  Transfer transfer = { .slot_number = slot->number };
-  GstMemory *memory = NULL;
-
-  if (plan->loans)
-    memory =
-        gst_capture_ring_lend (plan->ring, index, size, plan->loans, error);
-  else
-    transfer.job =
-        gst_capture_ring_transfer (plan->ring, index, size, &memory, error);
-  if (!memory)
-    return FALSE;
-
-  GstBuffer *buffer = gst_buffer_new ();
-  gst_buffer_append_memory (buffer, memory);
-  GST_BUFFER_OFFSET (buffer) = first;
-  GST_BUFFER_OFFSET_END (buffer) = first + count;
-  if (slot->result.times)
-    gst_buffer_add_record_times (buffer, slot->result.times, count);
-
-  transfer.item = (GstBacklogItem){ GST_BACKLOG_RECORDS, buffer,
-    get_capture_time (self, &slot->result) };
-  if (transfer.job)
-    g_queue_push_tail (
-        &self->transfers, g_memdup2 (&transfer, sizeof transfer));
-  else
-    push_item (self, &transfer.item);
-  return TRUE;
-}
-
 static void
 free_transfer (gpointer data)
 {
@@ -199,6 +162,43 @@ complete_all_transfers (GstCaptureThread *self, GError **error)
     if (!complete_transfer (self, error))
       return FALSE;
   }
+  return TRUE;
+}
+
+static gboolean
+take_slot (GstCaptureThread *self, const GstFedSlot *slot, GError **error)
+{
+  const GstCapturePlan *plan = &self->plan;
+  const guint index = slot->number % plan->ring->shared.n_slots;
+  const guint64 first = self->next_record;
+  const guint count = take_numbers (self, slot->result.n_records);
+  const gsize size = count * gst_open_card_get_stored_size (plan->card);
+  Transfer transfer = { .slot_number = slot->number };
+  GstMemory *memory = NULL;
+
+  if (!plan->loans || size < plan->least_loan)
+    transfer.job =
+        gst_capture_ring_transfer (plan->ring, index, size, &memory, error);
+  else if (complete_all_transfers (self, error))
+    memory =
+        gst_capture_ring_lend (plan->ring, index, size, plan->loans, error);
+  if (!memory)
+    return FALSE;
+
+  GstBuffer *buffer = gst_buffer_new ();
+  gst_buffer_append_memory (buffer, memory);
+  GST_BUFFER_OFFSET (buffer) = first;
+  GST_BUFFER_OFFSET_END (buffer) = first + count;
+  if (slot->result.times)
+    gst_buffer_add_record_times (buffer, slot->result.times, count);
+
+  transfer.item = (GstBacklogItem){ GST_BACKLOG_RECORDS, buffer,
+    get_capture_time (self, &slot->result) };
+  if (transfer.job)
+    g_queue_push_tail (
+        &self->transfers, g_memdup2 (&transfer, sizeof transfer));
+  else
+    push_item (self, &transfer.item);
   return TRUE;
 }
 

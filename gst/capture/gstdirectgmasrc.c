@@ -78,6 +78,14 @@ announce_full_backlog (gpointer self)
       "out of room");
 }
 
+static void
+announce_lent_ring (gpointer self)
+{
+  gst_record_report_info (self,
+      "zero-copy=true: the card's next slot is still downstream: unless that "
+      "lets go of it, the card will run out of room");
+}
+
 /* Arms the card once everything downstream is built. The segment goes ahead of
  * GstBaseSrc's own, so that headers are written without waiting for a trigger.
  */
@@ -98,7 +106,7 @@ arm (GstDirectGmaSrc *self)
   self->armed = TRUE;
   self->armed_at = g_get_monotonic_time ();
   gst_capture_arm (self->capture,
-      gst_capture_get_facts (self->capture)->zero_copy ? NULL
+      gst_capture_get_facts (self->capture)->zero_copy ? announce_lent_ring
                                                        : announce_full_backlog,
       self);
   return TRUE;

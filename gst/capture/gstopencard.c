@@ -9,12 +9,16 @@
 #include <math.h>
 
 gboolean
-gst_open_card_check (gboolean succeeded, GError **error)
+gst_open_card_check (
+    const GstOpenCard *self, gboolean succeeded, GError **error)
 {
-  if (!succeeded && error && !*error)
+  if (succeeded)
+    return TRUE;
+  if (error && !*error)
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,
         "The card failed without saying why");
-  return succeeded;
+  g_prefix_error (error, "card=%s: ", self->functions.name);
+  return FALSE;
 }
 
 static gboolean
@@ -24,14 +28,14 @@ open_card (GstOpenCard *self, const gchar *text, GError **error)
 
   if (options)
     self->data = self->functions.open (options, error);
-  if (gst_open_card_check (self->data != NULL, error) &&
-      gst_card_options_check_all_known (options, error))
+  if (gst_open_card_check (self,
+          self->data && gst_card_options_check_all_known (options, error),
+          error))
     return TRUE;
 
-  const gboolean is_setting = error &&
-      g_error_matches (*error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS);
-  g_prefix_error (error, "%scard=%s: ", is_setting ? "card-options for " : "",
-      self->functions.name);
+  if (error &&
+      g_error_matches (*error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS))
+    g_prefix_error (error, "card-options for ");
   return FALSE;
 }
 
@@ -80,6 +84,8 @@ find_fault_in_kind (const GstOpenCard *self)
   if (settings->max_slots > 0 &&
       settings->max_slots < MAX (settings->min_slots, 2))
     return "a max_slots below its min_slots, or below 2";
+  if (settings->min_slots > GST_CAPTURE_MAX_RING_SLOTS)
+    return "a min_slots above " G_STRINGIFY (GST_CAPTURE_MAX_RING_SLOTS);
   return NULL;
 }
 
@@ -97,8 +103,7 @@ configure (GstOpenCard *self, const GstCaptureSettings *wish, GError **error)
     .first_marker = 1,
     .functions = &self->functions,
   };
-  if (!gst_open_card_check (
-          self->functions.configure (self->data, settings, error), error))
+  if (!self->functions.configure (self->data, settings, error))
     return FALSE;
 
   if (settings->padded_length == 0)
@@ -118,14 +123,9 @@ gboolean
 gst_open_card_init (
     GstOpenCard *self, const GstCaptureSettings *settings, GError **error)
 {
-  if (!gst_card_find (settings->card, &self->functions, error) ||
-      !open_card (self, settings->card_options, error))
-    return FALSE;
-  if (configure (self, settings, error))
-    return TRUE;
-
-  g_prefix_error (error, "card=%s: ", self->functions.name);
-  return FALSE;
+  return gst_card_find (settings->card, &self->functions, error) &&
+      open_card (self, settings->card_options, error) &&
+      gst_open_card_check (self, configure (self, settings, error), error);
 }
 
 void

@@ -8,6 +8,8 @@
 #include "gstcapturesettings.h"
 #include "records/gstrecordinfo.h"
 
+#define GST_CAPTURE_MAX_RING_SLOTS 256
+
 /* It must not be moved. */
 typedef struct {
   GstCard functions;
@@ -26,9 +28,11 @@ void gst_open_card_clear (GstOpenCard *self);
 /* Returns: the bytes that a record takes up in a slot */
 guint64 gst_open_card_get_stored_size (const GstOpenCard *self);
 
-/* Makes sure that a card's function that failed has set @error.
+/* For the outcome of one of the card's functions: makes sure that a failure has
+ * set @error, and names the card there.
  * Returns: @succeeded */
-gboolean gst_open_card_check (gboolean succeeded, GError **error);
+gboolean gst_open_card_check (
+    const GstOpenCard *self, gboolean succeeded, GError **error);
 
 /* Returns: (transfer full) (nullable): the context of the card that @settings
  * name, if it has one of its own. A card that cannot be opened has none. */

@@ -113,7 +113,7 @@ static gboolean
 clear_amd_marker (GstSlotFeed *self, guint index, GError **error)
 {
   return gst_open_card_check (
-      self->card->mark (self->open->data, index, 0, error), error);
+      self->open, self->card->mark (self->open->data, index, 0, error), error);
 }
 
 /* Only the first slot's can be tried, as its wait then stays pending. The wait
@@ -220,7 +220,7 @@ post (GstSlotFeed *self, GError **error)
       marker < get_marker (self, number - self->n_slots) &&
       !clear_amd_marker (self, index, error))
     return FALSE;
-  return gst_open_card_check (
+  return gst_open_card_check (self->open,
       self->card->post (self->open->data, index, marker, error), error);
 }
 
@@ -238,7 +238,7 @@ gst_slot_feed_arm (GstSlotFeed *self, GError **error)
       return FALSE;
   }
   return gst_open_card_check (
-      self->card->start (self->open->data, error), error);
+      self->open, self->card->start (self->open->data, error), error);
 }
 
 void
@@ -359,10 +359,10 @@ gst_slot_feed_next (
   else
     status = wait_on_markers (self, timeout, result, error);
 
+  if (!gst_open_card_check (self->open, (guint) status < GST_CARD_ERROR, error))
+    return GST_CARD_ERROR;
   if (status != GST_CARD_FULL)
-    return gst_open_card_check ((guint) status < GST_CARD_ERROR, error)
-        ? status
-        : GST_CARD_ERROR;
+    return status;
 
   if (result->n_records < 1 || result->n_records > slot_records) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,

@@ -5,7 +5,7 @@
  * A card fills a ring of slots with records, in turn, starting with slot 0. Its
  * functions are called in this order, never two at once:
  *
- *   open configure [allocate] attach { post... start ... stop } close
+ *   open configure allocate... attach { post... start ... stop } close
  *
  * Those in braces are all called from one thread, and none but `wait` may take
  * long: each delays every slot. A function that fails sets its GError.
@@ -68,11 +68,14 @@ typedef enum {
   /* It waits for a slot, rather than losing records. */
   GST_CARD_WAITS = 1 << 6,
 
+  /* It counts every loss, so it is never started a second time in a run. */
+  GST_CARD_COUNTS = 1 << 7,
+
   /* A record has the first sample of every channel, then the second, ... */
-  GST_CARD_INTERLEAVED = 1 << 7,
+  GST_CARD_INTERLEAVED = 1 << 8,
 
   /* Its words are unsigned, with the middle of their range standing for 0. */
-  GST_CARD_OFFSET_BINARY = 1 << 8,
+  GST_CARD_OFFSET_BINARY = 1 << 9,
 } GstCardFlags;
 
 /* For `configure` to change. Fields come as 0 unless they say otherwise. */
@@ -97,7 +100,7 @@ typedef struct {
   /* The samples that it stores for each channel, if more than `length`. */
   guint padded_length;
 
-  /* Its limits for the ring. */
+  /* Its limits for the ring, which has 2 to 256 slots. */
   guint min_slots;
   guint max_slots;
   guint64 max_slot_size; /* in bytes */
@@ -199,8 +202,8 @@ struct _GstCard {
    * markers to tell by is never asked for 0. */
   gboolean (*post) (gpointer card, guint index, guint32 marker, GError **error);
 
-  /* Waits for at most @timeout microseconds, which may be 0. At least one slot
-   * is posted. Needs `post`. */
+  /* Waits for at most @timeout microseconds, which may be 0, or a millisecond
+   * more. At least one slot is posted. Needs `post`. */
   GstCardStatus (*wait) (
       gpointer card, GTimeSpan timeout, GstCardResult *result, GError **error);
 
@@ -223,7 +226,9 @@ struct _GstCard {
   gboolean (*mark) (gpointer card, guint index, guint32 value, GError **error);
 
   /* For a library that makes the slots in the GPU itself: sets the `memory` of
-   * each, in the ring's context, and may lower `n_slots`. Needs `wait`. */
+   * each, in the ring's context, and lowers `n_slots` to those that fit. If
+   * they are too few it is called again for smaller ones, and first frees what
+   * it made before. Needs `wait`. */
   gboolean (*allocate) (gpointer card, GstCardRing *ring, GError **error);
 
   /* For set-up code with an OpenCL context of its own. The pipeline takes that,

@@ -97,12 +97,7 @@ sim_configure (gpointer card, GstCardSettings *settings, GError **error)
 static gboolean
 sim_allocate (gpointer card, GstCardRing *ring, GError **error)
 {
-  Sim *self = card;
-
-  if (gst_sim_vendor_allocate (&self->vendor, ring, error))
-    return TRUE;
-  gst_sim_vendor_clear (&self->vendor);
-  return FALSE;
+  return gst_sim_vendor_allocate (&((Sim *) card)->vendor, ring, error);
 }
 
 static gboolean

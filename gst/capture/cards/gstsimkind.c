@@ -38,7 +38,7 @@ gst_sim_kind_configure (const GstSimKind *self, GstCardSettings *settings)
 {
   GstCard *functions = settings->functions;
 
-  settings->flags = self->flags;
+  settings->flags = self->flags | (self->counts ? GST_CARD_COUNTS : 0);
   settings->max_slots = self->max_slots;
   if (!self->hands_back)
     functions->post = NULL;

@@ -11,6 +11,7 @@
 
 #define SAMPLE_RATE 1e9
 #define COUNTER_PERIOD 32768
+#define COUNTER_CHUNK 8192
 
 /* A channel of `pulses` is a stretch of one long noise trace, and one pulse
  * that starts between a quarter and half of the way along. */
@@ -153,11 +154,15 @@ write_pulse (const GstSimSignal *self, gint16 *samples, guint64 index)
         (gint16) (samples[start + i] + (gint) (height * self->pulse[i]));
 }
 
+/* Copying is many times as fast as a loop over samples. */
 static void
 write_counter (gint16 *samples, guint width, guint64 record)
 {
-  for (guint i = 0; i < width; i++)
-    samples[i] = (gint16) (record % COUNTER_PERIOD);
+  samples[0] = (gint16) (record % COUNTER_PERIOD);
+  for (guint done = 1, count; done < width; done += count) {
+    count = MIN (MIN (done, COUNTER_CHUNK), width - done);
+    memcpy (samples + done, samples, count * sizeof *samples);
+  }
 }
 
 gboolean

@@ -32,6 +32,7 @@ gst_sim_vendor_allocate (GstSimVendor *self, GstCardRing *ring, GError **error)
   GstClBus bus;
   cl_int status;
 
+  gst_sim_vendor_clear (self);
   self->slots = g_ptr_array_new_with_free_func (release_slot);
   self->queue = ring->queue =
       clCreateCommandQueue (ring->context, ring->device, 0, &status);

@@ -15,7 +15,8 @@ typedef struct {
 /* Returns: (transfer full): a context on the default device */
 cl_context gst_sim_vendor_create_context (GError **error);
 
-/* @self must be zeroed, and has to be cleared even if this fails. */
+/* @self must be zeroed or have been used before, and has to be cleared even if
+ * this fails. */
 gboolean gst_sim_vendor_allocate (
     GstSimVendor *self, GstCardRing *ring, GError **error);
 void gst_sim_vendor_clear (GstSimVendor *self);
