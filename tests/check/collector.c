@@ -93,23 +93,33 @@ collector_take_text (Collector *self)
   return g_string_free (text, FALSE);
 }
 
+gboolean
+holds_counter (GstBuffer *buffer)
+{
+  const guint64 count = buffer->offset_end - buffer->offset;
+  gboolean right = TRUE;
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
+
+  const gsize width = map.size / sizeof (gint16) / count;
+  for (gsize i = 0; i < count * width; i++)
+    right &=
+        sample_get (S16, map.data, i) == (buffer->offset + i / width) % 32768;
+  gst_buffer_unmap (buffer, &map);
+  return right;
+}
+
 guint64
 collector_take_counter (Collector *self, guint64 first)
 {
   while (collector_count (self) > 0) {
     g_autoptr (GstBuffer) buffer = collector_pop (self);
-    const guint64 count = buffer->offset_end - buffer->offset;
-    GstMapInfo map;
 
     expect_equal (buffer->offset, first);
-    fail_unless (gst_buffer_map (buffer, &map, GST_MAP_READ));
-
-    const gsize width = map.size / sizeof (gint16) / count;
-    for (gsize i = 0; i < count * width; i++)
-      expect (sample_get (S16, map.data, i) == (first + i / width) % 32768,
-          "record %u has another's samples", (guint) (first + i / width));
-    gst_buffer_unmap (buffer, &map);
-    first += count;
+    expect (holds_counter (buffer), "a record from %u on has another's samples",
+        (guint) first);
+    first = buffer->offset_end;
   }
   return first;
 }

@@ -24,7 +24,10 @@ guint collector_count (Collector *self);
 /* Returns: (transfer full): the buffers that wait, joined */
 gchar *collector_take_text (Collector *self);
 
-/* Takes the buffers that wait, which must be S16LE records from number @first,
- * in order, each valued at its number modulo 32768.
+/* Returns: TRUE if every S16LE sample is its record's number modulo 32768 */
+gboolean holds_counter (GstBuffer *buffer);
+
+/* Takes the buffers that wait, which must hold that counter, in order, from
+ * record @first.
  * Returns: the number after the last */
 guint64 collector_take_counter (Collector *self, guint64 first);

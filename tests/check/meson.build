@@ -1,9 +1,10 @@
 support = static_library('check-support',
-  'collector.c', 'device.c', 'records.c', 'rig.c', 'samples.c',
+  'collector.c', 'device.c', 'handcard.c', 'records.c', 'rig.c', 'samples.c',
   'scriptedcard.c',
   dependencies: [internal_dep, check_dep, app_dep],
 )
 
+environments = {}
 foreach name : [
   'accum',
   'analyze',
@@ -16,17 +17,29 @@ foreach name : [
   'framer',
   'jobs',
   'live',
+  'markers',
   'memory',
   'syntax',
   'vocabulary',
   'window',
 ]
+  environments += {name: test_env}
+endforeach
+
+foreach layer : amd_model
+  foreach name : ['feed', 'restarts']
+    environments += {name: test_env + {'OPENCL_LAYERS': layer.full_path()}}
+  endforeach
+endforeach
+
+foreach name, environment : environments
   test(name,
     executable('test-' + name, name + '.c',
       dependencies: [internal_dep, check_dep, app_dep],
       link_with: support,
     ),
-    env: test_env,
+    depends: amd_model,
+    env: environment,
     protocol: 'tap',
     suite: 'check',
     timeout: 900,

@@ -3,7 +3,7 @@ oclgrind = find_program('oclgrind', required: false)
 # PoCL would compile each kernel again for every shape of work-group.
 kernel_env = test_env + {'POCL_WORK_GROUP_SPECIALIZATION': '0'}
 
-foreach name, trial : {'sums': 'sumtrial.c', 'measures': 'measuretrial.c'}
+foreach name, trial : {'sums': 'sumtrial.c', 'measures': 'measuretrial.c', 'unpack': []}
   program = executable('test-' + name,
     name + '.c', trial, 'bench.c', '../check/samples.c',
     dependencies: [internal_dep, check_dep],
