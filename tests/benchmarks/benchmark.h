@@ -15,6 +15,11 @@ typedef struct {
   gdouble paced_seconds;
   const gchar *peer; /* (nullable): the command that times torch.compile */
   gdouble copy_rate; /* bytes read and written a second */
+
+  /* For the parts about capture. */
+  const gchar *transport;
+  const gchar *kind;
+  gint fifo_mib; /* the least to try */
 } Bench;
 
 /* timing.c */
@@ -24,6 +29,9 @@ typedef struct {
   void (*finish) (gpointer data);
   gpointer data;
 } Work;
+
+/* @start: a monotonic time */
+gdouble seconds_since (gint64 start);
 
 /* Returns: the median seconds for one repetition, once warm */
 gdouble time_work (const Work *work);
@@ -49,6 +57,10 @@ void require_cl (cl_int status);
 GstBuffer *make_random_records (
     const Bench *bench, const GstRecordFormat *format, gsize size);
 
+/* Returns: (transfer full) */
+cl_kernel build_kernel (
+    GstClContext *context, const gchar *text, const gchar *name);
+
 gdouble measure_copy_rate (const Bench *bench);
 gdouble measure_upload_rate (const Bench *bench, gsize size);
 
@@ -59,6 +71,44 @@ gdouble time_plain_sum (
 /* Returns: the seconds that the peer takes */
 gdouble time_peer_sum (const Bench *bench, guint length, guint records);
 
+/* run.c */
+
+#define RUN_SUM 4
+
+typedef struct {
+  GstElement *pipeline;
+  GstElement *source;
+  gchar *path;
+  guint64 n_records;
+  gboolean may_overrun; /* which then ends the run, and not the benchmark */
+} Run;
+
+/* Builds the main job, in the benchmark's context. */
+Run run_new (const Bench *bench, const gchar *source_settings,
+    const gchar *analysis_settings, guint64 n_records);
+
+guint64 run_get_statistic (const Run *run, const gchar *name);
+
+/* Returns: TRUE if the run has ended within @timeout */
+gboolean run_await_end (const Run *run, GstClockTime timeout);
+
+/* Checks that the file has a row for every sum.
+ * Returns: (transfer full): its text */
+gchar *run_end (Run *run);
+
+/* load.c */
+
+typedef struct _Load Load;
+
+Load *load_new (GstClContext *context, gdouble seconds);
+void load_free (Load *self);
+
+/* Does not wait. */
+void load_launch (Load *self);
+
+/* Waits for the launches since the last call. Returns: how many they were */
+guint load_collect (Load *self, gdouble *mean_seconds);
+
 /* elements.c */
 
 void benchmark_sums (const Bench *bench);
@@ -68,3 +118,8 @@ void benchmark_measures (const Bench *bench);
 
 void benchmark_pipeline (const Bench *bench);
 void benchmark_paced (const Bench *bench);
+
+/* capture.c */
+
+void benchmark_stalls (const Bench *bench);
+void benchmark_ceiling (const Bench *bench);

@@ -147,6 +147,22 @@ start_kernel (gpointer data)
       c->queue, c->kernel, 2, NULL, c->items, NULL, 0, NULL, NULL));
 }
 
+cl_kernel
+build_kernel (GstClContext *context, const gchar *text, const gchar *name)
+{
+  cl_int status;
+  cl_program program =
+      clCreateProgramWithSource (context->handle, 1, &text, NULL, &status);
+
+  require_cl (status);
+  require_cl (clBuildProgram (program, 0, NULL, "", NULL, NULL));
+
+  cl_kernel kernel = clCreateKernel (program, name, &status);
+  require_cl (status);
+  clReleaseProgram (program);
+  return kernel;
+}
+
 /* A work-item for each sum and sample, with the sum in dimension 0. */
 gdouble
 time_plain_sum (
@@ -163,14 +179,8 @@ time_plain_sum (
       "}\n";
   Commands commands = { .source = get_handle (input),
     .items = { bench->n_records / records, length } };
-  cl_int status;
-  cl_program program = clCreateProgramWithSource (
-      bench->context->handle, 1, &text, NULL, &status);
 
-  require_cl (status);
-  require_cl (clBuildProgram (program, 0, NULL, "", NULL, NULL));
-  commands.kernel = clCreateKernel (program, "plain", &status);
-  require_cl (status);
+  commands.kernel = build_kernel (bench->context, text, "plain");
   require_cl (
       clSetKernelArg (commands.kernel, 0, sizeof (cl_mem), &commands.source));
   require_cl (clSetKernelArg (commands.kernel, 2, sizeof length, &length));
@@ -179,7 +189,6 @@ time_plain_sum (
   const gdouble seconds = time_commands (bench, &commands,
       commands.items[0] * length * sizeof (gfloat), start_kernel);
   clReleaseKernel (commands.kernel);
-  clReleaseProgram (program);
   return seconds;
 }
 

@@ -19,6 +19,8 @@ static const struct {
   { "measures", benchmark_measures },
   { "pipeline", benchmark_pipeline },
   { "paced", benchmark_paced, TRUE },
+  { "stalls", benchmark_stalls, TRUE },
+  { "ceiling", benchmark_ceiling, TRUE },
 };
 
 static void
@@ -41,15 +43,23 @@ main (int argc, char **argv)
 {
   Bench bench = { .paced_seconds = 60 };
   g_autofree gchar *peer = NULL;
+  g_autofree gchar *transport = NULL;
+  g_autofree gchar *kind = NULL;
   const GOptionEntry entries[] = {
     { "peer", 0, 0, G_OPTION_ARG_STRING, &peer,
         "Command that runs torch_sum.py", "COMMAND" },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench.paced_seconds,
-        "Length of the paced run", "60" },
+        "Length of the paced and stalls runs", "60" },
+    { "transport", 0, 0, G_OPTION_ARG_STRING, &transport,
+        "For stalls and ceiling", "host" },
+    { "kind", 0, 0, G_OPTION_ARG_STRING, &kind,
+        "Of the simulated card, for those", "ideal" },
+    { "fifo", 0, 0, G_OPTION_ARG_INT, &bench.fifo_mib,
+        "The least card memory that stalls tries, in MiB", "0" },
     { NULL },
   };
-  g_autoptr (GOptionContext) options =
-      g_option_context_new ("[sums] [measures] [pipeline] [paced]");
+  g_autoptr (GOptionContext) options = g_option_context_new (
+      "[sums] [measures] [pipeline] [paced] [stalls] [ceiling]");
   GError *error = NULL;
   GstClDevice device;
 
@@ -68,6 +78,8 @@ main (int argc, char **argv)
   bench.context = context;
   bench.pool = pool;
   bench.peer = peer;
+  bench.transport = transport ? transport : "host";
+  bench.kind = kind ? kind : "ideal";
   bench.n_records = device.is_gpu ? GPU_RECORDS : CPU_RECORDS;
   bench.copy_rate = measure_copy_rate (&bench);
   g_print ("device: %s\nrecords in a buffer: %u to sum, %u to measure\ndevice "

@@ -1,5 +1,6 @@
 benchmark_program = executable('clrecords-benchmark',
-  'elements.c', 'floors.c', 'main.c', 'pipelines.c', 'timing.c',
+  'capture.c', 'elements.c', 'floors.c', 'load.c', 'main.c', 'pipelines.c',
+  'run.c', 'timing.c',
   dependencies: internal_dep,
 )
 

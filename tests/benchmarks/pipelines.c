@@ -5,7 +5,6 @@
 
 #include "benchmark.h"
 
-#include <glib/gstdio.h>
 #include <string.h>
 
 #define RECORD_SIZE 60000
@@ -15,97 +14,25 @@
 #define PACED_RATE 66667 /* records a second: 4 GB/s */
 #define SIMULATOR_THREAD "simcard"
 
-typedef struct {
-  GstElement *pipeline;
-  gchar *path;
-  guint64 n_records;
-} Run;
-
 static Run
-start_run (guint rate, guint64 n_records)
+start_run (const Bench *bench, guint rate, guint64 n_records)
 {
-  GError *error = NULL;
-  Run run = { .n_records = n_records - n_records % 4 };
-  const gint file = g_file_open_tmp ("results-XXXXXX.csv", &run.path, &error);
+  g_autofree gchar *settings = g_strdup_printf (
+      "card-options=signal=still,rate=%u length=30000 records-per-buffer=80",
+      rate);
+  const Run run = run_new (bench, settings, "", n_records);
 
-  require (file >= 0 && g_close (file, &error), &error);
-
-  g_autofree gchar *description = g_strdup_printf (
-      "directgmasrc name=source card=sim card-options=signal=still,rate=%u "
-      "length=30000 records-per-buffer=80 "
-      "num-records=%" G_GUINT64_FORMAT
-      " ! clrecordaccum records=4 ! clanalyze ! filesink location=\"%s\"",
-      rate, run.n_records, run.path);
-
-  run.pipeline = gst_parse_launch (description, &error);
-  require (error == NULL, &error);
   gst_element_set_state (run.pipeline, GST_STATE_PLAYING);
   return run;
-}
-
-static guint64
-get_statistic (const Run *run, const gchar *name)
-{
-  g_autoptr (GstElement) source =
-      gst_bin_get_by_name (GST_BIN (run->pipeline), "source");
-  g_autoptr (GstStructure) stats = NULL;
-  guint64 value = 0;
-
-  g_object_get (source, "stats", &stats, NULL);
-  gst_structure_get_uint64 (stats, name, &value);
-  return value;
-}
-
-/* Returns: TRUE if the run has ended within @timeout */
-static gboolean
-await_end (const Run *run, GstClockTime timeout)
-{
-  g_autoptr (GstBus) bus = gst_element_get_bus (run->pipeline);
-  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-      bus, timeout, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
-  GError *error = NULL;
-
-  if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (message, &error, NULL);
-  require (error == NULL, &error);
-  return message != NULL;
 }
 
 /* Returns: the monotonic time at which the first records left the source */
 static gint64
 await_first_records (const Run *run)
 {
-  while (get_statistic (run, "records") == 0)
-    await_end (run, 200 * GST_USECOND);
+  while (run_get_statistic (run, "records") == 0)
+    run_await_end (run, 200 * GST_USECOND);
   return g_get_monotonic_time ();
-}
-
-static gdouble
-seconds_since (gint64 start)
-{
-  return (gdouble) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
-}
-
-/* Checks that the file has a row for every sum. */
-static void
-end_run (Run *run)
-{
-  g_autofree gchar *text = NULL;
-  GError *error = NULL;
-  guint64 lines = 0;
-
-  const gint64 start = g_get_monotonic_time ();
-  gst_element_set_state (run->pipeline, GST_STATE_NULL);
-  g_print ("  stopping took %.2f s\n", seconds_since (start));
-
-  require (g_file_get_contents (run->path, &text, NULL, &error), &error);
-  for (const gchar *c = text; *c; c++)
-    lines += *c == '\n';
-  require (lines == 1 + run->n_records / 4, NULL);
-
-  g_unlink (run->path);
-  g_free (run->path);
-  gst_object_unref (run->pipeline);
 }
 
 static gchar *
@@ -184,17 +111,18 @@ run_flat_out (const Bench *bench)
   const gdouble upload_rate = measure_upload_rate (bench, SLOT_SIZE);
   const gdouble duration = on_gpu ? FLAT_OUT_SECONDS : 0.2;
   g_autoptr (GstStructure) times = gst_structure_new_empty ("threads");
-  Run run = start_run (0, (guint64) (duration * upload_rate / RECORD_SIZE));
+  Run run =
+      start_run (bench, 0, (guint64) (duration * upload_rate / RECORD_SIZE));
   const gint64 start = await_first_records (&run);
 
   add_thread_times (times, -1);
   const gboolean ended =
-      await_end (&run, (GstClockTime) (duration / 2 * GST_SECOND));
+      run_await_end (&run, (GstClockTime) (duration / 2 * GST_SECOND));
   add_thread_times (times, 1);
 
   const gdouble profiled = seconds_since (start);
   if (!ended)
-    await_end (&run, GST_CLOCK_TIME_NONE);
+    run_await_end (&run, GST_CLOCK_TIME_NONE);
 
   const gdouble seconds = seconds_since (start);
   const gdouble rate = (gdouble) run.n_records * RECORD_SIZE / seconds;
@@ -204,9 +132,9 @@ run_flat_out (const Bench *bench)
   report (
       what, seconds, rate / upload_rate, "pinned upload", on_gpu ? 0.85 : 0);
   g_print ("  backlog peak %.0f MB\n",
-      (gdouble) get_statistic (&run, "backlog-peak") / 1e6);
+      (gdouble) run_get_statistic (&run, "backlog-peak") / 1e6);
   report_threads (times, profiled);
-  end_run (&run);
+  g_free (run_end (&run));
 }
 
 void
@@ -223,28 +151,28 @@ benchmark_paced (const Bench *bench)
   const GstClockTime tenth =
       (GstClockTime) (bench->paced_seconds * GST_SECOND / 10);
   g_autoptr (GstStructure) times = gst_structure_new_empty ("threads");
-  Run run =
-      start_run (PACED_RATE, (guint64) (bench->paced_seconds * PACED_RATE));
+  Run run = start_run (
+      bench, PACED_RATE, (guint64) (bench->paced_seconds * PACED_RATE));
 
   await_first_records (&run);
-  await_end (&run, tenth);
+  run_await_end (&run, tenth);
 
   const gint64 start = g_get_monotonic_time ();
   const gdouble memory_before = get_resident_mebibytes ();
 
   add_thread_times (times, -1);
-  await_end (&run, 8 * tenth);
+  run_await_end (&run, 8 * tenth);
   add_thread_times (times, 1);
 
   const gdouble seconds = seconds_since (start);
   const gdouble memory_after = get_resident_mebibytes ();
 
-  await_end (&run, GST_CLOCK_TIME_NONE);
+  run_await_end (&run, GST_CLOCK_TIME_NONE);
   g_print ("paced at 4 GB/s for %.0f s: %" G_GUINT64_FORMAT
            " records, %" G_GUINT64_FORMAT " lost, backlog peak %.0f MB\n",
-      bench->paced_seconds, get_statistic (&run, "records"),
-      get_statistic (&run, "records-lost"),
-      (gdouble) get_statistic (&run, "backlog-peak") / 1e6);
+      bench->paced_seconds, run_get_statistic (&run, "records"),
+      run_get_statistic (&run, "records-lost"),
+      (gdouble) run_get_statistic (&run, "backlog-peak") / 1e6);
   g_print ("  resident memory %.1f MiB, then %.1f MiB\n", memory_before,
       memory_after);
 
@@ -252,5 +180,5 @@ benchmark_paced (const Bench *bench)
   g_print ("  all but the simulator's, the driver's too: %.1f %%; target under "
            "25%s\n",
       total, total < 25 ? "" : "  MISSED");
-  end_run (&run);
+  g_free (run_end (&run));
 }

@@ -9,6 +9,12 @@
 #define ROUNDS 7
 #define ROUND_SECONDS 0.05
 
+gdouble
+seconds_since (gint64 start)
+{
+  return (gdouble) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
+}
+
 static gdouble
 time_round (const Work *work, guint repetitions)
 {
@@ -17,8 +23,7 @@ time_round (const Work *work, guint repetitions)
   for (guint i = 0; i < repetitions; i++)
     work->start (work->data);
   work->finish (work->data);
-  return (gdouble) (g_get_monotonic_time () - start) / G_USEC_PER_SEC /
-      repetitions;
+  return seconds_since (start) / repetitions;
 }
 
 static int

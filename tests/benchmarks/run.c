@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* A pipeline from the simulator to a CSV file. */
+
+#include "benchmark.h"
+
+#include "opencl/gstclbinding.h"
+
+#include <glib/gstdio.h>
+
+Run
+run_new (const Bench *bench, const gchar *source_settings,
+    const gchar *analysis_settings, guint64 n_records)
+{
+  GError *error = NULL;
+  Run run = { .n_records = n_records - n_records % RUN_SUM };
+  const gint file = g_file_open_tmp ("results-XXXXXX.csv", &run.path, &error);
+
+  require (file >= 0 && g_close (file, &error), &error);
+
+  g_autofree gchar *description = g_strdup_printf (
+      "directgmasrc name=source card=sim %s num-records=%" G_GUINT64_FORMAT
+      " ! clrecordaccum records=%d ! clanalyze %s ! filesink location=\"%s\"",
+      source_settings, run.n_records, RUN_SUM, analysis_settings, run.path);
+  g_autoptr (GstContext) context = gst_context_new (GST_CL_CONTEXT_TYPE, TRUE);
+
+  run.pipeline = gst_parse_launch (description, &error);
+  require (error == NULL, &error);
+  run.source = gst_bin_get_by_name (GST_BIN (run.pipeline), "source");
+
+  gst_structure_set (gst_context_writable_structure (context), "context",
+      GST_TYPE_CL_CONTEXT, bench->context, NULL);
+  gst_element_set_context (run.pipeline, context);
+  return run;
+}
+
+guint64
+run_get_statistic (const Run *run, const gchar *name)
+{
+  g_autoptr (GstStructure) stats = NULL;
+  guint64 value = 0;
+
+  g_object_get (run->source, "stats", &stats, NULL);
+  gst_structure_get_uint64 (stats, name, &value);
+  return value;
+}
+
+gboolean
+run_await_end (const Run *run, GstClockTime timeout)
+{
+  g_autoptr (GstBus) bus = gst_element_get_bus (run->pipeline);
+  g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+      bus, timeout, GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+  GError *error = NULL;
+
+  if (message && GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      !(run->may_overrun && run_get_statistic (run, "overruns") > 0))
+    gst_message_parse_error (message, &error, NULL);
+  require (error == NULL, &error);
+  return message != NULL;
+}
+
+gchar *
+run_end (Run *run)
+{
+  gchar *text = NULL;
+  GError *error = NULL;
+  guint64 lines = 0;
+
+  const gint64 start = g_get_monotonic_time ();
+  gst_element_set_state (run->pipeline, GST_STATE_NULL);
+  g_print ("  stopping took %.2f s\n", seconds_since (start));
+
+  if (run_get_statistic (run, "overruns") > 0)
+    run->n_records = run_get_statistic (run, "records");
+  require (g_file_get_contents (run->path, &text, NULL, &error), &error);
+  for (const gchar *c = text; *c; c++)
+    lines += *c == '\n';
+  require (lines == 1 + run->n_records / RUN_SUM, NULL);
+
+  g_unlink (run->path);
+  g_free (run->path);
+  gst_object_unref (run->source);
+  gst_object_unref (run->pipeline);
+  return text;
+}
