@@ -137,12 +137,12 @@ gst_batch_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
   }
 }
 
-static GstMemory *
+static gboolean
 gst_batch_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClRecords *records, GstBufferList *results, GError **error)
 {
   return gst_cl_analysis_enqueue (
-      GST_BATCH_ANALYSIS (analysis)->inner, job, records, error);
+      GST_BATCH_ANALYSIS (analysis)->inner, job, records, results, error);
 }
 
 static gboolean
@@ -171,8 +171,9 @@ add_statistics (
 
 GstClAnalysis *
 gst_batch_analysis_new (
-    GstClAnalysis *inner, guint channels, guint64 size, GError **error)
+    GstMeasureAnalysis *measures, guint channels, guint64 size, GError **error)
 {
+  GstClAnalysis *inner = GST_CL_ANALYSIS (measures);
   g_autoptr (GstBatchAnalysis) self =
       g_object_new (GST_TYPE_BATCH_ANALYSIS, NULL);
   g_autoptr (GstRecordTable) table = gst_record_table_new (channels);

@@ -6,13 +6,13 @@
 
 #pragma once
 
-#include "opencl/gstclanalysis.h"
+#include "gstmeasureanalysis.h"
 
 #define GST_TYPE_BATCH_ANALYSIS (gst_batch_analysis_get_type ())
 G_DECLARE_FINAL_TYPE (
     GstBatchAnalysis, gst_batch_analysis, GST, BATCH_ANALYSIS, GstClAnalysis)
 
-/* @inner: (transfer none): gives a row for each of @channels in each record
+/* @measures: (transfer none): of records with @channels
  * Returns: (transfer full) */
 GstClAnalysis *gst_batch_analysis_new (
-    GstClAnalysis *inner, guint channels, guint64 size, GError **error);
+    GstMeasureAnalysis *measures, guint channels, guint64 size, GError **error);

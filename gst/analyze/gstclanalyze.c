@@ -15,6 +15,7 @@ struct _GstClAnalyze {
   gchar *measure;
   gchar *baseline;
   GstRecordPolarity polarity;
+  gchar *regions;
   guint batch;
 };
 
@@ -22,6 +23,7 @@ enum {
   PROP_MEASURE = 1,
   PROP_BASELINE,
   PROP_POLARITY,
+  PROP_REGIONS,
   PROP_BATCH,
 };
 
@@ -38,7 +40,9 @@ gst_cl_analyze_create_analysis (GstClTableElement *element, GstClPool *pool,
   GST_OBJECT_LOCK (self);
   g_autofree gchar *measure = g_strdup (self->measure);
   g_autofree gchar *baseline = g_strdup (self->baseline);
-  const GstMeasureSettings settings = { measure, baseline, self->polarity };
+  g_autofree gchar *regions = g_strdup (self->regions);
+  const GstMeasureSettings settings = { measure, baseline, self->polarity,
+    regions };
   const guint batch = self->batch;
   GST_OBJECT_UNLOCK (self);
 
@@ -47,7 +51,8 @@ gst_cl_analyze_create_analysis (GstClTableElement *element, GstClPool *pool,
 
   if (!measures || batch == 0)
     return g_steal_pointer (&measures);
-  return gst_batch_analysis_new (measures, info->channels, batch, error);
+  return gst_batch_analysis_new (
+      GST_MEASURE_ANALYSIS (measures), info->channels, batch, error);
 }
 
 static void
@@ -75,6 +80,9 @@ gst_cl_analyze_set_property (
     case PROP_POLARITY:
       self->polarity = g_value_get_enum (value);
       break;
+    case PROP_REGIONS:
+      set_text (&self->regions, value, NULL);
+      break;
     case PROP_BATCH:
       self->batch = g_value_get_uint (value);
       break;
@@ -101,6 +109,9 @@ gst_cl_analyze_get_property (
     case PROP_POLARITY:
       g_value_set_enum (value, self->polarity);
       break;
+    case PROP_REGIONS:
+      g_value_set_string (value, self->regions);
+      break;
     case PROP_BATCH:
       g_value_set_uint (value, self->batch);
       break;
@@ -117,6 +128,7 @@ gst_cl_analyze_finalize (GObject *object)
 
   g_free (self->measure);
   g_free (self->baseline);
+  g_free (self->regions);
 
   G_OBJECT_CLASS (gst_cl_analyze_parent_class)->finalize (object);
 }
@@ -138,8 +150,9 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
       g_param_spec_string ("measure", "Measures",
           "The columns, each as [label=]name[(arguments)][[from:to]] with the "
           "range in samples. The names are "
-          "mean, std, min, max, argmin, argmax, rms, area, baseline, noise and "
-          "clipped",
+          "mean, std, min, max, argmin, argmax, rms, area, baseline, noise, "
+          "clipped, centroid, position, crossing, count, cfd, rise, fwhm, i "
+          "and q",
           DEFAULT_MEASURE, flags));
   g_object_class_install_property (object_class, PROP_BASELINE,
       g_param_spec_string ("baseline", "Baseline",
@@ -150,6 +163,11 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
       g_param_spec_enum ("polarity", "Polarity",
           "Which side of the baseline counts as positive",
           GST_TYPE_RECORD_POLARITY, GST_RECORD_POLARITY_POSITIVE, flags));
+  g_object_class_install_property (object_class, PROP_REGIONS,
+      g_param_spec_string ("regions", "Regions",
+          "A CSV file of windows to measure in each record, with the columns "
+          "name, from, to (in samples) and optionally baseline",
+          NULL, flags));
   g_object_class_install_property (object_class, PROP_BATCH,
       g_param_spec_uint ("batch", "Batch",
           "Record numbers that give one row of statistics (0 = a row for each "

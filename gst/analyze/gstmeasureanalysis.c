@@ -180,12 +180,17 @@ gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
   return GST_CL_ANALYSIS (g_steal_pointer (&self));
 }
 
-static GstMemory *
+static gboolean
 gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClRecords *records, GstBufferList *results, GError **error)
 {
-  return gst_measure_kernel_enqueue (
+  GstMemory *memory = gst_measure_kernel_enqueue (
       GST_MEASURE_ANALYSIS (analysis)->kernel, job, records, error);
+
+  if (memory)
+    gst_cl_results_add (
+        results, &(GstClResult){ memory, records->first, records->count });
+  return memory != NULL;
 }
 
 /* Fills the measures' cells of up to BLOCK_ROWS rows. */

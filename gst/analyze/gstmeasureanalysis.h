@@ -17,6 +17,7 @@ typedef struct {
   const gchar *measure;
   const gchar *baseline;
   GstRecordPolarity polarity;
+  const gchar *regions; /* (nullable): the file's path */
 } GstMeasureSettings;
 
 /* Returns: (transfer full) */

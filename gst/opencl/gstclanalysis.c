@@ -55,11 +55,59 @@ gst_cl_analysis_get_launch_records (GstClAnalysis *self)
   return get_private (self)->launch_records;
 }
 
-GstMemory *
-gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+static GQuark
+result_fence_quark (void)
 {
-  return GST_CL_ANALYSIS_GET_CLASS (self)->enqueue (self, job, records, error);
+  return g_quark_from_static_string ("gst-cl-result-fence");
+}
+
+void
+gst_cl_results_add (GstBufferList *results, const GstClResult *result)
+{
+  GstBuffer *buffer = gst_buffer_new ();
+
+  gst_buffer_append_memory (buffer, gst_memory_ref (result->memory));
+  GST_BUFFER_OFFSET (buffer) = result->first;
+  GST_BUFFER_OFFSET_END (buffer) = result->first + result->count;
+  if (result->fence)
+    gst_mini_object_set_qdata (GST_MINI_OBJECT (buffer), result_fence_quark (),
+        gst_cl_fence_ref (result->fence), (GDestroyNotify) gst_cl_fence_unref);
+  gst_buffer_list_add (results, buffer);
+}
+
+GstClFence *
+gst_cl_result_get_fence (GstBuffer *result)
+{
+  return gst_mini_object_get_qdata (
+      GST_MINI_OBJECT (result), result_fence_quark ());
+}
+
+gboolean
+gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
+    const GstClRecords *records, GstBufferList *results, GError **error)
+{
+  return GST_CL_ANALYSIS_GET_CLASS (self)->enqueue (
+      self, job, records, results, error);
+}
+
+gboolean
+gst_cl_analysis_drain (
+    GstClAnalysis *self, GstClJob *job, GstBufferList *results, GError **error)
+{
+  const GstClAnalysisClass *klass = GST_CL_ANALYSIS_GET_CLASS (self);
+
+  return !klass->drain || klass->drain (self, job, results, error);
+}
+
+void
+gst_cl_analysis_reset (GstClAnalysis *self)
+{
+  g_autoptr (GArray) unwanted =
+      gst_record_table_new_rows (get_private (self)->table);
+
+  if (GST_CL_ANALYSIS_GET_CLASS (self)->reset)
+    GST_CL_ANALYSIS_GET_CLASS (self)->reset (self);
+  gst_cl_analysis_close (self, unwanted);
 }
 
 void

@@ -15,15 +15,36 @@
 G_DECLARE_DERIVABLE_TYPE (
     GstClAnalysis, gst_cl_analysis, GST, CL_ANALYSIS, GObject)
 
+/* What the device makes of @count records from number @first. */
+typedef struct {
+  GstMemory *memory; /* on the host */
+  guint64 first;
+  guint count;
+
+  /* (nullable): if the content is not there as soon as the job has ended */
+  GstClFence *fence;
+} GstClResult;
+
 struct _GstClAnalysisClass {
   GObjectClass parent_class;
 
-  GstMemory *(*enqueue) (GstClAnalysis *self, GstClJob *job,
-      const GstClRecords *records, GError **error);
+  gboolean (*enqueue) (GstClAnalysis *self, GstClJob *job,
+      const GstClRecords *records, GstBufferList *results, GError **error);
   void (*finish) (GstClAnalysis *self, gconstpointer results, guint64 first,
       guint count, GArray *rows);
-  void (*close) (GstClAnalysis *self, GArray *rows); /* optional */
+
+  /* Optional. */
+  gboolean (*drain) (GstClAnalysis *self, GstClJob *job, GstBufferList *results,
+      GError **error);
+  void (*reset) (GstClAnalysis *self);
+  void (*close) (GstClAnalysis *self, GArray *rows);
 };
+
+/* For a subclass's `enqueue` and `drain`. Takes references of its own. */
+void gst_cl_results_add (GstBufferList *results, const GstClResult *result);
+
+/* Returns: (transfer none) (nullable): the fence of one of those */
+GstClFence *gst_cl_result_get_fence (GstBuffer *result);
 
 /* For a subclass's constructor.
  * @launch_records: the most records for one gst_cl_analysis_enqueue() */
@@ -35,9 +56,18 @@ GstRecordTable *gst_cl_analysis_get_table (GstClAnalysis *self);
 
 guint gst_cl_analysis_get_launch_records (GstClAnalysis *self);
 
-/* Returns: (transfer none): host memory that has the results once @job ends */
-GstMemory *gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+/* Adds commands to @job, and zero or more buffers to @results, whose offsets
+ * are the numbers of their records. */
+gboolean gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
+    const GstClRecords *records, GstBufferList *results, GError **error);
+
+/* Likewise, for records that were held back in the hope of more. Once these
+ * results are finished, gst_cl_analysis_close() follows. */
+gboolean gst_cl_analysis_drain (
+    GstClAnalysis *self, GstClJob *job, GstBufferList *results, GError **error);
+
+/* Forgets the records so far, while neither half runs. */
+void gst_cl_analysis_reset (GstClAnalysis *self);
 
 /* Adds to @rows what the @results of @count records from @first complete. */
 void gst_cl_analysis_finish (GstClAnalysis *self, gconstpointer results,

@@ -219,6 +219,8 @@ static GstFlowReturn
 gst_cl_table_element_push (
     GstClElement *self, GstBuffer *results, GstClFence *fence)
 {
+  if (gst_cl_result_get_fence (results))
+    fence = gst_cl_result_get_fence (results);
   return enqueue_item (self,
       &(Item){ GST_MINI_OBJECT (results),
           g_object_ref (get_private (self)->analysis),
@@ -313,18 +315,12 @@ static gboolean
 gst_cl_table_element_submit (GstClElement *self, GstClJob *job,
     const GstClRecords *records, GstBufferList *outputs, GError **error)
 {
-  GstMemory *memory = gst_cl_analysis_enqueue (
-      get_private (self)->analysis, job, records, error);
-
-  if (!memory)
+  if (!gst_cl_analysis_enqueue (
+          get_private (self)->analysis, job, records, outputs, error))
     return FALSE;
 
-  GstBuffer *results = gst_buffer_new ();
-  gst_buffer_append_memory (results, gst_memory_ref (memory));
-  GST_BUFFER_OFFSET (results) = records->first;
-  GST_BUFFER_OFFSET_END (results) = records->first + records->count;
-  GST_BUFFER_PTS (results) = records->pts;
-  gst_buffer_list_add (outputs, results);
+  for (guint i = 0; i < gst_buffer_list_length (outputs); i++)
+    GST_BUFFER_PTS (gst_buffer_list_get (outputs, i)) = records->pts;
   return TRUE;
 }
 
@@ -332,6 +328,9 @@ static gboolean
 gst_cl_table_element_drain (
     GstClElement *self, GstClJob *job, GstBufferList *outputs, GError **error)
 {
+  if (!gst_cl_analysis_drain (
+          get_private (self)->analysis, job, outputs, error))
+    return FALSE;
   gst_buffer_list_add (outputs, gst_buffer_new ());
   return TRUE;
 }
@@ -339,12 +338,8 @@ gst_cl_table_element_drain (
 static void
 gst_cl_table_element_reset (GstClElement *self)
 {
-  GstClAnalysis *analysis = get_private (self)->analysis;
-  g_autoptr (GArray) unwanted =
-      gst_record_table_new_rows (gst_cl_analysis_get_table (analysis));
-
   pause_task (self);
-  gst_cl_analysis_close (analysis, unwanted);
+  gst_cl_analysis_reset (get_private (self)->analysis);
 }
 
 static void

@@ -3,6 +3,7 @@
 #include "gstrecordcsv.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Up to here a double holds every whole number. */
 #define MAX_EXACT_INTEGER 0x1p53
@@ -70,6 +71,35 @@ append_float (GString *text, gdouble value)
     g_string_append (text, g_ascii_dtostr (digits, sizeof digits, value));
 }
 
+/* A spreadsheet takes a cell that starts with one of these for a formula, even
+ * in quotes, unless an apostrophe comes first. */
+static gboolean
+starts_formula (const gchar *name)
+{
+  name += strspn (name, " \t\r\n");
+  return *name && strchr ("=+-@", *name);
+}
+
+/* Quotes also keep a name in one cell where ';' or a tab is the separator, and
+ * mark one that looks like a number as text. */
+static void
+append_name (GString *text, const gchar *name)
+{
+  if ((g_ascii_isalpha (*name) || (guchar) *name > 127) &&
+      !strpbrk (name, ",;\"\t\r\n") && !g_str_has_suffix (name, " ")) {
+    g_string_append (text, name);
+    return;
+  }
+
+  g_string_append (text, starts_formula (name) ? "\"'" : "\"");
+  for (; *name; name++) {
+    if (*name == '"')
+      g_string_append_c (text, '"');
+    g_string_append_c (text, *name);
+  }
+  g_string_append_c (text, '"');
+}
+
 static GstBuffer *
 wrap_text (GString *text)
 {
@@ -98,12 +128,16 @@ GstBuffer *
 gst_record_csv_write_rows (const GstRecordTable *table, const GArray *rows)
 {
   const guint n_columns = gst_record_table_get_n_columns (table);
+  const gchar *const *regions = gst_record_table_get_regions (table);
+  const guint last_key = gst_record_table_get_n_keys (table) - 1;
   const GstRecordCell *cell = (const GstRecordCell *) rows->data;
   GString *text = g_string_new (NULL);
 
   for (guint row = 0; row < rows->len; row++) {
     for (guint i = 0; i < n_columns; i++, cell++) {
-      if (gst_record_table_get_column (table, i)->type ==
+      if (regions && i == last_key)
+        append_name (text, regions[cell->int64]);
+      else if (gst_record_table_get_column (table, i)->type ==
           GST_RECORD_COLUMN_INT64)
         append_fixed_point (text, cell->int64, 0);
       else

@@ -7,6 +7,7 @@
 struct _GstRecordTable {
   GArray *columns;
   guint n_keys;
+  GStrv regions;
 };
 
 static const gchar *const type_names[] = {
@@ -53,12 +54,27 @@ static void
 clear_table (gpointer self)
 {
   g_array_unref (((GstRecordTable *) self)->columns);
+  g_strfreev (((GstRecordTable *) self)->regions);
 }
 
 void
 gst_record_table_unref (GstRecordTable *self)
 {
   g_atomic_rc_box_release_full (self, clear_table);
+}
+
+void
+gst_record_table_add_regions (GstRecordTable *self, const gchar *const *names)
+{
+  append_column (self, "region", GST_RECORD_COLUMN_INT64);
+  self->n_keys = self->columns->len;
+  self->regions = g_strdupv ((GStrv) names);
+}
+
+const gchar *const *
+gst_record_table_get_regions (const GstRecordTable *self)
+{
+  return (const gchar *const *) self->regions;
 }
 
 static gboolean
@@ -110,6 +126,21 @@ gst_record_table_get_column (const GstRecordTable *self, guint index)
   return &g_array_index (self->columns, GstRecordColumn, index);
 }
 
+static void
+set_regions (GstCaps *caps, GStrv names)
+{
+  g_auto (GValue) list = G_VALUE_INIT;
+
+  g_value_init (&list, GST_TYPE_ARRAY);
+  for (; *names; names++) {
+    GValue name = G_VALUE_INIT;
+
+    g_value_set_string (g_value_init (&name, G_TYPE_STRING), *names);
+    gst_value_array_append_and_take_value (&list, &name);
+  }
+  gst_caps_set_value (caps, "regions", &list);
+}
+
 GstCaps *
 gst_record_table_to_caps (const GstRecordTable *self)
 {
@@ -121,8 +152,12 @@ gst_record_table_to_caps (const GstRecordTable *self)
     g_string_append_printf (columns, "%s%s:%s", i > 0 ? "," : "", column->name,
         type_names[column->type]);
   }
-  return gst_caps_new_simple (GST_RECORD_TABLE_MEDIA_TYPE, "columns",
+
+  GstCaps *caps = gst_caps_new_simple (GST_RECORD_TABLE_MEDIA_TYPE, "columns",
       G_TYPE_STRING, columns->str, NULL);
+  if (self->regions)
+    set_regions (caps, self->regions);
+  return caps;
 }
 
 GArray *

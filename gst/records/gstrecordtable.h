@@ -34,6 +34,14 @@ GstRecordTable *gst_record_table_new (guint channels);
 GstRecordTable *gst_record_table_ref (GstRecordTable *self);
 void gst_record_table_unref (GstRecordTable *self);
 
+/* Adds the key `region`, which indexes @names. Call before any other column is
+ * added. */
+void gst_record_table_add_regions (
+    GstRecordTable *self, const gchar *const *names);
+
+/* Returns: (transfer none) (nullable): those names; `region` is the last key */
+const gchar *const *gst_record_table_get_regions (const GstRecordTable *self);
+
 /* Fails if @name is taken, or is not a word: letters, digits and underscores,
  * which neither caps nor a spreadsheet take for anything but text. */
 gboolean gst_record_table_add_column (GstRecordTable *self, const gchar *name,
