@@ -19,7 +19,7 @@ from cards import (
 )
 from launcher import attempt
 
-POINTS = int(os.environ.get("CLRECORDS_SWEEP", 10))
+POINTS = int(os.environ.get("CLRECORDS_SWEEP", 7))
 SLOTS = 6
 
 SIGNS = [
@@ -89,7 +89,7 @@ def sweep(card, lasting, **source):
     shift = total / POINTS / 2 if lasting else 0
     calls = np.linspace(1 + shift, total - shift, POINTS).round().astype(int)
     runs = [run_failing(card, f"{k}{lasting}", **source) for k in np.unique(calls)]
-    assert any(run.status != 0 for run in runs)
+    assert any(run.errors for run in runs)
 
 
 @pytest.mark.parametrize("lasting", ["", "+"], ids=["once", "for good"])

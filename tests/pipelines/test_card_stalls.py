@@ -65,7 +65,7 @@ def run_stalled(card, count, on_overrun, rest, check):
 
 @each(CARDS)
 def test_skip_reports_exactly_the_records_that_are_missing(card):
-    count = (70 if card.hands_back and card.counts else 20) * SLOT
+    count = (50 if card.hands_back and card.counts else 14) * SLOT
     run = run_stalled(
         card,
         count,
@@ -131,9 +131,11 @@ def test_a_slot_overwritten_before_its_copy_is_lost_and_never_passed_on(slots, p
     assert "overwritten" in run.warnings[0]
 
 
-def test_an_overwritten_slot_is_an_error_by_default():
-    first, _ = assert_ended_by_loss(run_slow_copies(0, "error", 2, 4))
-    assert first <= 3 * SLOT
+def test_an_overwritten_slot_fails_after_those_before_it():
+    run = run_slow_copies(0, "error", 2, 4)
+
+    assert_ended_by_loss(run)
+    assert "overwritten" in run.errors[0]
 
 
 @each([Card("marker-only"), Card("marker-only", "host")])

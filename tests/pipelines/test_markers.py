@@ -16,7 +16,7 @@ from cards import (
     losses,
     run_without_loss,
 )
-from launcher import attempt
+from launcher import attempt, refusal
 
 BEFORE_WRAP = f"first-marker={2**32 - 2}"
 WRAPPING = [
@@ -76,16 +76,24 @@ def test_an_unverifiable_card_ends_with_an_error_before_the_wrap():
     at_a_pace_that_holds(trial)
 
 
-@pytest.mark.parametrize("model", ["stale", "unaligned,together,unlisted"])
-@each(IN_APERTURE)
-def test_a_drivers_quirks_change_nothing(card, model):
-    if card.unverifiable and model == "stale":
-        run = attempt(f"{card.source(SLOT, 0.01)} ! {TO_FILE}", model=model)
-        assert run.status != 0
-        assert "stale" in run.errors[0]
+@each([card for card in IN_APERTURE if card != UNVERIFIABLE])
+def test_stale_markers_change_nothing(card):
+    run_without_loss(card, 7 * SLOT, model="stale", paced=True, options="slots=3")
+
+
+def test_an_unverifiable_card_refuses_stale_markers():
+    def trial(slot_time):
+        line = f"{UNVERIFIABLE.source(SLOT, slot_time)} ! {TO_FILE}"
+        assert "stale" in refusal(line, model="stale")
         assert_file_holds([])
-    else:
-        run_without_loss(card, 7 * SLOT, model=model, paced=True, options="slots=3")
+
+    at_a_pace_that_holds(lambda time: forgiving(UNVERIFIABLE, trial, time))
+
+
+@each(IN_APERTURE)
+def test_unaligned_markers_and_waits_that_end_together(card):
+    model = "unaligned,together,unlisted"
+    run_without_loss(card, 7 * SLOT, model=model, paced=True, options="slots=3")
 
 
 @each([Card("bus"), Card("amd-marker"), Card("marker-only")])
