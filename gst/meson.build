@@ -11,6 +11,7 @@ sources = files(
   'analyze/gstmeasurekernel.c',
   'analyze/gstmeasurekind.c',
   'analyze/gstmeasureplan.c',
+  'analyze/gstmeasureregions.c',
   'analyze/gstmeasuresummary.c',
   'analyze/gstmeasuresyntax.c',
   'capture/cards/gstalazarapi.c',
@@ -68,6 +69,7 @@ sources = files(
   'records/gstrecordinfo.c',
   'records/gstrecordpolarity.c',
   'records/gstrecordreport.c',
+  'records/gstrecordsheet.c',
   'records/gstrecordtable.c',
   'records/gstrecordtimemeta.c',
 )
