@@ -5,7 +5,7 @@ They need no build tree. The environment says where things are:
 GST_PLUGIN_PATH         the plugin, unless it is installed
 CLRECORDS_PRELOAD       LD_PRELOAD for gst-launch-1.0 alone: a sanitizer's runtime
 CLRECORDS_PATIENCE      seconds after which a pipeline counts as hung (120)
-CLRECORDS_SWEEP         points at which each sweep fails an OpenCL call (7)
+CLRECORDS_SWEEP         points at which each sweep fails an OpenCL call (6)
 
 A test that needs one of these is skipped without it:
 

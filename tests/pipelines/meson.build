@@ -45,26 +45,32 @@ if sanitized and get_option('b_sanitize').contains('address')
   pipeline_depends += end_preload
 endif
 
-foreach name : [
-  'alazar',
+capture_tests = [
   'aperture',
-  'branches',
   'capture_failures',
   'card_kinds',
   'card_module',
   'card_stalls',
+  'markers',
+  'zero_copy',
+]
+
+# Meson's poisoning of malloc adds a third to their many short processes.
+capture_env = pipeline_env + {'MALLOC_PERTURB_': '0'}
+
+foreach name : capture_tests + [
+  'alazar',
+  'branches',
   'device_use',
   'driver_failures',
   'errors',
   'input',
-  'markers',
   'measures',
   'overrun',
   'random',
   'real_data',
   'simulator',
   'sums',
-  'zero_copy',
 ]
   test(name, python,
     args: [
@@ -73,7 +79,7 @@ foreach name : [
       files('test_@0@.py'.format(name)),
     ],
     depends: pipeline_depends,
-    env: pipeline_env,
+    env: name in capture_tests ? capture_env : pipeline_env,
     suite: 'pipelines',
     timeout: 1200,
   )

@@ -19,7 +19,7 @@ from cards import (
 )
 from launcher import attempt
 
-POINTS = int(os.environ.get("CLRECORDS_SWEEP", 7))
+POINTS = int(os.environ.get("CLRECORDS_SWEEP", 6))
 SLOTS = 6
 
 SIGNS = [

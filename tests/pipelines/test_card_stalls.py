@@ -36,12 +36,12 @@ def sleep(seconds):
 def test_a_sleep_of_200_ms_after_every_batch_loses_nothing(card):
     """The card has two slots and no memory, and the sleep holds the source's own
     streaming thread: only the backlog can save the records."""
-    batch = 5 * SLOT
+    batch = 6 * SLOT
     rest = (
         f"tee name=t ! {TO_FILE} async=false "
         f"t. ! clrecordaccum records={batch} ! {sleep(0.2)} ! fakesink async=false"
     )
-    run_without_loss(card, 3 * batch, rest, paced=True, options="slots=2")
+    run_without_loss(card, 2 * batch + SLOT, rest, paced=True, options="slots=2")
 
 
 def run_stalled(card, count, on_overrun, rest, check):
