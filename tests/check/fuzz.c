@@ -218,8 +218,9 @@ GST_START_TEST (test_regions)
 {
   static const gchar *const samples[] = {
     "name,from,to,baseline\na,10,20,0:5+25:30\naa,-100,2000,-1.5\nc,0,-1\n",
-    "\357\273\277sep=;\r\nTitle;;\r\nTo;note;Name;From;Baseline\r\n;;;;\r\n"
-    "20,0;\"x;\"\"y\"\"\r\nz\";\"\302\265 1\";10;'10:20\r\n9;; b ;1;0,0694\r\n",
+    ("\357\273\277sep=;\r\nTitle;;\r\nTo;note;Name;From;Baseline\r\n;;;;\r\n"
+     "20,0;\"x;\"\"y\"\"\r\nz\";\"\302\265 1\";10;'10:20\r\n9;; b "
+     ";1;0,0694\r\n"),
     "from\tto\tname\r1\t1e3\t\265\r\240-5\t-1\t\"=1\"\r",
   };
   g_autofree gchar *folder = g_dir_make_tmp (NULL, NULL);

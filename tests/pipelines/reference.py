@@ -32,7 +32,10 @@ def assert_close(actual, expected, what="values"):
 def assert_table(actual, expected):
     assert list(actual) == list(expected)
     for name, column in expected.items():
-        assert_close(actual[name], column, name)
+        if name == "region":
+            assert list(actual[name]) == list(column.values)
+        else:
+            assert_close(actual[name], column, name)
 
 
 # Sums.
@@ -121,7 +124,110 @@ def _measure(name, x, y, seen, limits):
     return Expected(getattr(y, name)(axis=-1), tolerance)
 
 
-def _measure_all(records, measure, baseline, polarity):
+# Pulse measures. Each takes one record's `y` within the range, whose first sample
+# is `start`, and returns a value and its tolerance. `b` is the baseline.
+
+NO_VALUE = np.nan, 0
+
+
+def _steps(y, b, level):
+    """The samples that a step up through `level` starts from, and a step down.
+    One that differs from the level only by the rounding of doubles is equal."""
+    edge = level - 1e-14 * (abs(level) + abs(b)) if np.isfinite(level) else level
+    below, reached = y < edge, y >= edge
+    return (
+        np.flatnonzero(below[:-1] & reached[1:]),
+        np.flatnonzero(reached[:-1] & below[1:]),
+    )
+
+
+def _interpolate(y, start, level, steps):
+    """Where the first of `steps` passes the level."""
+    if len(steps) == 0:
+        return NO_VALUE
+    i = steps[0]
+    slope = y[i + 1] - y[i]
+    error = ACCURACY * _rms(y[np.isfinite(y)]) / abs(slope)
+    return start + i + (level - y[i]) / slope, np.fmin(error, 0.01) + 1e-6
+
+
+def _difference(late, early):
+    return late[0] - early[0], late[1] + early[1]
+
+
+def _centroid(y, start, b):
+    i, total = start + np.arange(len(y)), y.sum()
+    if not abs(total) > 1e-14 * abs(b) * len(y):
+        return NO_VALUE
+    centre = (i * y).sum() / total
+    lever = ACCURACY * (abs(i - centre) + 1) + 8 * FLOAT_STEP * i
+    return centre, (abs(y) * lever).sum() / abs(total)
+
+
+def _position(y, start, b):
+    top = y.argmax()
+    if np.isnan(y[top]):
+        return NO_VALUE
+    if top in (0, len(y) - 1):
+        return start + top, 0
+    left, peak, right = y[top - 1:top + 2]
+    return start + top + (left - right) / (2 * (left - 2 * peak + right)), ACCURACY
+
+
+def _crossing(y, start, b, level):
+    return _interpolate(y, start, level, _steps(y, b, level)[0])
+
+
+def _count(y, start, b, level):
+    return len(_steps(y, b, level)[0]), 0
+
+
+def _cfd(y, start, b, fraction):
+    level = fraction * y.max()
+    steps = _steps(y, b, level)[0]
+    return _interpolate(y, start, level, steps[steps < y.argmax()][::-1])
+
+
+def _rise(y, start, b, low, high):
+    return _difference(_cfd(y, start, b, high), _cfd(y, start, b, low))
+
+
+def _fwhm(y, start, b):
+    level = y.max() / 2
+    falls = _steps(y, b, level)[1]
+    fall = _interpolate(y, start, level, falls[falls >= y.argmax()])
+    return _difference(fall, _cfd(y, start, b, 0.5))
+
+
+PULSE_MEASURES = {
+    "centroid": _centroid,
+    "position": _position,
+    "crossing": _crossing,
+    "count": _count,
+    "cfd": _cfd,
+    "rise": _rise,
+    "fwhm": _fwhm,
+}
+
+
+def _measure_pulses(name, y, levels, seen, arguments):
+    function, start = PULSE_MEASURES[name], seen.argmax()
+    levels = np.broadcast_to(levels, (len(y), 1))[:, 0]
+    results = [
+        function(row, start, b, *arguments) for row, b in zip(y[:, seen], levels)
+    ]
+    return Expected(*np.array(results, float).reshape(-1, 2).T)
+
+
+def _demodulate(name, y, seen, cycles_per_sample):
+    """Infinite samples have no defined result, so that tests leave them out."""
+    phase = 2 * np.pi * (cycles_per_sample * np.flatnonzero(seen) % 1)
+    wave = np.cos(phase) if name == "i" else -np.sin(phase)
+    y = y[:, seen]
+    return Expected(2 * np.mean(y * wave, axis=-1), ACCURACY * _rms(y))
+
+
+def _measure_all(records, measure, baseline, polarity, rate, region=None):
     length = records.shape[-1]
     x = records.reshape(-1, length).astype(np.float64)
     if ":" in str(baseline):
@@ -133,37 +239,58 @@ def _measure_all(records, measure, baseline, polarity):
 
     columns = {}
     for label, name, arguments, span in MEASURE.findall(measure):
-        seen = _select(span or ":", length)
-        limits = None
-        if arguments:
-            limits = [float(text) for text in arguments.split(",")]
-        elif name == "clipped":
-            limits = np.iinfo(records.dtype).min, np.iinfo(records.dtype).max
+        seen = _select(region or span or ":", length)
+        arguments = [float(text) for text in arguments.split(",") if text]
+        if name == "clipped" and not arguments:
+            arguments = np.iinfo(records.dtype).min, np.iinfo(records.dtype).max
 
         if name == "baseline" and quiet is None:
             column = Expected(np.full(len(x), level))
         elif name in ("baseline", "noise"):
-            column = _measure(name, x, y, seen & quiet, limits)
+            column = _measure(name, x, y, quiet if region else seen & quiet, None)
+        elif name in PULSE_MEASURES:
+            column = _measure_pulses(name, y, level, seen, arguments)
+        elif name in ("i", "q"):
+            column = _demodulate(name, y, seen, arguments[0] / rate)
         else:
-            column = _measure(name, x, y, seen, limits)
+            column = _measure(name, x, y, seen, arguments)
         columns[label or name] = column
     return columns
 
 
-def _keys(numbers, channels):
-    keys = {"record": Expected(np.repeat(numbers, channels))}
+def _measure_regions(records, measure, baseline, polarity, rate, regions):
+    parts = []
+    for _, start, end, own in regions:
+        level = baseline if own is None else own
+        span = f"{start}:{end}"
+        parts.append(_measure_all(records, measure, level, polarity, rate, span))
+
+    def interleave(name):
+        pairs = [np.broadcast_arrays(*part[name]) for part in parts]
+        return Expected(*np.stack(pairs, axis=-1).reshape(2, -1))
+
+    return {name: interleave(name) for name in parts[0]}
+
+
+def _keys(numbers, channels, regions):
+    each = len(regions) if regions else 1
+    keys = {"record": np.repeat(numbers, channels * each)}
     if channels > 1:
-        keys["channel"] = Expected(np.tile(np.arange(channels), len(numbers)))
-    return keys
+        keys["channel"] = np.tile(np.arange(channels).repeat(each), len(numbers))
+    if regions:
+        names = [region[0] for region in regions]
+        keys["region"] = np.tile(names, len(numbers) * channels)
+    return {name: Expected(values) for name, values in keys.items()}
 
 
-def _summarise(columns, numbers, channels, batch):
+def _summarise(columns, numbers, channels, regions, batch):
     batches, sizes = np.unique(numbers // batch, return_counts=True)
-    table = _keys(batches * batch, channels)
-    table["records"] = Expected(np.repeat(sizes, channels))
+    rows = channels * (len(regions) if regions else 1)
+    table = _keys(batches * batch, channels, regions)
+    table["records"] = Expected(np.repeat(sizes, rows))
 
     def reduce(function, values):
-        parts = np.split(values.reshape(-1, channels), np.cumsum(sizes))[:-1]
+        parts = np.split(values.reshape(-1, rows), np.cumsum(sizes))[:-1]
         return np.array([function(part, axis=0) for part in parts]).ravel()
 
     for name, (values, tolerance) in columns.items():
@@ -175,13 +302,17 @@ def _summarise(columns, numbers, channels, batch):
 
 
 def measures(x, measure=DEFAULT_MEASURES, baseline=0, polarity="positive",
-             batch=None, numbers=None):
-    """The table of clanalyze. `numbers` are those of the records `x`."""
+             batch=None, numbers=None, rate=None, regions=None):
+    """The table of clanalyze. `numbers` are those of the records `x`, and `rate`
+    their sample rate. A region is (name, from, to, baseline or None)."""
     numbers = np.arange(len(x)) if numbers is None else np.asarray(numbers)
     channels = x.shape[1] if x.ndim == 3 else 1
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)
-        columns = _measure_all(x, measure, baseline, polarity)
+        if regions:
+            columns = _measure_regions(x, measure, baseline, polarity, rate, regions)
+        else:
+            columns = _measure_all(x, measure, baseline, polarity, rate)
         if batch:
-            return _summarise(columns, numbers, channels, batch)
-    return {**_keys(numbers, channels), **columns}
+            return _summarise(columns, numbers, channels, regions, batch)
+    return {**_keys(numbers, channels, regions), **columns}

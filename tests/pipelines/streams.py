@@ -4,6 +4,8 @@ Records are arrays of records x samples, or of records x channels x samples.
 A table is a dict of columns, in their order.
 """
 
+import csv
+import io
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +29,26 @@ def random_records(rng, format, shape):
     margin = (high - low) // 100
     samples = rng.integers(low - margin, high + margin, shape)
     return samples.clip(low, high).astype(dtype)
+
+
+def random_pulses(rng, format, shape, polarity="positive"):
+    """One lopsided pulse in the last three quarters of each record, on noise.
+    Returns the records, their level, and the height of the tallest pulse."""
+    level, height = {
+        "S8": (-10, 100),
+        "U8": (128, 110),
+        "S16LE": (-1500, 28000),
+        "U16LE": (33000, 30000),
+        "S32LE": (-70000000, 1900000000),
+        "F32LE": (0.25, 3),
+    }[format]
+    each, length = (*shape[:-1], 1), shape[-1]
+    t = np.arange(length) - rng.uniform(0.4, 0.8, each) * length
+    t /= (rng.uniform(0.01, 0.04, each) * length + 0.5) * np.where(t > 0, 2, 1)
+    y = rng.uniform(0.4, 1, each) * np.exp(-t * t / 2) + rng.normal(0, 0.015, shape)
+    x = level + y * (height if polarity == "positive" else -height)
+    x = x if format == "F32LE" else x.round()
+    return x.astype(FORMATS[format]), level, height
 
 
 def counter(numbers, length):
@@ -82,11 +104,13 @@ def read_records(path, like, format="F32LE"):
 
 
 def read_csv(path):
-    text = Path(path).read_text()
+    """Every column is numbers, except `region`."""
+    text = Path(path).read_bytes().decode()
     assert text.endswith("\n"), f"{path} does not end with a whole line"
-    names, *rows = (line.split(",") for line in text.splitlines())
+    names, *rows = csv.reader(io.StringIO(text, newline=""), strict=True)
     assert len(set(names)) == len(names)
     assert all(len(row) == len(names) for row in rows)
     return {
-        name: np.array([float(row[i]) for row in rows]) for i, name in enumerate(names)
+        name: np.array([row[i] if name == "region" else float(row[i]) for row in rows])
+        for i, name in enumerate(names)
     }
