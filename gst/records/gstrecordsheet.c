@@ -83,7 +83,7 @@ decode (const GString *bytes, GString *text, GError **error)
         bytes->str, (gssize) n_good, "UTF-8", encoding, NULL, &size, NULL);
 
   const gchar *end;
-  gboolean valid = utf8 && g_utf8_validate_len (utf8, size, &end);
+  const gboolean valid = utf8 && g_utf8_validate_len (utf8, size, &end);
   for (const gchar *c = utf8; utf8 && c < end; c++) {
     if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
       g_string_append_c (text, '\n');
@@ -91,8 +91,9 @@ decode (const GString *bytes, GString *text, GError **error)
     } else if (*c == '\t' || !g_ascii_iscntrl (*c)) {
       g_string_append_c (text, *c);
     } else if (*c != '\r' && !g_str_equal (c, "\x1a")) {
-      valid = FALSE;
-      break;
+      return gst_record_refuse_setting (error,
+          "line %u: the control character 0x%02x is not text; " SAVE_AS_CSV,
+          line, *c);
     }
   }
   return (valid && n_good == bytes->len) ||
