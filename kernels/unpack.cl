@@ -7,8 +7,8 @@
  * so neighbouring work-items read and write neighbouring memory whether or not
  * the channels are interleaved.
  *
- * The host defines LENGTH, PADDED_LENGTH, CHANNELS, INTERLEAVED, SHIFT, and
- * FLIP as the bits to invert. */
+ * The host defines LENGTH, PADDED_LENGTH, CHANNELS, INTERLEAVED, SHIFT, FLIP as
+ * the bits to invert, and HEADER and FOOTER as the words round a record. */
 
 #define SAMPLE4 JOIN (SAMPLE, 4)
 
@@ -33,7 +33,8 @@ unpack (global const SAMPLE *words, ulong words_start, global SAMPLE *records,
 
   const ulong record = first + get_global_id (1);
   global const SAMPLE *in = words + words_start +
-      record * CHANNELS * PADDED_LENGTH + at * SAMPLE_STEP;
+      record * (HEADER + CHANNELS * PADDED_LENGTH + FOOTER) + HEADER +
+      at * SAMPLE_STEP;
   global SAMPLE *out = records + record * CHANNELS * LENGTH + at;
 
   for (uint channel = 0; channel < CHANNELS; channel++) {

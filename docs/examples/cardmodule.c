@@ -57,10 +57,11 @@ example_start (gpointer card, GError **error)
   return check (vendor_start (card), error);
 }
 
-static void
-example_stop (gpointer card)
+static gboolean
+example_stop (gpointer card, GError **error)
 {
   vendor_stop (card);
+  return TRUE;
 }
 
 static void

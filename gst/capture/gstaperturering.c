@@ -119,10 +119,11 @@ static gboolean
 find_fitting_records (
     const Builder *self, guint count, guint *fitting, GError **error)
 {
+  const guint step = self->layout->step;
   guint too_many = self->layout->slot_records;
 
-  for (*fitting = 0; too_many - *fitting > 1;) {
-    const guint tried = *fitting + (too_many - *fitting) / 2;
+  for (*fitting = 0; too_many - *fitting > step;) {
+    const guint tried = *fitting + (too_many - *fitting) / step / 2 * step;
 
     if (!allocate_slots (self, tried, count, error))
       return FALSE;
@@ -150,7 +151,7 @@ refuse_size (const Builder *self, GError **error)
   return gst_record_refuse_setting (error,
       "the aperture has no room for %u records of %" G_GSIZE_FORMAT
       " bytes: lower length, raise direct_gma_size, or end what else uses it",
-      layout->min_slots, layout->record_size);
+      layout->min_slots * layout->step, layout->record_size);
 }
 
 static gboolean
@@ -164,7 +165,8 @@ fill_aperture (const Builder *self, GError **error)
     return FALSE;
   if (ring->n_slots < layout->wanted_slots && layout->may_shrink &&
       !(find_fitting_records (self, layout->wanted_slots, &fitting, error) &&
-          allocate_slots (self, MAX (fitting, 1), layout->ring_slots, error)))
+          allocate_slots (
+              self, MAX (fitting, layout->step), layout->ring_slots, error)))
     return FALSE;
   return ring->n_slots >= layout->min_slots || refuse_size (self, error);
 }

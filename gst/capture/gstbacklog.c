@@ -9,6 +9,7 @@ free_item (gpointer data)
 
   gst_clear_buffer (&item->buffer);
   g_clear_error (&item->error);
+  g_clear_pointer (&item->warnings, g_ptr_array_unref);
   g_free (item);
 }
 

@@ -35,7 +35,8 @@ typedef struct {
   GstLossCause cause;
 
   /* The end, or records that could not be unpacked. */
-  GError *error; /* (nullable) */
+  GError *error;       /* (nullable) */
+  GPtrArray *warnings; /* (nullable) (element-type utf8) */
 } GstBacklogItem;
 
 /* Returns: (transfer full): a FIFO of GstBacklogItem, weighed in slots */

@@ -184,6 +184,11 @@ note_surprises (GstCapture *self, const GstCaptureSettings *wish)
             "after %u triggers more than num-records",
             self->card.functions.name, slot_records, slot_records - over));
 
+  if (wish->num_records == 0 && !self->card.functions.finish)
+    g_ptr_array_add (self->facts.notes,
+        g_strdup_printf ("card=%s gives only full slots of %u records, and "
+                         "drops an unfinished one at the end",
+            self->card.functions.name, slot_records));
   if (info->length != wish->length || info->channels != wish->channels)
     g_ptr_array_add (self->facts.notes,
         g_strdup_printf ("card=%s gives length=%u and channels=%u",

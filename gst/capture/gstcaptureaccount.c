@@ -11,6 +11,14 @@ count_records (const GstBuffer *buffer)
   return GST_BUFFER_OFFSET_END (buffer) - GST_BUFFER_OFFSET (buffer);
 }
 
+static void
+post_warnings (GstCaptureAccount *self, const GPtrArray *warnings)
+{
+  for (guint i = 0; warnings && i < warnings->len; i++)
+    gst_record_report_warning (
+        self->element, "%s", (const gchar *) warnings->pdata[i]);
+}
+
 void
 gst_capture_account_open (GstCaptureAccount *self, const GstCapture *capture)
 {
@@ -24,9 +32,7 @@ gst_capture_account_open (GstCaptureAccount *self, const GstCapture *capture)
   for (guint i = 0; i < facts->notes->len; i++)
     gst_record_report_info (
         self->element, "%s", (const gchar *) facts->notes->pdata[i]);
-  for (guint i = 0; i < facts->warnings->len; i++)
-    gst_record_report_warning (
-        self->element, "%s", (const gchar *) facts->warnings->pdata[i]);
+  post_warnings (self, facts->warnings);
 }
 
 void
@@ -71,9 +77,17 @@ gst_capture_account_add_loss (
 }
 
 void
+gst_capture_account_add_end (GstCaptureAccount *self, GstBacklogItem *item)
+{
+  g_autoptr (GPtrArray) warnings = g_steal_pointer (&item->warnings);
+
+  post_warnings (self, warnings);
+}
+
+void
 gst_capture_account_add_remains (GstCaptureAccount *self, GstClFifo *backlog)
 {
-  const GstBacklogItem *item;
+  GstBacklogItem *item;
   guint64 dropped = 0;
 
   for (; (item = gst_cl_fifo_peek (backlog, 0)); gst_cl_fifo_drop (backlog)) {
@@ -81,6 +95,7 @@ gst_capture_account_add_remains (GstCaptureAccount *self, GstClFifo *backlog)
         ? gst_capture_account_add_loss (self, item)
         : NULL;
 
+    gst_capture_account_add_end (self, item);
     if (item->buffer)
       dropped += count_records (item->buffer);
     else if (loss || item->error)

@@ -29,6 +29,10 @@ void gst_capture_account_add_records (
 gchar *gst_capture_account_add_loss (
     GstCaptureAccount *self, const GstBacklogItem *loss);
 
+/* Posts the warnings of the backlog's last @item, once. */
+void gst_capture_account_add_end (
+    GstCaptureAccount *self, GstBacklogItem *item);
+
 /* Empties @backlog, and tells what a stop without EOS leaves behind there. */
 void gst_capture_account_add_remains (
     GstCaptureAccount *self, GstClFifo *backlog);

@@ -47,7 +47,8 @@ choose_slot_records (const GstCaptureLayout *self, const GstOpenCard *card,
   if (!card->functions.post)
     most = MIN (
         n_records > 0 ? n_records : G_MAXUINT64, GST_CAPTURE_MAX_SLOT_RECORDS);
-  return CLAMP (room / self->record_size, 1, most);
+  return MAX (MIN (room / self->record_size, most) / self->step, 1) *
+      self->step;
 }
 
 static gboolean
@@ -56,6 +57,10 @@ check_slot_size (
 {
   const guint64 slot_size = (guint64) self->slot_records * self->record_size;
 
+  if (self->slot_records % self->step != 0)
+    return gst_record_refuse_setting (error,
+        "records-per-buffer=%u: this card needs a multiple of %u",
+        self->slot_records, self->step);
   if (slot_size > max_slot_size)
     return gst_record_refuse_setting (error,
         "records-per-buffer=%u: a slot of this card and device holds at most "
@@ -88,6 +93,7 @@ gst_capture_layout_plan (GstCaptureLayout *self, const GstOpenCard *card,
     .record_size = record_size,
     .slot_records = settings->records_per_buffer,
     .may_shrink = settings->records_per_buffer == 0,
+    .step = MAX (limits->slot_records_step, 1),
     .wanted_slots = CLAMP (WANTED_RING_SLOTS, min_slots, max_slots),
     .min_slots = min_slots,
   };

@@ -9,7 +9,6 @@
 #include "opencl/gstcldevice.h"
 
 #define GST_CAPTURE_DEFAULT_BACKLOG "1G"
-#define GST_CAPTURE_MAX_SLOT_RECORDS (1 << 20)
 
 typedef struct {
   gsize record_size; /* as the card stores it */
@@ -20,6 +19,7 @@ typedef struct {
   /* For a ring that has less room than planned. Slots shrink, unless the user
    * set their size, until there are `wanted_slots`. */
   gboolean may_shrink;
+  guint step; /* of `slot_records` */
   guint wanted_slots;
   guint min_slots;
 } GstCaptureLayout;

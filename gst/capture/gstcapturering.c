@@ -24,9 +24,25 @@ gst_capture_ring_new_empty (
   return self->queue ? g_steal_pointer (&self) : NULL;
 }
 
+/* In a list, so that a leak checker knows it to be meant. */
+static void
+keep_for_good (GstCaptureRing *self)
+{
+  static GMutex lock;
+  static GQueue kept;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  g_queue_push_tail (&kept, self);
+}
+
 void
 gst_capture_ring_free (GstCaptureRing *self)
 {
+  if (self->in_danger) {
+    keep_for_good (self);
+    return;
+  }
+
   for (guint i = 0; i < self->shared.n_slots; i++)
     g_clear_pointer (&self->shared.slots[i].memory, clReleaseMemObject);
   g_clear_pointer (&self->bus_markers, clReleaseMemObject);

@@ -10,7 +10,7 @@
 /* While slots are lent, each may come back at any moment. */
 #define LOAN_PATIENCE G_TIME_SPAN_MILLISECOND
 
-/* Before arming again, for each slot that is lent. */
+/* For downstream to return a slot that the card cannot go on without. */
 #define RECALL_DEADLINE (5 * G_TIME_SPAN_SECOND)
 
 /* The time that a card which cannot finish gets, in all, to show its full
@@ -41,7 +41,10 @@ struct _GstCaptureThread {
   guint64 next_record;
   gint64 epoch; /* the monotonic time of trigger time 0, or a little later */
   gboolean was_full;
+  gboolean behind;      /* it was since the card last had nothing */
+  GTimeSpan unreturned; /* the wait for one lent slot so far */
   gboolean ended;
+  GPtrArray *warnings;
 
   gboolean finishing;
   guint slots_left; /* to collect, when finishing for a card that cannot */
@@ -213,6 +216,7 @@ hand_back_slots (GstCaptureThread *self, GError **error)
       (!plan->loans ||
           gst_slot_loans_await (
               plan->loans, gst_slot_feed_get_oldest_owed (plan->feed), 0))) {
+    self->unreturned = 0;
     if (!gst_slot_feed_hand_back (plan->feed, error))
       return FALSE;
   }
@@ -226,27 +230,37 @@ arm (GstCaptureThread *self, GError **error)
   return gst_slot_feed_arm (self->plan.feed, error);
 }
 
+/* Downstream may be waiting for more before it lets go, as a sink that gathers
+ * its writes does. Time counts only once it has been given all there is.
+ * @returned: (out) */
+static gboolean
+await_loan (
+    GstCaptureThread *self, guint index, gboolean *returned, GError **error)
+{
+  *returned = gst_slot_loans_await (self->plan.loans, index, PATIENCE);
+  if (*returned || gst_cl_fifo_get_level (self->plan.backlog, NULL) > 0)
+    self->unreturned = 0;
+  else
+    self->unreturned += PATIENCE;
+  if (self->unreturned <= RECALL_DEADLINE)
+    return TRUE;
+
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
+      "zero-copy=true: the card cannot go on, as downstream keeps a slot: have "
+      "it let go of its buffers, or unset zero-copy");
+  return FALSE;
+}
+
 /* A card starts with all of its ring. The run may end meanwhile. */
 static gboolean
 recall_slots (GstCaptureThread *self, GError **error)
 {
-  const GstCapturePlan *plan = &self->plan;
-  GTimeSpan waited = 0;
+  gboolean returned;
 
-  for (guint i = 0; i < plan->ring->shared.n_slots && !self->ended;) {
-    if (gst_slot_loans_await (plan->loans, i, PATIENCE)) {
-      i++;
-      waited = 0;
-    } else if (gst_cl_fifo_get_level (plan->backlog, NULL) == 0) {
-      waited += PATIENCE;
-    }
-    if (waited > RECALL_DEADLINE) {
-      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
-          "zero-copy=true: the card cannot be armed again after its overrun, "
-          "as downstream keeps a slot: have it let go of its buffers, or unset "
-          "zero-copy");
+  for (guint i = 0; i < self->plan.ring->shared.n_slots && !self->ended;
+       i += returned) {
+    if (!await_loan (self, i, &returned, error))
       return FALSE;
-    }
     self->ended = g_atomic_int_get (&self->stop_requested) ||
         g_atomic_int_get (&self->finish_requested);
   }
@@ -271,8 +285,6 @@ note_overrun (GstCaptureThread *self, gint64 n_lost, GError **error)
   const gint64 skipped = (gint64) take_numbers (self, counted ? n_lost : 1);
 
   self->ended |= !self->plan.skip_losses || (!counted && self->finishing);
-  if (self->ended || !counted)
-    gst_slot_feed_disarm (self->plan.feed);
   if (!complete_all_transfers (self, error))
     return FALSE;
 
@@ -282,7 +294,8 @@ note_overrun (GstCaptureThread *self, gint64 n_lost, GError **error)
     return TRUE;
 
   close_loss (self);
-  return (!self->plan.loans || recall_slots (self, error)) &&
+  return gst_slot_feed_disarm (self->plan.feed, error) &&
+      (!self->plan.loans || recall_slots (self, error)) &&
       (self->ended || arm (self, error));
 }
 
@@ -294,13 +307,52 @@ has_room_in_backlog (const GstCaptureThread *self)
       self->plan.backlog_slots;
 }
 
+static gboolean
+is_sweeping (const GstCaptureThread *self)
+{
+  return self->finishing && !self->plan.card->functions.finish;
+}
+
 static GTimeSpan
 choose_timeout (const GstCaptureThread *self)
 {
   if (self->transfers.length > 0)
     return 0;
-  return gst_slot_feed_get_n_owed (self->plan.feed) > 0 ? LOAN_PATIENCE
-                                                        : PATIENCE;
+  return gst_slot_feed_get_n_owed (self->plan.feed) > 0 && !is_sweeping (self)
+      ? LOAN_PATIENCE
+      : PATIENCE;
+}
+
+/* A card that cannot finish is done once it has been left waiting for a while,
+ * or has given a lap of the ring. */
+static void
+advance_sweep (GstCaptureThread *self, gboolean idle, GTimeSpan waited)
+{
+  if (self->transfers.length == 0 &&
+      !gst_slot_feed_is_expecting (self->plan.feed)) {
+    self->time_left -= waited;
+    self->ended |= idle && self->time_left <= 0;
+  }
+  if (idle || --self->slots_left > 0)
+    return;
+
+  self->ended = TRUE;
+  if (self->behind)
+    g_ptr_array_add (self->warnings,
+        g_strdup ("The card cannot be told to finish, and downstream was "
+                  "behind: what the card's own memory still held is dropped, "
+                  "with any overrun among it"));
+}
+
+static void
+note_end_of_card (GstCaptureThread *self)
+{
+  self->ended = TRUE;
+  if (!self->finishing && self->plan.n_records > 0)
+    g_ptr_array_add (self->warnings,
+        g_strdup_printf ("num-records=%" G_GUINT64_FORMAT
+                         ": the card ended after only %" G_GUINT64_FORMAT,
+            self->plan.n_records, self->next_record));
 }
 
 /* Asks the card for the next slot.
@@ -309,17 +361,16 @@ static gboolean
 consult_card (GstCaptureThread *self, gboolean *idle, GError **error)
 {
   const GstCapturePlan *plan = &self->plan;
-  const gboolean sweeping = self->finishing && !plan->card->functions.finish;
   const gint64 start = g_get_monotonic_time ();
   GstFedSlot slot;
   const GstCardStatus status =
       gst_slot_feed_next (plan->feed, choose_timeout (self), &slot, error);
 
   *idle = status == GST_CARD_TIMEOUT;
-  if (sweeping) {
-    self->time_left -= g_get_monotonic_time () - start;
-    self->ended |= *idle ? self->time_left <= 0 : --self->slots_left == 0;
-  }
+  if (*idle && !gst_slot_feed_is_expecting (plan->feed))
+    self->behind = FALSE;
+  if (is_sweeping (self))
+    advance_sweep (self, *idle, g_get_monotonic_time () - start);
 
   switch (status) {
     case GST_CARD_FULL:
@@ -331,7 +382,7 @@ consult_card (GstCaptureThread *self, gboolean *idle, GError **error)
     case GST_CARD_TIMEOUT:
       return TRUE;
     case GST_CARD_END:
-      self->ended = TRUE;
+      note_end_of_card (self);
       return TRUE;
     default:
       return FALSE;
@@ -350,20 +401,21 @@ can_consult_card (const GstCaptureThread *self)
 
 /* The loop. */
 
-static void
-await_downstream (GstCaptureThread *self)
+static gboolean
+await_downstream (GstCaptureThread *self, GError **error)
 {
   const GstCapturePlan *plan = &self->plan;
+  gboolean returned;
 
   if (!self->was_full && plan->on_full)
     plan->on_full (plan->user_data);
-  self->was_full = TRUE;
+  self->was_full = self->behind = TRUE;
 
   if (plan->loans)
-    gst_slot_loans_await (
-        plan->loans, gst_slot_feed_get_oldest_owed (plan->feed), PATIENCE);
-  else
-    gst_cl_fifo_wait_room (plan->backlog, PATIENCE);
+    return await_loan (
+        self, gst_slot_feed_get_oldest_owed (plan->feed), &returned, error);
+  gst_cl_fifo_wait_room (plan->backlog, PATIENCE);
+  return TRUE;
 }
 
 /* Waking costs a thread, and those downstream, more than a slot does. After a
@@ -404,8 +456,9 @@ step (GstCaptureThread *self, GError **error)
 
   if (consulting && !consult_card (self, &idle, error))
     return FALSE;
-  if (!consulting && self->transfers.length == 0)
-    await_downstream (self);
+  if (!consulting && self->transfers.length == 0 &&
+      !await_downstream (self, error))
+    return FALSE;
   if (idle && has_room_in_backlog (self))
     close_loss (self);
 
@@ -432,8 +485,15 @@ capture (gpointer data)
   while (healthy && !self->ended && !g_atomic_int_get (&self->stop_requested))
     healthy = step (self, &end.error);
 
-  gst_slot_feed_disarm (self->plan.feed);
-  complete_all_transfers (self, healthy ? &end.error : NULL);
+  gst_slot_feed_disarm (self->plan.feed, end.error ? NULL : &end.error);
+  complete_all_transfers (self, end.error ? NULL : &end.error);
+  if (gst_slot_feed_has_abandoned (self->plan.feed))
+    g_ptr_array_add (self->warnings,
+        g_strdup (
+            "The GPU still waits for a marker that the card cannot write, so a "
+            "slot of the aperture stays taken until this program ends"));
+
+  end.warnings = self->warnings;
   push_item (self, &end);
   return NULL;
 }
@@ -444,6 +504,7 @@ gst_capture_thread_start (const GstCapturePlan *plan)
   GstCaptureThread *self = g_new0 (GstCaptureThread, 1);
 
   self->plan = *plan;
+  self->warnings = g_ptr_array_new_with_free_func (g_free);
   self->thread = g_thread_new ("capture", capture, self);
   return self;
 }

@@ -205,6 +205,7 @@ gst_direct_gma_src_create (GstPushSrc *source, GstBuffer **buffer)
       *buffer = offer_records (self, item);
       return GST_FLOW_OK;
     }
+    gst_capture_account_add_end (&self->account, item);
     if (item->error ||
         (item->kind == GST_BACKLOG_LOSS &&
             !gst_capture_get_facts (self->capture)->skips_losses))

@@ -14,11 +14,11 @@
 
 typedef struct {
   const GstCaptureRing *ring;
+  gboolean abandoned;
 
   /*< private >*/
   guint index;
   GstClFence *fence; /* while a wait is pending */
-  gboolean abandoned;
 } GstMarkerWait;
 
 /* Waits up to @timeout microseconds for the marker of slot @index to be at

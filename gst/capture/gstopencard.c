@@ -8,6 +8,9 @@
 
 #include <math.h>
 
+#define KNOWN_FLAGS (2 * GST_CARD_OFFSET_BINARY - 1)
+#define MAX_HEADER_SIZE (1 << 20)
+
 gboolean
 gst_open_card_check (
     const GstOpenCard *self, gboolean succeeded, GError **error)
@@ -56,6 +59,11 @@ find_fault_in_records (const GstOpenCard *self)
   if (settings->padded_length < settings->length ||
       settings->padded_length > 2 * GST_RECORD_MAX_LENGTH)
     return "a padded_length below its length, or beyond the limits";
+  if (settings->header_size % format->size != 0 ||
+      settings->footer_size % format->size != 0 ||
+      MAX (settings->header_size, settings->footer_size) > MAX_HEADER_SIZE)
+    return "a header_size or footer_size that is not whole words, or is over 1 "
+           "MiB";
   if (settings->shift >= (format->is_float ? 1 : 8 * format->size))
     return "a shift that its format has no room for";
   if (gst_open_card_has (self, GST_CARD_OFFSET_BINARY) &&
@@ -71,6 +79,8 @@ find_fault_in_kind (const GstOpenCard *self)
   const GstCard *card = &self->functions;
   const GstCardSettings *settings = &self->settings;
 
+  if (settings->flags > KNOWN_FLAGS)
+    return "a flag that this version of gst-clrecords does not know";
   if (!gst_open_card_has (self, GST_CARD_HOST_MEMORY | GST_CARD_BUS_MEMORY))
     return "neither GST_CARD_HOST_MEMORY nor GST_CARD_BUS_MEMORY";
   if (!card->wait &&
@@ -78,12 +88,16 @@ find_fault_in_kind (const GstOpenCard *self)
     return "neither wait nor markers, so nothing tells when a slot is full";
   if (card->wait && !card->post)
     return "wait without post, so nothing tells when a slot is overwritten";
+  if (card->finish && !card->wait && !card->check)
+    return "finish without wait or check, so nothing tells of its end";
   if (card->allocate &&
       gst_open_card_has (self, GST_CARD_MARKERS | GST_CARD_AMD_MARKERS))
     return "both allocate and markers";
   if (settings->max_slots > 0 &&
       settings->max_slots < MAX (settings->min_slots, 2))
     return "a max_slots below its min_slots, or below 2";
+  if (settings->slot_records_step > GST_CAPTURE_MAX_SLOT_RECORDS)
+    return "a slot_records_step beyond the limits";
   if (settings->min_slots > GST_CAPTURE_MAX_RING_SLOTS)
     return "a min_slots above " G_STRINGIFY (GST_CAPTURE_MAX_RING_SLOTS);
   return NULL;
@@ -108,6 +122,7 @@ configure (GstOpenCard *self, const GstCaptureSettings *wish, GError **error)
 
   if (settings->padded_length == 0)
     settings->padded_length = settings->length;
+  settings->slot_records_step = MAX (settings->slot_records_step, 1);
   self->info = (GstRecordInfo){ gst_record_format_from_name (settings->format),
     settings->length, settings->channels, settings->sample_rate, TRUE };
 
@@ -140,7 +155,8 @@ guint64
 gst_open_card_get_stored_size (const GstOpenCard *self)
 {
   return (guint64) self->settings.padded_length * self->info.channels *
-      self->info.format->size;
+      self->info.format->size +
+      self->settings.header_size + self->settings.footer_size;
 }
 
 cl_context

@@ -38,7 +38,8 @@ struct _GstSlotFeed {
 
   /* A slot that the card calls full, while its marker is awaited. */
   GstCardResult promised;
-  gint64 promised_at; /* or 0 */
+  gboolean expecting;
+  GTimeSpan awaited;
 };
 
 GstSlotFeed *
@@ -77,7 +78,7 @@ gst_slot_feed_is_unverifiable (const GstSlotFeed *self)
 gboolean
 gst_slot_feed_blocks_queue (const GstSlotFeed *self)
 {
-  return self->sign == SIGN_GPU_WAIT;
+  return self->sign == SIGN_GPU_WAIT || self->expecting;
 }
 
 const gchar *
@@ -86,6 +87,9 @@ gst_slot_feed_get_blind_spot (const GstSlotFeed *self)
   if (gst_slot_feed_is_unverifiable (self))
     return "it has no hand-back and only AMD's markers, which cannot be read, "
            "so a slot that it overwrites too soon looks like any other";
+  if (self->sign == SIGN_GPU_WAIT && !self->card->mark)
+    return "it cannot clear AMD's markers, so a stale one makes a slot seem "
+           "full too soon";
   if (self->card->post && !self->card->wait && !self->card->check &&
       !gst_open_card_has (self->open, GST_CARD_WAITS))
     return "it has neither wait nor check, so it cannot tell of an overflow";
@@ -228,7 +232,7 @@ gboolean
 gst_slot_feed_arm (GstSlotFeed *self, GError **error)
 {
   self->posted = self->taken = 0;
-  self->promised_at = 0;
+  self->expecting = FALSE;
   if (!reset_markers (self, error))
     return FALSE;
 
@@ -241,13 +245,28 @@ gst_slot_feed_arm (GstSlotFeed *self, GError **error)
       self->open, self->card->start (self->open->data, error), error);
 }
 
-void
-gst_slot_feed_disarm (GstSlotFeed *self)
+gboolean
+gst_slot_feed_disarm (GstSlotFeed *self, GError **error)
 {
-  if (self->armed)
-    self->card->stop (self->open->data);
-  self->armed = FALSE;
+  const gboolean stopped = !self->armed ||
+      gst_open_card_check (
+          self->open, self->card->stop (self->open->data, error), error);
+
+  self->armed = self->ring->in_danger = !stopped;
   gst_marker_wait_end (&self->wait, self->open);
+  return stopped;
+}
+
+gboolean
+gst_slot_feed_has_abandoned (const GstSlotFeed *self)
+{
+  return self->wait.abandoned;
+}
+
+gboolean
+gst_slot_feed_is_expecting (const GstSlotFeed *self)
+{
+  return self->expecting;
 }
 
 gboolean
@@ -284,24 +303,26 @@ wait_on_both (
 {
   gboolean reached;
 
-  if (self->promised_at == 0) {
+  if (!self->expecting) {
     const GstCardStatus status =
         self->card->wait (self->open->data, timeout, result, error);
 
     if (status != GST_CARD_FULL)
       return status;
     self->promised = *result;
-    self->promised_at = g_get_monotonic_time ();
+    self->expecting = TRUE;
+    self->awaited = 0;
   }
 
   if (!await_marker (self, MARKER_PATIENCE, &reached, error))
     return GST_CARD_ERROR;
   if (reached) {
     *result = self->promised;
-    self->promised_at = 0;
+    self->expecting = FALSE;
     return GST_CARD_FULL;
   }
-  if (g_get_monotonic_time () - self->promised_at < MARKER_DEADLINE)
+  self->awaited += MARKER_PATIENCE;
+  if (self->awaited < MARKER_DEADLINE)
     return GST_CARD_TIMEOUT;
 
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,

@@ -40,8 +40,14 @@ gboolean gst_slot_feed_blocks_queue (const GstSlotFeed *self);
 /* Posts every slot and starts the card. Disarm it even if this fails. */
 gboolean gst_slot_feed_arm (GstSlotFeed *self, GError **error);
 
-/* Does nothing unless the card is armed. */
-void gst_slot_feed_disarm (GstSlotFeed *self);
+/* Does nothing unless the card is armed, as it still is if this fails. */
+gboolean gst_slot_feed_disarm (GstSlotFeed *self, GError **error);
+
+/* Returns: TRUE if disarming had to leave the GPU waiting for a marker */
+gboolean gst_slot_feed_has_abandoned (const GstSlotFeed *self);
+
+/* Returns: TRUE if the next slot is known to be full, but cannot be had yet */
+gboolean gst_slot_feed_is_expecting (const GstSlotFeed *self);
 
 /* Returns: TRUE if the card has a slot to fill */
 gboolean gst_slot_feed_has_slot (const GstSlotFeed *self);

@@ -22,7 +22,8 @@ gboolean
 gst_unpacker_is_needed (const GstOpenCard *card)
 {
   return card->settings.shift > 0 ||
-      card->settings.padded_length > card->info.length ||
+      gst_open_card_get_stored_size (card) >
+      gst_record_info_get_size (&card->info) ||
       gst_open_card_has (card, GST_CARD_OFFSET_BINARY) ||
       (gst_open_card_has (card, GST_CARD_INTERLEAVED) &&
           card->info.channels > 1);
@@ -82,14 +83,16 @@ gst_unpacker_new (GstClPool *pool, const GstOpenCard *card, GError **error)
   GstClContext *context = gst_cl_pool_get_context (pool);
   const GstRecordInfo *info = &card->info;
   g_autoptr (GstUnpacker) self = g_new0 (GstUnpacker, 1);
-  g_autofree gchar *options =
-      g_strdup_printf ("-DLENGTH=%uu -DPADDED_LENGTH=%uu -DCHANNELS=%uu "
-                       "-DINTERLEAVED=%d -DSHIFT=%u -DFLIP=%uu",
-          info->length, card->settings.padded_length, info->channels,
-          gst_open_card_has (card, GST_CARD_INTERLEAVED), card->settings.shift,
-          gst_open_card_has (card, GST_CARD_OFFSET_BINARY)
-              ? 1U << (8 * info->format->size - 1)
-              : 0);
+  g_autofree gchar *options = g_strdup_printf (
+      "-DLENGTH=%uu -DPADDED_LENGTH=%uu -DCHANNELS=%uu "
+      "-DINTERLEAVED=%d -DSHIFT=%u -DFLIP=%uu -DHEADER=%uu -DFOOTER=%uu",
+      info->length, card->settings.padded_length, info->channels,
+      gst_open_card_has (card, GST_CARD_INTERLEAVED), card->settings.shift,
+      gst_open_card_has (card, GST_CARD_OFFSET_BINARY)
+          ? 1U << (8 * info->format->size - 1)
+          : 0,
+      card->settings.header_size / info->format->size,
+      card->settings.footer_size / info->format->size);
 
   self->pool = gst_object_ref (pool);
   self->retirer = gst_cl_retirer_new (report_failure, pool);

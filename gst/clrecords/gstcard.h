@@ -19,8 +19,8 @@
  *   markers alone      It goes round the ring whatever happens. A slot that it
  *                      may have overwritten too soon is reported as lost.
  *
- * Structures only ever grow at their ends, and the library allocates all but
- * GstCard, whose `size` tells what it was built with. */
+ * GstCard only ever grows at its end, and its `size` tells what it was built
+ * with. The other structures keep their sizes. */
 
 #pragma once
 
@@ -85,7 +85,8 @@ typedef struct {
   guint channels;
   gdouble sample_rate; /* in Hz; 0 asks for the card's own */
 
-  /* The run ends after this many triggers; 0 is never. A card may ignore it. */
+  /* The run ends after this many triggers; 0 is never. A card may ignore it.
+   * One that gives only full slots must go on to the end of a slot. */
   guint64 n_records;
 
   guint flags; /* GstCardFlags */
@@ -100,10 +101,16 @@ typedef struct {
   /* The samples that it stores for each channel, if more than `length`. */
   guint padded_length;
 
+  /* Bytes that it stores before and after each record's samples, in whole
+   * words. They are dropped. */
+  guint header_size;
+  guint footer_size;
+
   /* Its limits for the ring, which has 2 to 256 slots. */
   guint min_slots;
   guint max_slots;
-  guint64 max_slot_size; /* in bytes */
+  guint64 max_slot_size;   /* in bytes */
+  guint slot_records_step; /* the records in a slot are a multiple of this */
 
   /* The count that its first marker gets after each `start`. It comes as 1. */
   guint32 first_marker;
@@ -114,6 +121,9 @@ typedef struct {
 
   /* (transfer full) (nullable): something that the user should know */
   gchar *warning;
+
+  /*< private >*/
+  gpointer reserved[GST_PADDING_LARGE];
 } GstCardSettings;
 
 typedef struct {
@@ -144,9 +154,12 @@ typedef struct {
   cl_context context;
   cl_device_id device;
 
-  /* (nullable): for `allocate` to set, if its slots must be read on a queue of
-   * the card's. It stays the card's. */
+  /* (nullable): for `allocate` to set, if its slots are to be copied on a
+   * queue of the card's. It stays the card's. */
   cl_command_queue queue;
+
+  /*< private >*/
+  gpointer reserved[GST_PADDING_LARGE];
 } GstCardRing;
 
 typedef enum {
@@ -170,6 +183,9 @@ typedef struct {
   /* For GST_CARD_OVERRUN. A card that can count goes on by itself. One that
    * leaves this at GST_CARD_UNCOUNTED is stopped, and maybe started again. */
   gint64 n_lost;
+
+  /*< private >*/
+  gpointer reserved[GST_PADDING];
 } GstCardResult;
 
 struct _GstCard {
@@ -190,8 +206,9 @@ struct _GstCard {
   gboolean (*start) (gpointer card, GError **error);
 
   /* Returns once nothing more is written to the slots, and takes back the
-   * posts. Also called if a `post` or `start` failed. */
-  void (*stop) (gpointer card);
+   * posts. Also called if a `post` or `start` failed. If it fails it may be
+   * called once more; unless that succeeds, the slots are never freed. */
+  gboolean (*stop) (gpointer card, GError **error);
 
   void (*close) (gpointer card);
 
@@ -209,14 +226,16 @@ struct _GstCard {
 
   /* For a card without `wait`: tells at once of an overrun, the end or an error
    * that follows the first @n_slots slots since `start`, or else gives
-   * GST_CARD_TIMEOUT. It is asked after each marker, and while none comes. A
-   * card that cannot tell where an overrun lies reports it straight away,
-   * without a count. */
+   * GST_CARD_TIMEOUT. It is asked after each marker, and while none comes, so
+   * @n_slots repeats, and without `post` it may jump. Tell of each overrun
+   * once. A card that cannot tell where one lies does so straight away, without
+   * a count. */
   GstCardStatus (*check) (
       gpointer card, guint64 n_slots, GstCardResult *result, GError **error);
 
   /* Takes no more triggers, gives what the card's own memory holds, and then
-   * GST_CARD_END. Without it, only full slots are collected. */
+   * GST_CARD_END. Needs `wait` or `check`. Without it, only full slots are
+   * collected. */
   void (*finish) (gpointer card);
 
   /* For GST_CARD_AMD_MARKERS, which only a peer can write: sets the marker of a
@@ -227,7 +246,7 @@ struct _GstCard {
 
   /* For a library that makes the slots in the GPU itself: sets the `memory` of
    * each, in the ring's context, and lowers `n_slots` to those that fit. If
-   * they are too few it is called again for smaller ones, and first frees what
+   * they are too few it is called again for other sizes, and first frees what
    * it made before. Needs `wait`. */
   gboolean (*allocate) (gpointer card, GstCardRing *ring, GError **error);
 
@@ -238,6 +257,10 @@ struct _GstCard {
 
   /* Returns: TRUE if there is such hardware, for card=auto to take */
   gboolean (*probe) (void);
+
+  /* For an application that registers a card. `configure` finds it in the
+   * settings' `functions`. */
+  gpointer user_data;
 };
 
 /* Makes @card, which must stay valid for good, known to `card=` by its name.

@@ -289,6 +289,39 @@ GST_START_TEST (test_silent_card_stops_and_starts_again)
 }
 GST_END_TEST
 
+GST_START_TEST (test_end_before_num_records_is_announced)
+{
+  play ("FFE", "num-records=9");
+  rig_await_text (pipeline, GST_MESSAGE_WARNING, "ended after only 4");
+  rig_await_eos (pipeline);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_card_that_does_not_stop_is_an_error)
+{
+  play ("FFE,fail=stop", "");
+  rig_await_text (pipeline, GST_MESSAGE_ERROR, "fails stop");
+  expect_equal (collector_take_counter (sink, 0), 4);
+  clean_up ();
+}
+GST_END_TEST
+
+GST_START_TEST (test_memory_of_a_card_that_cannot_finish_is_announced)
+{
+  build ("*", "card=abrupt");
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+  await (rig_get_stat (source, "backlog-peak") == 64);
+  tempt ();
+  fail_unless (gst_element_send_event (pipeline, gst_event_new_eos ()));
+  collector_set_stalled (sink, FALSE);
+  rig_await_text (pipeline, GST_MESSAGE_WARNING, "still held is dropped");
+  clean_up ();
+}
+GST_END_TEST
+
 GST_START_TEST (test_silent_card_ends_on_eos)
 {
   play ("", __i__ ? "card=abrupt" : "");
@@ -390,6 +423,9 @@ capture_suite (void)
   tcase_add_test (tcase, test_eos_without_finish_ends_a_busy_card);
   tcase_add_test (tcase, test_silent_card_stops_and_starts_again);
   tcase_add_loop_test (tcase, test_silent_card_ends_on_eos, 0, 2);
+  tcase_add_test (tcase, test_end_before_num_records_is_announced);
+  tcase_add_test (tcase, test_card_that_does_not_stop_is_an_error);
+  tcase_add_test (tcase, test_memory_of_a_card_that_cannot_finish_is_announced);
   tcase_add_test (tcase, test_eos_before_arming);
   tcase_add_test (tcase, test_pause_loses_nothing);
   tcase_add_test (tcase, test_dropped_backlog_is_announced);

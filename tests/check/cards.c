@@ -218,6 +218,22 @@ GST_START_TEST (test_slots_without_hand_back_are_as_large_as_fit)
 }
 GST_END_TEST
 
+GST_START_TEST (test_slots_are_a_multiple_of_the_cards_step)
+{
+  GstOpenCard card = make_card (30000, 1);
+  g_autoptr (GError) error = NULL;
+
+  card.settings.slot_records_step = 32;
+  expect_ok (plan (&card, &large, 0, NULL, &error));
+  expect_equal (layout.slot_records, 64);
+  expect_refusal (plan (&card, &large, 80, NULL, &error), "multiple of 32");
+
+  card.settings.slot_records_step = 128;
+  expect_ok (plan (&card, &large, 0, NULL, &error));
+  expect_equal (layout.slot_records, 128);
+}
+GST_END_TEST
+
 GST_START_TEST (test_layouts_that_do_not_fit)
 {
   const GstOpenCard card = make_card (30000, 1);
@@ -285,6 +301,7 @@ cards_suite (void)
   tcase_add_test (tcase, test_sizes);
   tcase_add_test (tcase, test_layout_defaults);
   tcase_add_test (tcase, test_slots_without_hand_back_are_as_large_as_fit);
+  tcase_add_test (tcase, test_slots_are_a_multiple_of_the_cards_step);
   tcase_add_test (tcase, test_layouts_that_do_not_fit);
   tcase_add_test (tcase, test_sim_memory_keeps_what_it_has_room_for);
   return suite;

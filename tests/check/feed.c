@@ -183,7 +183,7 @@ GST_START_TEST (test_no_slot_is_early_at_the_wrap_or_after_a_restart)
       expect_ok (gst_slot_feed_hand_back (hand_card.feed, &error));
     }
     expect_nothing_yet ();
-    gst_slot_feed_disarm (hand_card.feed);
+    expect_ok (gst_slot_feed_disarm (hand_card.feed, &error));
     expect_ok (gst_slot_feed_arm (hand_card.feed, &error));
   }
   hand_card_close ();
@@ -206,7 +206,7 @@ GST_START_TEST (test_card_that_cannot_clear_markers_stops_short_of_harm)
     expect_ok (gst_slot_feed_hand_back (hand_card.feed, &error));
   expect_refusal (next () != GST_CARD_ERROR, "wrap");
 
-  gst_slot_feed_disarm (hand_card.feed);
+  expect_ok (gst_slot_feed_disarm (hand_card.feed, &error));
   expect_refusal (gst_slot_feed_arm (hand_card.feed, &error), "stale");
   hand_card_close ();
 }
@@ -263,18 +263,20 @@ GST_START_TEST (test_blind_spots_are_known)
 {
   static const struct {
     guint flags;
-    gboolean hands_back, has_check;
+    gboolean hands_back, has_check, marks;
     const gchar *words;
   } cases[] = {
-    { GST_CARD_MARKERS, FALSE, FALSE, NULL },
-    { GST_CARD_AMD_MARKERS, TRUE, TRUE, NULL },
-    { GST_CARD_AMD_MARKERS | GST_CARD_WAITS, TRUE, FALSE, NULL },
-    { GST_CARD_AMD_MARKERS, FALSE, TRUE, "overwrites" },
-    { GST_CARD_MARKERS, TRUE, FALSE, "overflow" },
+    { GST_CARD_MARKERS, FALSE, FALSE, FALSE, NULL },
+    { GST_CARD_AMD_MARKERS, TRUE, TRUE, TRUE, NULL },
+    { GST_CARD_AMD_MARKERS | GST_CARD_WAITS, TRUE, FALSE, TRUE, NULL },
+    { GST_CARD_AMD_MARKERS, FALSE, TRUE, TRUE, "overwrites" },
+    { GST_CARD_AMD_MARKERS, TRUE, TRUE, FALSE, "stale" },
+    { GST_CARD_MARKERS, TRUE, FALSE, FALSE, "overflow" },
   };
 
   hand_card = (HandCard){ { .flags = cases[__i__].flags, .max_slots = 2 },
-    cases[__i__].hands_back, .has_check = cases[__i__].has_check };
+    cases[__i__].hands_back, .has_check = cases[__i__].has_check,
+    .marks = cases[__i__].marks };
   hand_card_attach (TRUE);
 
   const gchar *blind_spot = gst_slot_feed_get_blind_spot (hand_card.feed);
@@ -306,6 +308,8 @@ GST_START_TEST (test_impossible_cards_are_refused)
     { { { .flags = POLLED, .format = "F32LE", .shift = 1 } }, "shift" },
     { { { .flags = POLLED | GST_CARD_OFFSET_BINARY, .format = "U8" } },
         "offset binary" },
+    { { { .flags = POLLED | 1 << 20 } }, "a flag" },
+    { { { .flags = POLLED, .header_size = 3 } }, "whole words" },
     { { { .flags = POLLED, .max_slots = 1 } }, "max_slots" },
     { { { .flags = POLLED, .min_slots = 4, .max_slots = 3 } }, "max_slots" },
     { { { .flags = POLLED, .min_slots = 100000 } }, "min_slots" },
@@ -337,7 +341,7 @@ feed_suite (void)
   tcase_add_loop_test (
       tcase, test_no_slot_passes_an_overrun_of_unknown_place, 0, 2);
   tcase_add_loop_test (tcase, test_full_slots_come_before_the_end, 0, 2);
-  tcase_add_loop_test (tcase, test_blind_spots_are_known, 0, 5);
+  tcase_add_loop_test (tcase, test_blind_spots_are_known, 0, 6);
   tcase_add_test (tcase, test_impossible_cards_are_refused);
   return suite;
 }

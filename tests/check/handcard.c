@@ -64,9 +64,10 @@ card_start (gpointer card, GError **error)
   return TRUE;
 }
 
-static void
-card_stop (gpointer card)
+static gboolean
+card_stop (gpointer card, GError **error)
 {
+  return TRUE;
 }
 
 static void
@@ -138,7 +139,7 @@ void
 hand_card_close (void)
 {
   if (hand_card.feed)
-    gst_slot_feed_disarm (hand_card.feed);
+    gst_slot_feed_disarm (hand_card.feed, NULL);
   g_clear_pointer (&hand_card.feed, gst_slot_feed_free);
   gst_open_card_clear (&open_card);
   g_clear_pointer (&hand_card.ring, gst_capture_ring_free);

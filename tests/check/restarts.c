@@ -4,6 +4,7 @@
  * over the model of AMD's driver. That keeps markers from run to run, and fails
  * a test that leaks an object or frees one under a wait. */
 
+#include "capture/gstcardregistry.h"
 #include "collector.h"
 #include "rig.h"
 
@@ -162,6 +163,50 @@ GST_START_TEST (test_slots_that_never_return_end_the_run)
 }
 GST_END_TEST
 
+GST_START_TEST (test_ring_that_downstream_keeps_ends_the_run)
+{
+  build (3, "zero-copy=true");
+  play (3, "rate=0,slots=8");
+  rig_await_text (pipeline, GST_MESSAGE_ERROR, "downstream keeps a slot");
+  expect_equal (collector_take_counter (sink, 0), 640);
+  clean_up ();
+}
+GST_END_TEST
+
+static gboolean (*configure_simulator) (
+    gpointer card, GstCardSettings *settings, GError **error);
+
+static gboolean
+configure_without_finish (
+    gpointer card, GstCardSettings *settings, GError **error)
+{
+  settings->functions->finish = NULL;
+  return configure_simulator (card, settings, error);
+}
+
+/* The card fills its whole ring at once, and each copy takes longer than a
+ * silent card is waited for. */
+GST_START_TEST (test_eos_takes_the_full_slots_however_slow_the_copies)
+{
+  static GstCard card;
+
+  g_setenv ("CL_AMD_MODEL", "slow-copy=300000", TRUE);
+  fail_unless (gst_card_find ("sim", &card, NULL));
+  card.name = "abrupt";
+  configure_simulator = card.configure;
+  card.configure = configure_without_finish;
+  fail_unless (gst_card_register (&card, NULL));
+
+  build (3, "card=abrupt");
+  play (3, "rate=0,slots=4");
+  await (collector_count (sink) > 0);
+  fail_unless (gst_element_send_event (pipeline, gst_event_new_eos ()));
+  rig_await_eos (pipeline);
+  fail_unless (collector_take_counter (sink, 0) >= 400);
+  clean_up ();
+}
+GST_END_TEST
+
 GST_START_TEST (test_context_of_the_card_is_there_from_ready)
 {
   pipeline = rig_parse ("directgmasrc name=source card=sim num-records=1 "
@@ -194,6 +239,8 @@ restarts_suite (void)
   tcase_add_loop_test (
       tcase, test_lent_slot_stays_as_it_is_and_outlasts_the_pipeline, 0, 2);
   tcase_add_test (tcase, test_slots_that_never_return_end_the_run);
+  tcase_add_test (tcase, test_ring_that_downstream_keeps_ends_the_run);
+  tcase_add_test (tcase, test_eos_takes_the_full_slots_however_slow_the_copies);
   tcase_add_test (tcase, test_context_of_the_card_is_there_from_ready);
   return suite;
 }

@@ -214,8 +214,8 @@ card_finish (gpointer card)
   note (self, "finish", NULL);
 }
 
-static void
-card_stop (gpointer card)
+static gboolean
+card_stop (gpointer card, GError **error)
 {
   Card *self = card;
 
@@ -223,7 +223,7 @@ card_stop (gpointer card)
   expect (self->phase >= POSTING, "stop out of order");
   self->phase = IDLE;
   self->n_posted = self->n_filled = 0;
-  note (self, "stop", NULL);
+  return note (self, "stop", error);
 }
 
 static void

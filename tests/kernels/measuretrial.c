@@ -235,16 +235,18 @@ feed (MeasureTrial *self, const guint8 *samples, guint count, gboolean cut)
     const GstClRecords records =
         bench_upload (self->bench, samples + from * size, size,
             MIN (MIN (wanted, most), count - from), cut);
-    GstMemory *results =
-        gst_cl_analysis_enqueue (self->analysis, job, &records, &error);
+    g_autoptr (GstBufferList) list = gst_buffer_list_new ();
     GstMapInfo map;
 
-    expect_ok (results);
+    expect_ok (
+        gst_cl_analysis_enqueue (self->analysis, job, &records, list, &error));
     expect_ok (gst_cl_job_run (job, &error));
-    expect (gst_memory_map (results, &map, GST_MAP_READ), "no map");
+
+    GstBuffer *results = gst_buffer_list_get (list, 0);
+    expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
     gst_cl_analysis_finish (
         self->analysis, map.data, FIRST_RECORD + from, records.count, rows);
-    gst_memory_unmap (results, &map);
+    gst_buffer_unmap (results, &map);
     clReleaseMemObject (records.handle);
     from += records.count;
   }

@@ -10,6 +10,7 @@
 typedef struct {
   Format format;
   guint length, padded_length, channels, shift, flags;
+  guint header, footer; /* in words */
 } Packing;
 
 #define BOTH (GST_CARD_INTERLEAVED | GST_CARD_OFFSET_BINARY)
@@ -20,8 +21,8 @@ static const Packing packings[] = {
   { S16, 1, 256, 3, 2, GST_CARD_INTERLEAVED },
   { S8, 7, 7, 4, 0, BOTH },
   { U8, 18, 32, 2, 1, 0 },
-  { U16, 8, 8, 5, 2, 0 },
-  { S32, 35, 36, 64, 8, BOTH },
+  { U16, 8, 8, 5, 0, 0, 3, 8 },
+  { S32, 35, 36, 64, 8, BOTH, 1 },
   { F32, 6, 9, 2, 0, GST_CARD_INTERLEAVED },
 };
 
@@ -40,7 +41,8 @@ static void
 check_records (
     Bench *bench, GstUnpacker *unpacker, const Packing *packing, guint count)
 {
-  const gsize stored = (gsize) packing->padded_length * packing->channels;
+  const gsize stored = (gsize) packing->padded_length * packing->channels +
+      packing->header + packing->footer;
   const gsize size = count * stored * formats[packing->format].size;
   gpointer words = g_malloc (size);
   g_autoptr (GstBuffer) input = gst_buffer_new_wrapped (words, size);
@@ -55,7 +57,7 @@ check_records (
   g_autoptr (GstBuffer) output = gst_unpacker_unpack (unpacker, input, &error);
   expect_ok (output);
   fail_unless (gst_buffer_map (output, &map, GST_MAP_READ));
-  expect_equal (map.size, size / packing->padded_length * packing->length);
+  expect_equal (map.size, size / stored * packing->channels * packing->length);
 
   for (gsize record = 0; record < count; record++) {
     for (gsize channel = 0; channel < packing->channels; channel++) {
@@ -65,7 +67,7 @@ check_records (
             : channel * packing->padded_length + i;
 
         expect_equal (sample_get (packing->format, map.data, index++),
-            decode (packing, words, record * stored + at));
+            decode (packing, words, record * stored + packing->header + at));
       }
     }
   }
@@ -81,7 +83,9 @@ GST_START_TEST (test_packings)
   const GstOpenCard card = {
     .settings = { .flags = packing->flags,
         .shift = packing->shift,
-        .padded_length = packing->padded_length },
+        .padded_length = packing->padded_length,
+        .header_size = packing->header * formats[packing->format].size,
+        .footer_size = packing->footer * formats[packing->format].size },
     .info =
         bench_make_info (packing->format, packing->length, packing->channels),
   };

@@ -41,7 +41,6 @@ typedef struct {
   gboolean started;
   gboolean overflowed;
 
-  GError *stop_failure; /* for the next `post` to report */
 } Alazar;
 
 static gboolean
@@ -156,10 +155,6 @@ alazar_post (gpointer card, guint index, guint32 marker, GError **error)
   Alazar *self = card;
   const GstAlazarBoard *board = &self->board;
 
-  if (self->stop_failure) {
-    g_propagate_error (error, g_steal_pointer (&self->stop_failure));
-    return FALSE;
-  }
   if (!self->prepared && !prepare (self, error))
     return FALSE;
   if (self->overflowed)
@@ -232,29 +227,18 @@ abort_transfers (Alazar *self, GError **error)
         (board->handle), error, "stopping the board");
 }
 
-static void
-alazar_stop (gpointer card)
+static gboolean
+alazar_stop (gpointer card, GError **error)
 {
   Alazar *self = card;
 
   /* Twice if need be: pages that stay locked can bring Windows down at exit. */
-  g_clear_error (&self->stop_failure);
   abort_transfers (self, NULL);
-  abort_transfers (self, &self->stop_failure);
-  if (self->stop_failure)
-    GST_ERROR ("%s", self->stop_failure->message);
+  abort_transfers (self, error);
 
   self->n_posted = 0;
   self->started = self->overflowed = FALSE;
-}
-
-static void
-alazar_close (gpointer card)
-{
-  Alazar *self = card;
-
-  g_clear_error (&self->stop_failure);
-  g_free (self);
+  return !self->prepared;
 }
 
 const GstCard gst_alazar_card = {
@@ -266,7 +250,7 @@ const GstCard gst_alazar_card = {
   .attach = alazar_attach,
   .start = alazar_start,
   .stop = alazar_stop,
-  .close = alazar_close,
+  .close = g_free,
   .post = alazar_post,
   .wait = alazar_wait,
   .probe = alazar_probe,

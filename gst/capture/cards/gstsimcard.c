@@ -130,10 +130,11 @@ sim_start (gpointer card, GError **error)
   return gst_sim_engine_start (((Sim *) card)->engine, error);
 }
 
-static void
-sim_stop (gpointer card)
+static gboolean
+sim_stop (gpointer card, GError **error)
 {
   gst_sim_engine_stop (((Sim *) card)->engine);
+  return TRUE;
 }
 
 static gboolean
