@@ -9,8 +9,15 @@
     <file>accum_blocks.cl</file>
     <file>accum_sliding.cl</file>
     <file>moments.h</file>
+    <file>chunk.cl</file>
     <file>moments.cl</file>
     <file>measure.cl</file>
+    <file>probes.h</file>
+    <file>probe.cl</file>
+    <file>summary.h</file>
+    <file>values.h</file>
+    <file>tally.h</file>
+    <file>tally.cl</file>
     <file>unpack.cl</file>
   </gresource>
 </gresources>

@@ -7,19 +7,7 @@
  * order of operations depends only on the window and the team's size, so a
  * record gives the same result wherever it lies in memory. */
 
-#define CHUNK GST_MEASURE_CHUNK
-
-typedef JOIN (VALUE, CHUNK) chunk_t;
 typedef GstMeasureMoments moments_t;
-
-#define TO_CHUNK JOIN (convert_, JOIN (VALUE, CHUNK))
-#define LANE_NUMBERS \
-  ((int16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
-
-#define ADD(a, b) ((a) + (b))
-#define FOLD2(op, v) op ((v).lo, (v).hi)
-#define FOLD4(op, v) FOLD2 (op, FOLD2 (op, v))
-#define FOLD(op, v) FOLD4 (op, FOLD4 (op, v))
 
 #if SAMPLE_IS_FLOAT
 #define LESSER fmin
@@ -42,37 +30,6 @@ typedef struct {
   uint first, stride, end;
   VALUE low, high;
 } share_t;
-
-INLINE chunk_t
-load_whole_chunk (global const SAMPLE *samples)
-{
-  if ((size_t) samples % 16 != 0)
-    return TO_CHUNK (vload16 (0, samples));
-
-#if SAMPLE_SIZE == 1
-  return TO_CHUNK (*(global const JOIN (SAMPLE, 16) *) samples);
-#elif SAMPLE_SIZE == 2
-  global const JOIN (SAMPLE, 8) *parts =
-      (global const JOIN (SAMPLE, 8) *) samples;
-  return TO_CHUNK ((JOIN (SAMPLE, 16)) (parts[0], parts[1]));
-#else
-  global const JOIN (SAMPLE, 4) *parts =
-      (global const JOIN (SAMPLE, 4) *) samples;
-  return (chunk_t) (parts[0], parts[1], parts[2], parts[3]);
-#endif
-}
-
-/* Lanes from @n on repeat the last sample, which changes no extreme. */
-INLINE chunk_t
-load_short_chunk (global const SAMPLE *samples, uint n)
-{
-  VALUE lanes[CHUNK];
-
-#pragma unroll
-  for (uint i = 0; i < CHUNK; i++)
-    lanes[i] = samples[min (i, n - 1)];
-  return vload16 (0, lanes);
-}
 
 INLINE chunk_t
 first_lanes (chunk_t x, uint n)
@@ -104,6 +61,8 @@ take_extremes (moments_t *m, const share_t *share, chunk_t x, uint at, uint n)
 
 #if SAMPLE_IS_FLOAT
 
+#define PLACE_SCALE (1.0f / GST_MEASURE_MAX_WINDOW)
+
 /* Sums are of the differences from a sample, so that noise on a high baseline
  * keeps its digits, and scaled by a power of two, so that squares stay in
  * range. Each chunk's spread is taken about its own mean, and joined as Chan
@@ -112,6 +71,8 @@ typedef struct {
   float origin, scale;
   pair_t total;
   float mean, spread;
+  pair_t weighted;
+  uint places; /* their sum */
 } sums_t;
 
 INLINE void
@@ -127,6 +88,15 @@ take_sums (moments_t *m, sums_t *sums, chunk_t x, uint at, uint n)
   sums->total = pair_add (sums->total, pair_of (total, 0));
   sums->mean += step * weight;
   sums->spread += FOLD (ADD, e * e) + step * step * weight * m->count;
+
+#if WEIGHTED
+  sums->weighted = pair_add (sums->weighted,
+      pair_of (
+          FOLD (ADD,
+              d * (convert_float16 (LANE_NUMBERS + (int) at) * PLACE_SCALE)),
+          0));
+  sums->places += n * at + n * (n - 1) / 2;
+#endif
 
   if (isnan (total) && !isnan (m->max.real) && any (isnan (x))) {
     m->min.real = m->max.real = NAN;
@@ -146,6 +116,18 @@ close_sums (moments_t *m, const sums_t *sums)
   m->sums.real.total_high = total.high;
   m->sums.real.total_low = total.low;
   m->sums.real.std = sqrt (sums->spread / count) / sums->scale;
+
+#if WEIGHTED
+  const pair_t places = pair_of ((sums->places & ~0xffU) * PLACE_SCALE,
+      (sums->places & 0xffU) * PLACE_SCALE);
+  const pair_t weighted = pair_add (pair_multiply (pair_of (sums->origin, 0),
+                                        pair_add (places, pair_of (0, 0))),
+      pair_of (
+          sums->weighted.high / sums->scale, sums->weighted.low / sums->scale));
+
+  m->weighted.real.high = weighted.high;
+  m->weighted.real.low = weighted.low;
+#endif
 }
 
 INLINE void
@@ -168,6 +150,15 @@ merge_sums (moments_t *a, const moments_t *b)
   a->sums.real.total_low = total.low;
   a->sums.real.std = largest *
       sqrt (dot (scaled * scaled, (float3) (weights, weights.x * weights.y)));
+
+#if WEIGHTED
+  const pair_t weighted =
+      pair_add (pair_of (a->weighted.real.high, a->weighted.real.low),
+          pair_of (b->weighted.real.high, b->weighted.real.low));
+
+  a->weighted.real.high = weighted.high;
+  a->weighted.real.low = weighted.low;
+#endif
 }
 
 #else
@@ -175,6 +166,7 @@ merge_sums (moments_t *a, const moments_t *b)
 typedef struct {
   long total;
   ulong squares_low, squares_high;
+  long weighted;
 } sums_t;
 
 INLINE void
@@ -189,11 +181,16 @@ take_sums (moments_t *m, sums_t *sums, chunk_t x, uint at, uint n)
   sums->total += FOLD (ADD, wide);
   sums->squares_low += FOLD (ADD, squares & 0xffffffffUL);
   sums->squares_high += FOLD (ADD, squares >> 32);
+  if (WEIGHTED)
+    sums->weighted +=
+        FOLD (ADD, wide * convert_long16 (LANE_NUMBERS + (int) at));
 #else
   const ulong16 squares = convert_ulong16 (as_uint16 (d) * as_uint16 (d));
 
   sums->total += FOLD (ADD, d);
   sums->squares_low += FOLD (ADD, squares);
+  if (WEIGHTED)
+    sums->weighted += (long) at * FOLD (ADD, d) + FOLD (ADD, d * LANE_NUMBERS);
 #endif
 }
 
@@ -203,6 +200,7 @@ close_sums (moments_t *m, const sums_t *sums)
   m->sums.whole.total = sums->total;
   m->sums.whole.squares_low = sums->squares_low;
   m->sums.whole.squares_high = sums->squares_high;
+  m->weighted.whole = sums->weighted;
 }
 
 INLINE void
@@ -211,6 +209,8 @@ merge_sums (moments_t *a, const moments_t *b)
   a->sums.whole.total += b->sums.whole.total;
   a->sums.whole.squares_low += b->sums.whole.squares_low;
   a->sums.whole.squares_high += b->sums.whole.squares_high;
+  if (WEIGHTED)
+    a->weighted.whole += b->weighted.whole;
 }
 
 #endif
@@ -234,6 +234,7 @@ scan_with (const share_t *share, sums_t sums)
   m.min.LEVEL = m.max.LEVEL = share->samples[share->first];
   m.argmin = m.argmax = share->first;
   m.clipped = m.count = 0;
+  m.weighted.whole = 0;
 
   for (at = share->first; at < whole_end; at += share->stride)
     take_chunk (

@@ -44,6 +44,17 @@ typedef struct {
       cl_float total_high, total_low, std;
     } real;
   } sums;
+
+  /* The sum of each sample times its place in the window, if the kernel is
+   * built with WEIGHTED. That of floats is divided by GST_MEASURE_MAX_WINDOW.
+   */
+  union {
+    cl_long whole;
+    struct {
+      cl_float high, low;
+    } real;
+  } weighted;
+
   GstClLevel min, max;    /* both NaN if any sample is */
   cl_uint argmin, argmax; /* the first, from the window's start */
   cl_uint clipped;

@@ -47,3 +47,14 @@ pair_divide (pair_t a, pair_t b)
 
   return pair_of (high, isfinite (high) ? rest / b.high : (real_t) 0);
 }
+
+INLINE pair_t
+pair_multiply (pair_t a, pair_t b)
+{
+  const real_t high = a.high * b.high;
+  const real_t low =
+      fma (a.high, b.high, -high) + (a.high * b.low + a.low * b.high);
+
+  return pair_add (
+      pair_of (high, 0), pair_of (isfinite (high) ? low : (real_t) 0, 0));
+}

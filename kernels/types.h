@@ -14,6 +14,10 @@
 /* The exact sums rely on every operation being rounded as written. */
 #pragma OPENCL FP_CONTRACT OFF
 
+#ifdef WITH_DOUBLES
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
 typedef int cl_int;
 typedef uint cl_uint;
 typedef long cl_long;
@@ -23,6 +27,7 @@ typedef float cl_float;
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE (a, b)
 #define INLINE static inline __attribute__ ((always_inline))
+#define GLOBAL global
 
 /* The type that a sample is widened to, and its member of GstClLevel. */
 #if SAMPLE_IS_FLOAT
@@ -35,6 +40,9 @@ typedef float cl_float;
 
 #else
 #include <CL/cl.h>
+
+#define INLINE static inline
+#define GLOBAL
 #endif
 
 /* A level on the scale of the samples, of their kind. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The analysis that condenses another's rows: for each batch of record numbers
- * and each channel, the mean, std, min and max of every column, skipping NaN.
- */
+/* The analysis that condenses measures: for each batch of record numbers, each
+ * channel and each region, the mean, std, min and max of every column, skipping
+ * NaN. The device does that where it pays, and else the host. */
 
 #pragma once
 
@@ -12,7 +12,7 @@
 G_DECLARE_FINAL_TYPE (
     GstBatchAnalysis, gst_batch_analysis, GST, BATCH_ANALYSIS, GstClAnalysis)
 
-/* @measures: (transfer none): of records with @channels
+/* @measures: (transfer none)
  * Returns: (transfer full) */
 GstClAnalysis *gst_batch_analysis_new (
-    GstMeasureAnalysis *measures, guint channels, guint64 size, GError **error);
+    GstClPool *pool, GstMeasureAnalysis *measures, guint size, GError **error);

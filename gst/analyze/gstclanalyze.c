@@ -52,7 +52,7 @@ gst_cl_analyze_create_analysis (GstClTableElement *element, GstClPool *pool,
   if (!measures || batch == 0)
     return g_steal_pointer (&measures);
   return gst_batch_analysis_new (
-      GST_MEASURE_ANALYSIS (measures), info->channels, batch, error);
+      pool, GST_MEASURE_ANALYSIS (measures), batch, error);
 }
 
 static void

@@ -9,113 +9,134 @@
 #define GPU_MEMBER_SAMPLES 256
 #define CPU_MEMBER_SAMPLES 2048
 
-/* Bounds the pinned memory of one launch's results. */
-#define MAX_RESULT_BYTES (G_GUINT64_CONSTANT (2) << 20)
+/* A probe's team is smaller, as most probes end within a few chunks. */
+#define GPU_PROBER_SAMPLES 1024
+#define CPU_PROBER_SAMPLES 65536
+
+/* No work-item walks through the records, so a launch may have more of them
+ * than the device's usual limit, by this factor. */
+#define RECORDS_TOGETHER 64
 
 struct _GstMeasureKernel {
-  GstRecordInfo info;
-  GstMeasureParams params; /* the part that outlasts a launch */
+  const GstMeasureRecipe *recipe;
+  GstClDevice device;
   guint group;
-  guint launch_records;
-  cl_kernel kernel;
-  cl_mem windows;
+  GstMeasureTables tables;
+
+  cl_kernel measure;
+  guint measure_team;
+
+  cl_kernel probe; /* (nullable) */
+  guint probe_team;
+  cl_mem probes;
+
+  guint64 samples_read; /* in a channel, at worst */
 };
 
-static void
-plan_launches (GstMeasureKernel *self, const GstClDevice *device,
-    const GstMeasureWindow *windows, guint n_windows)
+static guint
+grow_team (guint team, guint limit, guint member_samples, guint samples)
 {
-  const guint member_samples =
-      device->is_gpu ? GPU_MEMBER_SAMPLES : CPU_MEMBER_SAMPLES;
-  const guint64 results =
-      (guint64) self->info.channels * n_windows * sizeof (GstMeasureMoments);
-  guint64 samples = 0;
+  while (team < limit && team * member_samples < samples)
+    team *= 2;
+  return team;
+}
 
-  g_assert (results > 0);
+static void
+plan_teams (GstMeasureKernel *self)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+  const gboolean is_gpu = self->device.is_gpu;
+  const guint member_samples = is_gpu ? GPU_MEMBER_SAMPLES : CPU_MEMBER_SAMPLES;
 
   self->group = GST_MEASURE_MAX_WINDOW / member_samples;
-  self->params = (GstMeasureParams){
-    .length = self->info.length, .n_windows = n_windows, .team = 1
-  };
+  self->measure_team = self->probe_team = 1;
 
-  for (guint i = 0; i < n_windows; i++) {
-    const guint size = windows[i].to - windows[i].from;
+  for (guint i = 0; i < recipe->windows->len; i++) {
+    const GstMeasureWindow *window =
+        &g_array_index (recipe->windows, GstMeasureWindow, i);
 
-    samples += size;
-    while (self->params.team * member_samples < size)
-      self->params.team *= 2;
+    self->samples_read += window->to - window->from;
+    self->measure_team = grow_team (self->measure_team, self->group,
+        member_samples, window->to - window->from);
   }
+  for (guint i = 0; i < recipe->probes->len; i++) {
+    const GstMeasureProbe *probe =
+        &g_array_index (recipe->probes, GstMeasureProbe, i);
 
-  /* An upload moves whole records, however little of them is measured. */
-  const guint64 read = MAX (samples, self->info.length) * self->info.channels *
-      self->info.format->size;
-  const guint launch_records =
-      gst_cl_device_get_launch_records (device, read + results);
-
-  self->launch_records = CLAMP (MAX_RESULT_BYTES / results, 1, launch_records);
+    if (probe->kind == GST_MEASURE_PROBE_PEAK)
+      continue;
+    self->samples_read += probe->to - probe->from;
+    self->probe_team = grow_team (self->probe_team, self->group,
+        is_gpu ? GPU_PROBER_SAMPLES : CPU_PROBER_SAMPLES,
+        probe->to - probe->from);
+  }
 }
 
 static gboolean
-build_kernel (GstMeasureKernel *self, GstClContext *context, GError **error)
+upload_table (
+    GstClContext *context, const GArray *table, cl_mem *buffer, GError **error)
 {
-  static const gchar *const files[] = { "types.h", "pair.cl", "moments.h",
-    "moments.cl", "measure.cl", NULL };
-  g_autofree gchar *options = g_strdup_printf (
-      "-DGROUP=%u -DINTERLEAVE=%d", self->group, context->device.is_gpu);
-
-  self->kernel = gst_cl_kernel_build (context,
-      &(GstClKernelSource){ "measure", files, self->info.format, options },
-      error);
-  return self->kernel != NULL;
+  *buffer = gst_cl_context_create_filled (context, table->data,
+      (gsize) table->len * g_array_get_element_size ((GArray *) table), error);
+  return *buffer != NULL;
 }
 
 static gboolean
-launch (GstMeasureKernel *self, GstClJob *job, const GstMeasureParams *params,
-    cl_mem input, cl_mem results, GError **error)
+build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
 {
-  const GstClArgument arguments[] = {
-    GST_CL_ARGUMENT (*params),
-    GST_CL_BUFFER_ARGUMENT (input),
-    GST_CL_BUFFER_ARGUMENT (self->windows),
-    GST_CL_BUFFER_ARGUMENT (results),
-  };
-  const GstClLaunch measure = {
-    .kernel = self->kernel,
-    .arguments = arguments,
-    .n_arguments = G_N_ELEMENTS (arguments),
-    .items = { (gsize) params->n_results * params->team, 1 },
-    .group = { self->group, 1 },
-  };
+  static const gchar *const measure_files[] = { "types.h", "pair.cl",
+    "moments.h", "chunk.cl", "moments.cl", "measure.cl", NULL };
+  static const gchar *const probe_files[] = { "types.h", "pair.cl", "moments.h",
+    "probes.h", "chunk.cl", "probe.cl", NULL };
+  const GstMeasureRecipe *recipe = self->recipe;
+  const GstRecordFormat *format = recipe->info.format;
+  g_autofree gchar *options =
+      g_strdup_printf ("-DGROUP=%u -DINTERLEAVE=%d -DWEIGHTED=%u", self->group,
+          self->device.is_gpu,
+          recipe->formulas >> GST_MEASURE_FORMULA_centroid & 1);
 
-  return gst_cl_job_launch (job, &measure, error);
+  self->measure = gst_cl_kernel_build (context,
+      &(GstClKernelSource){ "measure", measure_files, format, options }, error);
+  if (!self->measure || recipe->probes->len == 0)
+    return self->measure != NULL;
+
+  self->probe = gst_cl_kernel_build (context,
+      &(GstClKernelSource){ "probe", probe_files, format, options }, error);
+  return self->probe &&
+      upload_table (context, recipe->probes, &self->probes, error);
 }
 
 /* Some drivers only finish building a kernel when it is first launched. With no
- * results wanted, it touches neither input nor output. */
+ * records, it touches neither input nor output. */
 static gboolean
 warm_up (GstMeasureKernel *self, GstClPool *pool, GError **error)
 {
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return launch (
-             self, job, &self->params, self->windows, self->windows, error) &&
+  return gst_measure_kernel_launch (self, job,
+             &(GstClRecords){ self->tables.windows }, self->tables.windows,
+             error) &&
       gst_cl_job_run (job, error);
 }
 
 GstMeasureKernel *
-gst_measure_kernel_new (GstClPool *pool, const GstRecordInfo *info,
-    const GstMeasureWindow *windows, guint n_windows, GError **error)
+gst_measure_kernel_new (
+    GstClPool *pool, const GstMeasureRecipe *recipe, GError **error)
 {
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstMeasureKernel) self = g_new0 (GstMeasureKernel, 1);
 
-  self->info = *info;
-  plan_launches (self, &context->device, windows, n_windows);
-  self->windows = gst_cl_context_create_filled (
-      context, windows, n_windows * sizeof *windows, error);
-  if (!self->windows || !build_kernel (self, context, error) ||
-      !warm_up (self, pool, error))
+  self->recipe = recipe;
+  self->device = context->device;
+  plan_teams (self);
+  if (!gst_cl_device_check_size (&self->device,
+          gst_measure_recipe_get_answer_size (recipe),
+          "What is measured of a record", error) ||
+      !upload_table (context, recipe->windows, &self->tables.windows, error) ||
+      !upload_table (context, gst_measure_plan_get_spans (recipe->plan),
+          &self->tables.spans, error) ||
+      !build_kernels (self, context, error) || !warm_up (self, pool, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -123,34 +144,92 @@ gst_measure_kernel_new (GstClPool *pool, const GstRecordInfo *info,
 void
 gst_measure_kernel_free (GstMeasureKernel *self)
 {
-  g_clear_pointer (&self->kernel, clReleaseKernel);
-  g_clear_pointer (&self->windows, clReleaseMemObject);
+  g_clear_pointer (&self->measure, clReleaseKernel);
+  g_clear_pointer (&self->probe, clReleaseKernel);
+  g_clear_pointer (&self->tables.windows, clReleaseMemObject);
+  g_clear_pointer (&self->tables.spans, clReleaseMemObject);
+  g_clear_pointer (&self->probes, clReleaseMemObject);
   g_free (self);
 }
 
-guint
-gst_measure_kernel_get_launch_records (const GstMeasureKernel *self)
+const GstMeasureTables *
+gst_measure_kernel_get_tables (const GstMeasureKernel *self)
 {
-  return self->launch_records;
+  return &self->tables;
 }
 
-GstMemory *
-gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+guint
+gst_measure_kernel_get_launch_records (
+    const GstMeasureKernel *self, guint64 room)
 {
-  GstMeasureParams params = self->params;
+  const GstRecordInfo *info = &self->recipe->info;
+  const guint64 answer = gst_measure_recipe_get_answer_size (self->recipe);
 
-  params.offset = records->offset / self->info.format->size;
-  params.n_results = records->count * self->info.channels * params.n_windows;
+  /* An upload moves whole records, however little of them is measured. */
+  const guint64 traffic = answer +
+      MAX (self->samples_read, info->length) * info->channels *
+          info->format->size;
+  const guint singly =
+      gst_cl_device_get_launch_records (&self->device, traffic);
+  const guint together = gst_cl_device_get_launch_records (
+      &self->device, traffic * RECORDS_TOGETHER);
 
-  const gsize size = params.n_results * sizeof (GstMeasureMoments);
-  GstMemory *memory = gst_cl_job_allocate (job, size, error);
+  return CLAMP (room / answer, 1,
+      together > 1 ? MAX (singly, together * RECORDS_TOGETHER) : singly);
+}
 
-  if (!memory)
-    return NULL;
+static gboolean
+launch_probes (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, cl_mem answers, GError **error)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+  const GstMeasureProbeParams params = {
+    .offset = records->offset / recipe->info.format->size,
+    .length = recipe->info.length,
+    .n_windows = recipe->windows->len,
+    .n_probes = recipe->probes->len,
+    .n_rows = records->count * recipe->info.channels,
+    .team = self->probe_team,
+  };
+  const GstClArgument arguments[] = {
+    GST_CL_ARGUMENT (params),
+    GST_CL_BUFFER_ARGUMENT (records->handle),
+    GST_CL_BUFFER_ARGUMENT (self->tables.windows),
+    GST_CL_BUFFER_ARGUMENT (self->tables.spans),
+    GST_CL_BUFFER_ARGUMENT (self->probes),
+    GST_CL_BUFFER_ARGUMENT (answers),
+  };
 
-  cl_mem results = gst_cl_memory_get_handle (memory, NULL);
-  return launch (self, job, &params, records->handle, results, error)
-      ? gst_cl_job_download (job, results, size, error)
-      : NULL;
+  return gst_cl_job_launch (job,
+      &(GstClLaunch){ self->probe, arguments, G_N_ELEMENTS (arguments),
+          { (gsize) params.n_rows * params.n_probes * params.team, 1 },
+          { self->group, 1 } },
+      error);
+}
+
+gboolean
+gst_measure_kernel_launch (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, cl_mem answers, GError **error)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+  const GstMeasureParams params = {
+    .offset = records->offset / recipe->info.format->size,
+    .length = recipe->info.length,
+    .n_windows = recipe->windows->len,
+    .n_results = records->count * recipe->info.channels * recipe->windows->len,
+    .team = self->measure_team,
+  };
+  const GstClArgument arguments[] = {
+    GST_CL_ARGUMENT (params),
+    GST_CL_BUFFER_ARGUMENT (records->handle),
+    GST_CL_BUFFER_ARGUMENT (self->tables.windows),
+    GST_CL_BUFFER_ARGUMENT (answers),
+  };
+
+  return gst_cl_job_launch (job,
+             &(GstClLaunch){ self->measure, arguments, G_N_ELEMENTS (arguments),
+                 { (gsize) params.n_results * params.team, 1 },
+                 { self->group, 1 } },
+             error) &&
+      (!self->probe || launch_probes (self, job, records, answers, error));
 }

@@ -1,30 +1,39 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The kernel that takes the moments of a table of windows in every channel of
- * every record.
+/* The kernels that answer a recipe for every channel of every record: one takes
+ * the moments of its windows, and another then runs its probes, if it has any.
  *
  * One thread at a time. */
 
 #pragma once
 
-#include "kernels/moments.h"
+#include "gstmeasurerecipe.h"
 #include "opencl/gstclrecords.h"
-#include "records/gstrecordinfo.h"
 
 typedef struct _GstMeasureKernel GstMeasureKernel;
 
-/* @n_windows is at least 1, and none is over GST_MEASURE_MAX_WINDOW samples. */
-GstMeasureKernel *gst_measure_kernel_new (GstClPool *pool,
-    const GstRecordInfo *info, const GstMeasureWindow *windows, guint n_windows,
-    GError **error);
+/* The recipe's tables on the device, for kernels that follow. */
+typedef struct {
+  cl_mem windows;
+  cl_mem spans;
+} GstMeasureTables;
+
+/* @recipe must outlive it. */
+GstMeasureKernel *gst_measure_kernel_new (
+    GstClPool *pool, const GstMeasureRecipe *recipe, GError **error);
 void gst_measure_kernel_free (GstMeasureKernel *self);
 
-/* Returns: the most records for one gst_measure_kernel_enqueue() */
-guint gst_measure_kernel_get_launch_records (const GstMeasureKernel *self);
+/* Returns: (transfer none) */
+const GstMeasureTables *gst_measure_kernel_get_tables (
+    const GstMeasureKernel *self);
 
-/* Returns: (transfer none): host memory that, once @job ends, has the
- * GstMeasureMoments of [record][channel][window] */
-GstMemory *gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+/* Returns: the most records for one launch, whose answers are to fit in about
+ * @room bytes */
+guint gst_measure_kernel_get_launch_records (
+    const GstMeasureKernel *self, guint64 room);
+
+/* @answers: with room for those of all @records */
+gboolean gst_measure_kernel_launch (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, cl_mem answers, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMeasureKernel, gst_measure_kernel_free)

@@ -3,29 +3,27 @@
 #include "gstmeasureplan.h"
 
 #include <math.h>
-#include <string.h>
 
+/* An unbroken stretch of a set. */
 typedef struct {
-  GArray *ranges; /* GstMeasureRange */
   guint pass;
-  GArray *windows; /* indices, in the order of the samples */
-} Set;
+  guint from, to;
+} Stretch;
+
+/* Where a stretch starts or ends. */
+typedef struct {
+  guint at;
+  gint change;
+} Edge;
 
 struct _GstMeasurePlan {
   const GstRecordFormat *format;
-  GArray *sets;    /* Set */
-  GArray *limits;  /* GstMeasureLimits, for each pass that has any */
-  GArray *windows; /* GstMeasureWindow */
+  GHashTable *sets;  /* their stretches as GBytes -> the index of the first */
+  GArray *stretches; /* Stretch */
+  GArray *limits;    /* GstMeasureLimits, for each pass that has any */
+  GArray *windows;   /* GstMeasureWindow */
+  GArray *spans;     /* GstMeasureSpan, for each stretch */
 };
-
-static void
-clear_set (gpointer data)
-{
-  Set *set = data;
-
-  g_array_unref (set->ranges);
-  g_array_unref (set->windows);
-}
 
 GstMeasurePlan *
 gst_measure_plan_new (const GstRecordFormat *format)
@@ -33,19 +31,23 @@ gst_measure_plan_new (const GstRecordFormat *format)
   GstMeasurePlan *self = g_new0 (GstMeasurePlan, 1);
 
   self->format = format;
-  self->sets = g_array_new (FALSE, FALSE, sizeof (Set));
+  self->sets = g_hash_table_new_full (
+      g_bytes_hash, g_bytes_equal, (GDestroyNotify) g_bytes_unref, NULL);
+  self->stretches = g_array_new (FALSE, FALSE, sizeof (Stretch));
   self->limits = g_array_new (FALSE, FALSE, sizeof (GstMeasureLimits));
   self->windows = g_array_new (FALSE, FALSE, sizeof (GstMeasureWindow));
-  g_array_set_clear_func (self->sets, clear_set);
+  self->spans = g_array_new (FALSE, FALSE, sizeof (GstMeasureSpan));
   return self;
 }
 
 void
 gst_measure_plan_free (GstMeasurePlan *self)
 {
-  g_array_unref (self->sets);
+  g_hash_table_unref (self->sets);
+  g_array_unref (self->stretches);
   g_array_unref (self->limits);
   g_array_unref (self->windows);
+  g_array_unref (self->spans);
   g_free (self);
 }
 
@@ -63,32 +65,68 @@ find_pass (GstMeasurePlan *self, const GstMeasureLimits *limits)
   return self->limits->len - 1;
 }
 
-guint
+static void
+add_edges (GArray *edges, guint from, guint to)
+{
+  const Edge ends[] = { { from, 1 }, { to, -1 } };
+
+  g_array_append_vals (edges, ends, G_N_ELEMENTS (ends));
+}
+
+/* Starts come before ends, so that ranges which touch are one stretch. */
+static gint
+compare_edges (gconstpointer first, gconstpointer second)
+{
+  const Edge *a = first, *b = second;
+
+  return a->at != b->at ? (a->at > b->at) - (a->at < b->at)
+                        : b->change - a->change;
+}
+
+static GArray *
+join_ranges (const GstMeasureRange *ranges, guint n_ranges, guint pass)
+{
+  g_autoptr (GArray) edges = g_array_new (FALSE, FALSE, sizeof (Edge));
+  GArray *stretches = g_array_new (FALSE, FALSE, sizeof (Stretch));
+  Stretch stretch = { pass };
+  gint depth = 0;
+
+  for (guint i = 0; i < n_ranges; i++)
+    add_edges (edges, ranges[i].from, ranges[i].to);
+  g_array_sort (edges, compare_edges);
+
+  for (guint i = 0; i < edges->len; i++) {
+    const Edge *edge = &g_array_index (edges, Edge, i);
+
+    if (depth == 0)
+      stretch.from = edge->at;
+    stretch.to = edge->at;
+    depth += edge->change;
+    if (depth == 0)
+      g_array_append_val (stretches, stretch);
+  }
+  return stretches;
+}
+
+GstMeasureSpan
 gst_measure_plan_add_set (GstMeasurePlan *self, const GstMeasureRange *ranges,
     guint n_ranges, const GstMeasureLimits *limits)
 {
-  const guint pass = limits ? find_pass (self, limits) : 0;
+  if (n_ranges == 0)
+    return (GstMeasureSpan){ 0 };
 
-  for (guint i = 0; i < self->sets->len; i++) {
-    const Set *set = &g_array_index (self->sets, Set, i);
+  g_autoptr (GArray) set =
+      join_ranges (ranges, n_ranges, limits ? find_pass (self, limits) : 0);
+  g_autoptr (GBytes) key = g_bytes_new (set->data, set->len * sizeof (Stretch));
+  gpointer first = GUINT_TO_POINTER (self->stretches->len);
 
-    if (set->pass == pass && set->ranges->len == n_ranges &&
-        (n_ranges == 0 ||
-            memcmp (set->ranges->data, ranges, n_ranges * sizeof *ranges) == 0))
-      return i;
+  if (!g_hash_table_contains (self->sets, key)) {
+    g_hash_table_insert (self->sets, g_bytes_ref (key), first);
+    g_array_append_vals (self->stretches, set->data, set->len);
   }
-
-  const Set set = { g_array_new (FALSE, FALSE, sizeof *ranges), pass,
-    g_array_new (FALSE, FALSE, sizeof (guint)) };
-  g_array_append_vals (set.ranges, ranges, n_ranges);
-  g_array_append_val (self->sets, set);
-  return self->sets->len - 1;
-}
-
-guint
-gst_measure_plan_get_n_sets (const GstMeasurePlan *self)
-{
-  return self->sets->len;
+  first = g_hash_table_lookup (self->sets, key);
+  return (GstMeasureSpan){ GPOINTER_TO_UINT (first),
+    GPOINTER_TO_UINT (first) + set->len };
 }
 
 static GstMeasureWindow
@@ -116,91 +154,114 @@ blank_window (const GstMeasurePlan *self, guint pass)
   return window;
 }
 
-static gboolean
-set_holds (const Set *set, guint pass, guint sample)
-{
-  for (guint i = 0; set->pass == pass && i < set->ranges->len; i++) {
-    const GstMeasureRange *range =
-        &g_array_index (set->ranges, GstMeasureRange, i);
-
-    if (range->from <= sample && sample < range->to)
-      return TRUE;
-  }
-  return FALSE;
-}
-
-/* Returns: the first end of a range after @sample, or 0 if there is none */
-static guint
-next_edge (const GstMeasurePlan *self, guint pass, guint sample)
-{
-  guint edge = G_MAXUINT;
-
-  for (guint i = 0; i < self->sets->len; i++) {
-    const Set *set = &g_array_index (self->sets, Set, i);
-
-    for (guint j = 0; set->pass == pass && j < set->ranges->len; j++) {
-      const GstMeasureRange *range =
-          &g_array_index (set->ranges, GstMeasureRange, j);
-
-      if (range->to > sample)
-        edge = MIN (edge, range->from > sample ? range->from : range->to);
-    }
-  }
-  return edge == G_MAXUINT ? 0 : edge;
-}
-
-/* Keeps @window if any set holds it. */
+/* Equal parts keep the teams equally busy. */
 static void
-offer_window (GstMeasurePlan *self, guint pass, const GstMeasureWindow *window)
+add_windows (GstMeasurePlan *self, guint pass, guint from, guint to)
 {
-  const guint index = self->windows->len;
+  GstMeasureWindow window = blank_window (self, pass);
 
-  for (guint i = 0; i < self->sets->len; i++) {
-    const Set *set = &g_array_index (self->sets, Set, i);
+  for (window.from = from; window.from < to; window.from = window.to) {
+    const guint left = to - window.from;
+    const guint parts =
+        (left + GST_MEASURE_MAX_WINDOW - 1) / GST_MEASURE_MAX_WINDOW;
 
-    if (!set_holds (set, pass, window->from))
-      continue;
-    if (self->windows->len == index)
-      g_array_append_val (self->windows, *window);
-    g_array_append_val (set->windows, index);
+    window.to = window.from +
+        (parts == 1 ? left : GST_ROUND_UP_N (left / parts, GST_MEASURE_CHUNK));
+    g_array_append_val (self->windows, window);
+  }
+}
+
+/* Returns: the first window from number @low on that starts at @sample or later
+ */
+static guint
+find_window (const GstMeasurePlan *self, guint low, guint sample)
+{
+  guint high = self->windows->len;
+
+  while (low < high) {
+    const guint middle = low + (high - low) / 2;
+
+    if (g_array_index (self->windows, GstMeasureWindow, middle).from < sample)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+static void
+cut_pass (GstMeasurePlan *self, guint pass)
+{
+  const Stretch *stretches = (const Stretch *) self->stretches->data;
+  const guint first = self->windows->len;
+  g_autoptr (GArray) edges = g_array_new (FALSE, FALSE, sizeof (Edge));
+  gint depth = 0;
+
+  for (guint i = 0; i < self->stretches->len; i++) {
+    if (stretches[i].pass == pass)
+      add_edges (edges, stretches[i].from, stretches[i].to);
+  }
+  g_array_sort (edges, compare_edges);
+
+  for (guint i = 0; i < edges->len; i++) {
+    const Edge *edge = &g_array_index (edges, Edge, i);
+
+    if (depth > 0)
+      add_windows (self, pass, edge[-1].at, edge->at);
+    depth += edge->change;
+  }
+
+  for (guint i = 0; i < self->stretches->len; i++) {
+    if (stretches[i].pass == pass)
+      g_array_index (self->spans, GstMeasureSpan, i) =
+          (GstMeasureSpan){ find_window (self, first, stretches[i].from),
+            find_window (self, first, stretches[i].to) };
   }
 }
 
 const GArray *
 gst_measure_plan_cut (GstMeasurePlan *self)
 {
-  for (guint pass = 0; pass < MAX (self->limits->len, 1); pass++) {
-    GstMeasureWindow window = blank_window (self, pass);
-    guint edge;
+  if (self->stretches->len == 0)
+    gst_measure_plan_add_set (self, &(GstMeasureRange){ 0, 1 }, 1, NULL);
 
-    while ((edge = next_edge (self, pass, window.to)) > 0) {
-      const guint left = edge - window.to;
-      const guint parts =
-          (left + GST_MEASURE_MAX_WINDOW - 1) / GST_MEASURE_MAX_WINDOW;
-
-      /* Equal parts keep the teams equally busy. */
-      window.from = window.to;
-      window.to +=
-          parts == 1 ? left : GST_ROUND_UP_N (left / parts, GST_MEASURE_CHUNK);
-      offer_window (self, pass, &window);
-    }
-  }
+  g_array_set_size (self->spans, self->stretches->len);
+  for (guint pass = 0; pass < MAX (self->limits->len, 1); pass++)
+    cut_pass (self, pass);
   return self->windows;
 }
 
+const GArray *
+gst_measure_plan_get_spans (const GstMeasurePlan *self)
+{
+  return self->spans;
+}
+
 void
-gst_measure_plan_summarise (const GstMeasurePlan *self, guint set,
+gst_measure_plan_summarise (const GstMeasurePlan *self, GstMeasureSpan set,
     const GstMeasureMoments *moments, guint n, GstMeasureSummary *summaries)
 {
-  const GArray *indices = g_array_index (self->sets, Set, set).windows;
+  const GstMeasureSpan *spans = (const GstMeasureSpan *) self->spans->data;
+  const gboolean is_float = self->format->is_float;
+  const gsize stride = self->windows->len;
 
-  if (indices->len == 0)
-    memset (summaries, 0, n * sizeof *summaries);
-  for (guint i = 0; i < indices->len; i++) {
-    const guint index = g_array_index (indices, guint, i);
+  for (guint i = 0; set.first == set.end && i < n; i++)
+    summaries[i].count = 0;
 
-    gst_measure_summaries_add (summaries, n, i == 0, self->format,
-        &g_array_index (self->windows, GstMeasureWindow, index),
-        moments + index, self->windows->len);
+  for (guint s = set.first; s < set.end; s++) {
+    for (guint w = spans[s].first; w < spans[s].end; w++) {
+      const guint from =
+          g_array_index (self->windows, GstMeasureWindow, w).from;
+
+      if (w == spans[set.first].first) {
+        for (guint i = 0; i < n; i++)
+          summary_read (
+              &summaries[i], is_float, from, &moments[i * stride + w]);
+      } else {
+        for (guint i = 0; i < n; i++)
+          summary_append (
+              &summaries[i], is_float, from, &moments[i * stride + w]);
+      }
+    }
   }
 }

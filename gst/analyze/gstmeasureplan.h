@@ -8,6 +8,7 @@
 #pragma once
 
 #include "gstmeasuresyntax.h"
+#include "records/gstrecordinfo.h"
 
 typedef struct _GstMeasurePlan GstMeasurePlan;
 
@@ -21,20 +22,22 @@ void gst_measure_plan_free (GstMeasurePlan *self);
 
 /* Asks about the samples in any of @ranges, which may be none.
  * @limits: (nullable)
- * Returns: the set's index, which an equal set shares */
-guint gst_measure_plan_add_set (GstMeasurePlan *self,
+ * Returns: the set, as entries of the plan's spans; an equal set shares them */
+GstMeasureSpan gst_measure_plan_add_set (GstMeasurePlan *self,
     const GstMeasureRange *ranges, guint n_ranges,
     const GstMeasureLimits *limits);
 
-guint gst_measure_plan_get_n_sets (const GstMeasurePlan *self);
-
 /* Call once, after the last set is added.
- * Returns: (transfer none) (element-type GstMeasureWindow) */
+ * Returns: (transfer none) (element-type GstMeasureWindow): at least one */
 const GArray *gst_measure_plan_cut (GstMeasurePlan *self);
+
+/* Returns: (transfer none) (element-type GstMeasureSpan): once it is cut, the
+ * windows of each unbroken stretch of each set; at least one */
+const GArray *gst_measure_plan_get_spans (const GstMeasurePlan *self);
 
 /* @moments: for each window of each of @n rows
  * @summaries: (out): of @set, for each row */
-void gst_measure_plan_summarise (const GstMeasurePlan *self, guint set,
+void gst_measure_plan_summarise (const GstMeasurePlan *self, GstMeasureSpan set,
     const GstMeasureMoments *moments, guint n, GstMeasureSummary *summaries);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMeasurePlan, gst_measure_plan_free)

@@ -155,6 +155,22 @@ parse_arguments (GScanner *scanner, GstMeasure *measure, GError **error)
 }
 
 static gboolean
+check_arguments (const GstMeasure *measure, GError **error)
+{
+  const GstMeasureKind *kind = measure->kind;
+  gboolean fit = !kind->usage || measure->n_arguments > 0;
+  gdouble below = 0;
+
+  for (guint i = 0; i < MIN (measure->n_arguments, kind->n_probes); i++) {
+    if (kind->probes[i] == GST_MEASURE_PROBE_LEAD)
+      fit &= measure->arguments[i] > below && measure->arguments[i] <= 1;
+    below = measure->arguments[i];
+  }
+  return fit ||
+      gst_record_refuse_setting (error, "%s needs %s", kind->name, kind->usage);
+}
+
+static gboolean
 parse_measure (
     GScanner *scanner, guint length, GstMeasure *measure, GError **error)
 {
@@ -168,9 +184,13 @@ parse_measure (
   measure->kind =
       gst_measure_kind_find (g_scanner_cur_value (scanner).v_identifier, error);
   measure->range = (GstMeasureRange){ 0, length };
-  return measure->kind && parse_arguments (scanner, measure, error) &&
-      (!comes_next (scanner, '[') ||
-          parse_range (scanner, length, &measure->range, error));
+  if (!measure->kind || !parse_arguments (scanner, measure, error) ||
+      !check_arguments (measure, error))
+    return FALSE;
+
+  measure->has_range = comes_next (scanner, '[');
+  return !measure->has_range ||
+      parse_range (scanner, length, &measure->range, error);
 }
 
 static void

@@ -26,6 +26,7 @@ typedef struct {
   guint n_arguments; /* 0, or as many as the kind takes */
   gdouble arguments[GST_MEASURE_MAX_ARGUMENTS];
   GstMeasureRange range;
+  gboolean has_range; /* else that is the whole record */
 } GstMeasure;
 
 /* Returns: (transfer full) (element-type GstMeasure): at least one, with ranges

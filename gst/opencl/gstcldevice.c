@@ -45,9 +45,16 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
             "clGetDeviceInfo", error))
       return FALSE;
   }
+
+  /* Before OpenCL 1.2, a device without doubles refuses the question. */
+  cl_device_fp_config doubles = 0;
+  clGetDeviceInfo (
+      id, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof doubles, &doubles, NULL);
+
   g_strstrip (device->name);
   device->is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   device->is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  device->has_doubles = doubles != 0;
   device->divides_exactly = (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
   return TRUE;
 }

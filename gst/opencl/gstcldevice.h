@@ -15,6 +15,7 @@ typedef struct {
   gboolean is_cpu;
   gboolean shares_host_memory;
   gboolean divides_exactly; /* can round a float division correctly */
+  gboolean has_doubles;
   guint compute_units;
   guint64 memory_size;
   guint64 max_buffer_size;

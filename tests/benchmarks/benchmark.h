@@ -13,7 +13,8 @@ typedef struct {
   GstClPool *pool;
   guint n_records; /* that are summed in one buffer */
   gdouble paced_seconds;
-  const gchar *peer; /* (nullable): the command that times torch.compile */
+  const gchar
+      *peer; /* (nullable): the folder with the scripts that time PyTorch */
   gdouble copy_rate; /* bytes read and written a second */
 
   /* For the parts about capture. */
@@ -68,8 +69,10 @@ gdouble measure_upload_rate (const Bench *bench, gsize size);
 gdouble time_plain_sum (
     const Bench *bench, GstBuffer *input, guint length, guint records);
 
-/* Returns: the seconds that the peer takes */
-gdouble time_peer_sum (const Bench *bench, guint length, guint records);
+/* Runs one of the scripts that time PyTorch.
+ * Returns: (transfer full): what it printed */
+gchar *run_peer (
+    const Bench *bench, const gchar *script, const gchar *arguments);
 
 /* run.c */
 
@@ -111,7 +114,15 @@ guint load_collect (Load *self, gdouble *mean_seconds);
 
 /* elements.c */
 
+/* Returns: the seconds that the element takes for @input */
+gdouble time_element (const Bench *bench, const gchar *description,
+    const GstRecordInfo *info, GstBuffer *input);
+
 void benchmark_sums (const Bench *bench);
+
+/* measures.c */
+
+void benchmark_regions (const Bench *bench);
 void benchmark_measures (const Bench *bench);
 
 /* pipelines.c */

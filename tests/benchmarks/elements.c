@@ -5,12 +5,8 @@
 
 #include "benchmark.h"
 
-#include "analyze/gstmeasurekernel.h"
 #include "opencl/gstclbinding.h"
-#include "opencl/gstclretirer.h"
 #include "records/gstrecordbarrier.h"
-
-#include <math.h>
 
 #define LENGTH 30000
 
@@ -74,7 +70,7 @@ start_element (const Bench *bench, const gchar *description)
   return element;
 }
 
-static gdouble
+gdouble
 time_element (const Bench *bench, const gchar *description,
     const GstRecordInfo *info, GstBuffer *input)
 {
@@ -138,7 +134,10 @@ benchmark_sum (const Bench *bench, const Sum *sum)
     report ("  the plain kernel", plain, plain / seconds, "our time", 10);
   }
   if (sum->has_rivals && bench->peer) {
-    const gdouble peer = time_peer_sum (bench, sum->length, sum->records);
+    g_autofree gchar *arguments = g_strdup_printf (
+        "%u %u %u", bench->n_records, sum->length, sum->records);
+    g_autofree gchar *output = run_peer (bench, "torch_sum.py", arguments);
+    const gdouble peer = g_ascii_strtod (output, NULL);
 
     report ("  torch.compile", peer, peer / seconds, "our time", 1);
   }
@@ -163,98 +162,4 @@ benchmark_sums (const Bench *bench)
 
   for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
     benchmark_sum (bench, &sums[i]);
-}
-
-typedef struct {
-  GstClPool *pool;
-  GstMeasureKernel *kernel;
-  GstClRetirer *retirer;
-  GstClRecords records;
-} KernelRig;
-
-static void
-enqueue_measures (gpointer data)
-{
-  const KernelRig *rig = data;
-  GstClJob *job = gst_cl_job_new (
-      rig->pool, gst_cl_pool_get_context (rig->pool)->work_queue);
-  GError *error = NULL;
-
-  require (
-      gst_measure_kernel_enqueue (rig->kernel, job, &rig->records, &error) &&
-          gst_cl_job_commit (job, &error),
-      &error);
-  gst_cl_retirer_add (rig->retirer, job);
-}
-
-static void
-await_measures (gpointer rig)
-{
-  gst_cl_retirer_drain (((KernelRig *) rig)->retirer);
-}
-
-static void
-end_on_failure (const GError *error, gpointer unused)
-{
-  give_up ((GError **) &error);
-}
-
-/* The kernel and the download of its results, without making rows of them. */
-static gdouble
-time_measure_kernel (
-    const Bench *bench, const GstRecordInfo *info, GstBuffer *input)
-{
-  GstMeasureWindow window = { 0, info->length, { .real = NAN },
-    { .real = NAN } };
-  g_autoptr (GstClRetirer) retirer = gst_cl_retirer_new (end_on_failure, NULL);
-  GError *error = NULL;
-
-  if (!info->format->is_float)
-    window =
-        (GstMeasureWindow){ 0, info->length, { G_MININT32 }, { G_MAXINT32 } };
-
-  g_autoptr (GstMeasureKernel) kernel =
-      gst_measure_kernel_new (bench->pool, info, &window, 1, &error);
-  const GstClRecords records = {
-    .handle =
-        gst_cl_memory_get_handle (gst_buffer_peek_memory (input, 0), NULL),
-    .count = gst_buffer_get_size (input) / gst_record_info_get_size (info),
-  };
-
-  require (kernel != NULL, &error);
-  return time_work (&(Work){ enqueue_measures, await_measures,
-      &(KernelRig){ bench->pool, kernel, retirer, records } });
-}
-
-void
-benchmark_measures (const Bench *bench)
-{
-  static const struct {
-    const gchar *format;
-    guint length;
-    gdouble target;
-  } cases[] = {
-    { "F32LE", LENGTH, 0.75 },
-    { "F32LE", 30001 },
-    { "S16LE", LENGTH },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
-    const GstRecordInfo info = { gst_record_format_from_name (cases[i].format),
-      cases[i].length, 1, 0, TRUE };
-    const gsize size = bench->n_records / 4 * gst_record_info_get_size (&info);
-    g_autoptr (GstBuffer) input =
-        make_random_records (bench, info.format, size);
-    g_autofree gchar *what = g_strdup_printf (
-        "five measures of %s, length %u", info.format->name, info.length);
-    const gdouble seconds =
-        time_element (bench, "clanalyze output=table", &info, input);
-
-    report (what, seconds, (gdouble) size / seconds / bench->copy_rate,
-        "device copy", bench->context->device.is_gpu ? cases[i].target : 0);
-
-    const gdouble on_device = time_measure_kernel (bench, &info, input);
-    report ("  the device's part", on_device,
-        (gdouble) size / on_device / bench->copy_rate, "device copy", 0);
-  }
 }

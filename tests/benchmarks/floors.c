@@ -192,12 +192,14 @@ time_plain_sum (
   return seconds;
 }
 
-gdouble
-time_peer_sum (const Bench *bench, guint length, guint records)
+gchar *
+run_peer (const Bench *bench, const gchar *script, const gchar *arguments)
 {
-  g_autofree gchar *command = g_strdup_printf (
-      "%s %u %u %u", bench->peer, bench->n_records, length, records);
-  g_autofree gchar *output = NULL;
+  g_autofree gchar *path = g_build_filename (bench->peer, script, NULL);
+  g_autofree gchar *quoted = g_shell_quote (path);
+  g_autofree gchar *command =
+      g_strdup_printf ("python3 %s %s", quoted, arguments);
+  gchar *output = NULL;
   GError *error = NULL;
   gint status;
 
@@ -205,5 +207,5 @@ time_peer_sum (const Bench *bench, guint length, guint records)
       g_spawn_command_line_sync (command, &output, NULL, &status, &error) &&
           status == 0,
       &error);
-  return g_ascii_strtod (output, NULL);
+  return output;
 }

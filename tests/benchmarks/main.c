@@ -17,6 +17,7 @@ static const struct {
 } parts[] = {
   { "sums", benchmark_sums },
   { "measures", benchmark_measures },
+  { "regions", benchmark_regions },
   { "pipeline", benchmark_pipeline },
   { "paced", benchmark_paced, TRUE },
   { "stalls", benchmark_stalls, TRUE },
@@ -47,7 +48,7 @@ main (int argc, char **argv)
   g_autofree gchar *kind = NULL;
   const GOptionEntry entries[] = {
     { "peer", 0, 0, G_OPTION_ARG_STRING, &peer,
-        "Command that runs torch_sum.py", "COMMAND" },
+        "Folder with the scripts that time PyTorch", "FOLDER" },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench.paced_seconds,
         "Length of the paced and stalls runs", "60" },
     { "transport", 0, 0, G_OPTION_ARG_STRING, &transport,
@@ -59,7 +60,7 @@ main (int argc, char **argv)
     { NULL },
   };
   g_autoptr (GOptionContext) options = g_option_context_new (
-      "[sums] [measures] [pipeline] [paced] [stalls] [ceiling]");
+      "[sums] [measures] [regions] [pipeline] [paced] [stalls] [ceiling]");
   GError *error = NULL;
   GstClDevice device;
 

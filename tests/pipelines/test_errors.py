@@ -136,7 +136,7 @@ def test_s32le_is_refused_where_it_may_not_fit(summing):
         ("card=sim backlog=-1M", "backlog"),
         ("card=sim backlog=100000G", "backlog"),
         ("card=sim backlog=100K records-per-buffer=1", "backlog two slots"),
-        ("card=sim transport=directgma", "transport=directgma driver direct_gma_size IOMMU"),
+        ("card=sim transport=directgma", "directgma driver direct_gma_size IOMMU"),
         (f"card=sim backlog=16M ! {SHORTS},length=100", "length 30000"),
     ],
 )

@@ -1,0 +1,367 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The finding of every probe in every channel of every record, in that order
+ * from the inside out. They go behind the moments, which they read.
+ *
+ * Each probe has a team of neighbouring work-items in one group of GROUP, whose
+ * members take turns along the chunks of its range. A level becomes a threshold
+ * on the raw samples first, so that the search only compares. */
+
+/* The host's doubles cannot tell a level this close to a sample from it. */
+#define TIE 0x1p-44f
+
+/* Turns raw samples over for a negative polarity, without overflow. */
+#if SAMPLE_IS_FLOAT
+#define FACE(x, negative) ((negative) ? -(x) : (x))
+#else
+#define FACE(x, negative) ((negative) ? ~(x) : (x))
+#endif
+
+typedef struct {
+  global const SAMPLE *channel;
+  uint from, to;
+  uint member, team;
+  bool negative;
+  VALUE threshold; /* on faced samples: at or above it, y >= level */
+} search_t;
+
+/* What one member found. The least `at` wins. */
+typedef struct {
+  uint at, count;
+  pair_t real, imaginary;
+} part_t;
+
+INLINE pair_t
+pair_from_long (long x)
+{
+  const float high = x;
+
+  return pair_of (high, x - (long) high);
+}
+
+INLINE pair_t
+pair_from_number (GstMeasureNumber x)
+{
+  return pair_of (x.high, x.low);
+}
+
+INLINE pair_t
+pair_from_value (VALUE x)
+{
+#if SAMPLE_IS_FLOAT
+  return pair_of (x, 0);
+#else
+  return pair_from_long (x);
+#endif
+}
+
+INLINE pair_t
+pair_facing (pair_t x, bool negative)
+{
+  return negative ? pair_of (-x.high, -x.low) : x;
+}
+
+INLINE pair_t
+find_baseline (const GstMeasureProbe *probe, global const GstMeasureSpan *spans,
+    global const GstMeasureMoments *moments)
+{
+  pair_t total = pair_of (0, 0);
+  uint count = 0;
+
+  if (probe->baseline.first == probe->baseline.end)
+    return pair_from_number (probe->baseline_level);
+
+  for (uint s = probe->baseline.first; s < probe->baseline.end; s++) {
+    for (uint w = spans[s].first; w < spans[s].end; w++) {
+#if SAMPLE_IS_FLOAT
+      total = pair_add (total,
+          moments[w].min.real == moments[w].max.real
+              ? pair_multiply (pair_of (moments[w].min.real, 0),
+                    pair_of (moments[w].count, 0))
+              : pair_of (moments[w].sums.real.total_high,
+                    moments[w].sums.real.total_low));
+#else
+      total = pair_add (total, pair_from_long (moments[w].sums.whole.total));
+#endif
+      count += moments[w].count;
+    }
+  }
+  return pair_add (pair_divide (total, pair_of (count, 0)), pair_of (0, 0));
+}
+
+/* Returns: where y is greatest; nowhere if it has a NaN */
+INLINE uint
+find_peak (const GstMeasureProbe *probe, global const GstMeasureWindow *windows,
+    global const GstMeasureMoments *moments)
+{
+  uint at = GST_MEASURE_NOWHERE;
+  VALUE best = 0;
+
+  for (uint w = probe->peak.first; w < probe->peak.end; w++) {
+    const VALUE peak = probe->negative ? FACE (moments[w].min.LEVEL, true)
+                                       : moments[w].max.LEVEL;
+
+    if (peak != peak)
+      return GST_MEASURE_NOWHERE;
+    if (w == probe->peak.first || peak > best) {
+      best = peak;
+      at = windows[w].from +
+          (probe->negative ? moments[w].argmin : moments[w].argmax);
+    }
+  }
+  return at;
+}
+
+/* Returns: false if all samples must be on one side of the level */
+INLINE bool
+set_threshold (search_t *search, pair_t baseline, pair_t level)
+{
+  const pair_t sum = pair_add (pair_facing (baseline, search->negative), level);
+  const float tie = TIE * fmax (fabs (baseline.high), fabs (level.high));
+
+#if SAMPLE_IS_FLOAT
+  search->threshold = sum.low > tie ? nextafter (sum.high, INFINITY) : sum.high;
+  return isfinite (sum.high);
+#else
+  if (!(fabs (sum.high) < 0x1p33f))
+    return false;
+
+  const float whole = rint (sum.high);
+  const pair_t rest =
+      pair_add (pair_of (sum.high - whole, 0), pair_of (sum.low, 0));
+  const float near = rint (rest.high);
+  const long least = (long) whole + (long) near +
+      ((rest.high - near) + rest.low > tie) - search->negative;
+
+  search->threshold = (int) least;
+  return least > INT_MIN && least <= INT_MAX;
+#endif
+}
+
+/* Lanes from @end on repeat the last sample. */
+INLINE chunk_t
+load_chunk (global const SAMPLE *channel, uint at, uint end)
+{
+  return end - at >= CHUNK ? load_whole_chunk (channel + at)
+                           : load_short_chunk (channel + at, end - at);
+}
+
+INLINE chunk_t
+load_faced (const search_t *search, uint at, uint end)
+{
+  const chunk_t x = load_chunk (search->channel, at, end);
+
+  return FACE (x, search->negative);
+}
+
+INLINE uint
+first_lane (int16 mask)
+{
+  return FOLD (min, select ((int16) CHUNK, LANE_NUMBERS, mask));
+}
+
+INLINE void
+find_steps (const search_t *search, bool all, part_t *part)
+{
+  for (uint at = search->from + search->member * CHUNK; at < search->to;
+       at += search->team * CHUNK) {
+    const chunk_t x = load_faced (search, at, search->to);
+    const VALUE last = search->channel[at > search->from ? at - 1 : at];
+    const chunk_t before =
+        (chunk_t) (FACE (last, search->negative), x.s012, x.s3456, x.s789abcde);
+    const int16 steps = (before < search->threshold) & (x >= search->threshold);
+    const uint count = -FOLD (ADD, steps);
+
+    if (count > 0 && part->count == 0)
+      part->at = at + first_lane (steps) - 1;
+    part->count += count;
+    if (count > 0 && !all)
+      return;
+  }
+}
+
+/* Gives the distance from @peak back to a sample below the level. A member can
+ * stop at its first, since the nearest of all is wanted. */
+INLINE void
+find_lead (const search_t *search, uint peak, part_t *part)
+{
+  for (int chunk = (int) ((peak - search->from + CHUNK - 1) / CHUNK) - 1 -
+           (int) search->member;
+       chunk >= 0; chunk -= search->team) {
+    const uint at = search->from + chunk * CHUNK;
+    const int16 below = load_faced (search, at, peak) < search->threshold;
+
+    if (any (below)) {
+      const uint lane = FOLD (max, select ((int16) 0, LANE_NUMBERS, below));
+
+      part->at = peak - min (at + lane, peak - 1);
+      return;
+    }
+  }
+}
+
+INLINE void
+find_trail (const search_t *search, uint peak, part_t *part)
+{
+  for (uint at = peak - (peak - search->from) % CHUNK + search->member * CHUNK;
+       at < search->to; at += search->team * CHUNK) {
+    const int16 below =
+        (load_faced (search, at, search->to) < search->threshold) &
+        (LANE_NUMBERS + (int) at > (int) peak);
+
+    if (any (below)) {
+      part->at = at + first_lane (below) - 1;
+      return;
+    }
+  }
+}
+
+/* The phase is exact in integers, and only then rounded, to half turns. */
+INLINE float
+get_half_turns (ulong phase)
+{
+  return as_int ((uint) (phase >> 32)) * 0x1p-31f;
+}
+
+INLINE float16
+subtract_baseline (chunk_t x, pair_t baseline)
+{
+#if SAMPLE_SIZE == 4 && !SAMPLE_IS_FLOAT
+  return (convert_float16 (x & ~0xff) - baseline.high) +
+      (convert_float16 (x & 0xff) - baseline.low);
+#else
+  return (convert_float16 (x) - baseline.high) - baseline.low;
+#endif
+}
+
+/* Each chunk is summed as if it began at phase 0, and then turned. */
+INLINE void
+sum_tone (const search_t *search, ulong step, pair_t baseline, part_t *part)
+{
+  const float16 turns = convert_float16 (as_int16 (convert_uint16 (
+                            convert_ulong16 (LANE_NUMBERS) * step >> 32))) *
+      0x1p-31f;
+  const float16 cosines = cospi (turns);
+  const float16 sines = sinpi (turns);
+
+  for (uint at = search->from + search->member * CHUNK; at < search->to;
+       at += search->team * CHUNK) {
+    const float16 y = select ((float16) 0,
+        subtract_baseline (
+            load_chunk (search->channel, at, search->to), baseline),
+        LANE_NUMBERS < (int) (search->to - at));
+    const float c = FOLD (ADD, y * cosines);
+    const float s = FOLD (ADD, y * sines);
+    const float turn = get_half_turns (at * step);
+    const float cosine = cospi (turn);
+    const float sine = sinpi (turn);
+
+    part->real = pair_add (part->real, pair_of (c * cosine - s * sine, 0));
+    part->imaginary =
+        pair_add (part->imaginary, pair_of (-(s * cosine + c * sine), 0));
+  }
+}
+
+INLINE part_t
+search_for (
+    const GstMeasureProbe *probe, search_t *search, pair_t baseline, uint peak)
+{
+  part_t part = { GST_MEASURE_NOWHERE };
+  pair_t level = pair_from_number (probe->level);
+
+  if (probe->kind == GST_MEASURE_PROBE_TONE) {
+    sum_tone (search, probe->phase_step, baseline, &part);
+  } else if (probe->kind <= GST_MEASURE_PROBE_ALL_STEPS) {
+    if (set_threshold (search, baseline, level))
+      find_steps (search, probe->kind == GST_MEASURE_PROBE_ALL_STEPS, &part);
+  } else if (probe->kind != GST_MEASURE_PROBE_PEAK &&
+      peak != GST_MEASURE_NOWHERE) {
+    const VALUE top = search->channel[peak];
+    const pair_t height = pair_facing (
+        pair_add (pair_from_value (top), pair_facing (baseline, true)),
+        search->negative);
+
+    if (!set_threshold (search, baseline, pair_multiply (level, height)) ||
+        FACE (top, search->negative) < search->threshold)
+      return part;
+    if (probe->kind == GST_MEASURE_PROBE_LEAD)
+      find_lead (search, peak, &part);
+    else
+      find_trail (search, peak, &part);
+  }
+  return part;
+}
+
+INLINE GstMeasureFinding
+settle (const GstMeasureProbe *probe, global const SAMPLE *channel, uint peak,
+    part_t part)
+{
+  GstMeasureFinding finding = { part.at, part.count };
+  uint distance = 1;
+
+  if (probe->kind == GST_MEASURE_PROBE_TONE) {
+    finding.a.real = part.real.high;
+    finding.b.real = part.imaginary.high;
+    return finding;
+  }
+
+  if (probe->kind == GST_MEASURE_PROBE_LEAD && part.at != GST_MEASURE_NOWHERE)
+    finding.at = peak - part.at;
+  if (probe->kind == GST_MEASURE_PROBE_PEAK && peak > probe->from &&
+      peak < probe->to - 1) {
+    finding.at = peak - 1;
+    distance = 2;
+  }
+  if (finding.at != GST_MEASURE_NOWHERE) {
+    finding.a.LEVEL = channel[finding.at];
+    finding.b.LEVEL = channel[finding.at + distance];
+  }
+  return finding;
+}
+
+kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
+probe (const GstMeasureProbeParams p, global const SAMPLE *restrict input,
+    global const GstMeasureWindow *restrict windows,
+    global const GstMeasureSpan *restrict spans,
+    global const GstMeasureProbe *restrict probes,
+    global GstMeasureMoments *results)
+{
+  local part_t parts[GROUP];
+  const uint own = get_local_id (0);
+  const uint result = get_global_id (0) / p.team;
+  const uint row = result / p.n_probes;
+  const bool wanted = row < p.n_rows;
+  const GstMeasureProbe asked = probes[result % p.n_probes];
+  search_t search = { input, asked.from, asked.to, own & (p.team - 1), p.team,
+    asked.negative };
+  uint peak = GST_MEASURE_NOWHERE;
+
+  if (wanted) {
+    global const GstMeasureMoments *moments =
+        results + (ulong) row * p.n_windows;
+
+    search.channel += p.offset + (ulong) row * p.length;
+    peak = find_peak (&asked, windows, moments);
+    parts[own] = search_for (
+        &asked, &search, find_baseline (&asked, spans, moments), peak);
+  }
+
+  for (uint distance = GROUP / 2; distance > 0; distance /= 2) {
+    barrier (CLK_LOCAL_MEM_FENCE);
+    if (wanted && distance < p.team && search.member < distance) {
+      const part_t a = parts[own];
+      const part_t b = parts[own + distance];
+      const part_t both = { min (a.at, b.at), a.count + b.count,
+        pair_add (a.real, b.real), pair_add (a.imaginary, b.imaginary) };
+
+      parts[own] = both;
+    }
+  }
+
+  if (wanted && search.member == 0) {
+    global GstMeasureFinding *findings =
+        (global GstMeasureFinding *) (results + (ulong) p.n_rows * p.n_windows);
+
+    findings[result] = settle (&asked, search.channel, peak, parts[own]);
+  }
+}

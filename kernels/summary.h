@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The statistics of a set of raw samples, in double precision, gathered from
+ * the moments of the windows that make it up. For the host, and for a device
+ * that has doubles. */
+
+#ifndef GST_CL_SUMMARY_H
+#define GST_CL_SUMMARY_H
+
+#ifndef __OPENCL_VERSION__
+#include "moments.h"
+
+#include <math.h>
+#include <stdbool.h>
+#endif
+
+typedef struct {
+  cl_uint first; /* the position of the first sample */
+  cl_uint count;
+  double total;
+  double weighted; /* the sum of each sample times its position */
+  double spread;   /* the sum of squared differences from the mean */
+  double min, max; /* both NaN if any sample is */
+  cl_uint argmin, argmax;
+  cl_uint clipped;
+} GstMeasureSummary;
+
+INLINE double
+summary_get_mean (const GstMeasureSummary *self)
+{
+  return self->total / self->count;
+}
+
+INLINE double
+summary_get_variance (const GstMeasureSummary *self)
+{
+  return self->spread / self->count;
+}
+
+/* The squares' sum and the squared total are nearly equal on a high baseline,
+ * and too large for a double. Their difference is taken about the whole number
+ * next to the mean: modulo 2^64 that is exact, and where it is larger than that
+ * a double is close enough. */
+INLINE double
+spread_of_integers (GLOBAL const GstMeasureMoments *moments)
+{
+  const cl_long count = moments->count;
+  const cl_long total = moments->sums.whole.total;
+  const cl_ulong low = moments->sums.whole.squares_low;
+  const cl_ulong high = moments->sums.whole.squares_high;
+  const cl_long centre = (cl_long) ((double) total / (double) count);
+  const cl_long rest = total - centre * count;
+  const double roughly = (double) high * 0x1p32 + (double) low -
+      (double) centre * (double) (total + rest);
+  const cl_ulong exactly =
+      (high << 32) + low - (cl_ulong) centre * (cl_ulong) (total + rest);
+
+  return (roughly < 0x1p63 ? (double) exactly : roughly) -
+      (double) (rest * rest) / (double) count;
+}
+
+INLINE void
+read_integers (GstMeasureSummary *self, GLOBAL const GstMeasureMoments *moments)
+{
+  self->total = (double) moments->sums.whole.total;
+  self->weighted = (double) moments->weighted.whole;
+  self->spread = spread_of_integers (moments);
+  self->min = moments->min.whole;
+  self->max = moments->max.whole;
+}
+
+INLINE void
+read_floats (GstMeasureSummary *self, GLOBAL const GstMeasureMoments *moments)
+{
+  const double std = moments->sums.real.std;
+
+  self->min = moments->min.real;
+  self->max = moments->max.real;
+  self->weighted =
+      ((double) moments->weighted.real.high + moments->weighted.real.low) *
+      GST_MEASURE_MAX_WINDOW;
+  if (!isfinite (self->min + self->max)) {
+    self->total = self->min + self->max;
+    self->spread = NAN;
+  } else if (self->min == self->max) {
+    self->total = self->min * moments->count;
+    self->weighted = self->total * (moments->count - 1) / 2;
+    self->spread = 0;
+  } else {
+    self->total =
+        (double) moments->sums.real.total_high + moments->sums.real.total_low;
+    self->spread = std * std * moments->count;
+  }
+}
+
+/* Of the window that starts at @from alone. */
+INLINE void
+summary_read (GstMeasureSummary *self, bool is_float, cl_uint from,
+    GLOBAL const GstMeasureMoments *moments)
+{
+  if (is_float)
+    read_floats (self, moments);
+  else
+    read_integers (self, moments);
+  self->weighted += from * self->total;
+  self->first = from;
+  self->count = moments->count;
+  self->argmin = from + moments->argmin;
+  self->argmax = from + moments->argmax;
+  self->clipped = moments->clipped;
+}
+
+/* Adds a window that lies after those so far. */
+INLINE void
+summary_append (GstMeasureSummary *self, bool is_float, cl_uint from,
+    GLOBAL const GstMeasureMoments *moments)
+{
+  GstMeasureSummary later;
+
+  summary_read (&later, is_float, from, moments);
+
+  const bool first_nan = isnan (later.min) && !isnan (self->min);
+  const double step = summary_get_mean (&later) - summary_get_mean (self);
+
+  if (first_nan || later.min < self->min) {
+    self->min = later.min;
+    self->argmin = later.argmin;
+  }
+  if (first_nan || later.max > self->max) {
+    self->max = later.max;
+    self->argmax = later.argmax;
+  }
+  self->spread += later.spread +
+      step * step * self->count * later.count / (self->count + later.count);
+  self->total += later.total;
+  self->weighted += later.weighted;
+  self->count += later.count;
+  self->clipped += later.clipped;
+}
+
+#endif

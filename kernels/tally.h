@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The statistics of one column over some records, skipping NaN. For the host,
+ * and for a device that has doubles. */
+
+#ifndef GST_CL_TALLY_H
+#define GST_CL_TALLY_H
+
+#ifndef __OPENCL_VERSION__
+#include "types.h"
+
+#include <math.h>
+#endif
+
+/* The device tallies a batch in blocks of this many record numbers, counted
+ * from the batch's start, so that no result depends on the cuts of the input.
+ */
+#define GST_MEASURE_BLOCK 2048
+
+/* Starts as zeros. The total and the spread are about the first value, so that
+ * a high level costs no digits. */
+typedef struct {
+  double count;
+  double origin, total, spread;
+  double min, max;
+} GstMeasureTally;
+
+typedef struct {
+  cl_uint batch; /* record numbers in one */
+  cl_uint place; /* the first record's, in its batch */
+  cl_uint count; /* records */
+  cl_uint n_blocks;
+  cl_uint continues; /* the first block began in the launch before */
+
+  cl_uint channels;
+  cl_uint n_cells; /* for a channel */
+  cl_uint n_windows;
+  cl_uint n_probes;
+  cl_uint lanes; /* work-items that share a cell of a block */
+} GstMeasureTallyParams;
+
+INLINE void
+tally_add (GstMeasureTally *self, double value)
+{
+  if (isnan (value))
+    return;
+  if (self->count == 0) {
+    self->origin = isfinite (value) ? value : 0;
+    self->min = self->max = value;
+  }
+
+  const double offset = value - self->origin;
+  const double before = self->count > 0 ? self->total / self->count : offset;
+
+  self->count++;
+  self->total += offset;
+  self->spread += (offset - before) * (offset - self->total / self->count);
+  self->min = value < self->min ? value : self->min;
+  self->max = value > self->max ? value : self->max;
+}
+
+INLINE void
+tally_merge (GstMeasureTally *self, GstMeasureTally other)
+{
+  if (self->count == 0)
+    *self = other;
+  else if (other.count > 0) {
+    const double shift = other.origin - self->origin;
+    const double step =
+        shift + (other.total / other.count - self->total / self->count);
+
+    self->spread += other.spread +
+        step * step * (self->count * other.count / (self->count + other.count));
+    self->total += other.total + shift * other.count;
+    self->count += other.count;
+    self->min = other.min < self->min ? other.min : self->min;
+    self->max = other.max > self->max ? other.max : self->max;
+  }
+}
+
+#endif

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The definitions of the measures, each a function of the raw samples' summary
+ * and of what probes found. For the host, and for a device that has doubles. */
+
+#ifndef GST_CL_VALUES_H
+#define GST_CL_VALUES_H
+
+#ifndef __OPENCL_VERSION__
+#include "probes.h"
+#include "summary.h"
+#endif
+
+/* clang-format off */
+#define GST_MEASURE_FORMULAS(X) \
+  X (mean) X (std) X (min) X (max) X (argmin) X (argmax) X (rms) X (area) \
+  X (baseline) X (noise) X (clipped) X (centroid) X (position) X (crossing) \
+  X (count) X (cfd) X (rise) X (fwhm) X (i) X (q)
+/* clang-format on */
+
+#define GST_MEASURE_NAME_FORMULA(name) GST_MEASURE_FORMULA_##name,
+typedef enum {
+  GST_MEASURE_FORMULAS (GST_MEASURE_NAME_FORMULA)
+} GstMeasureFormula;
+
+#define GST_MEASURE_MAX_ARGUMENTS 2
+
+/* How one measure of one region comes from the device's results. */
+typedef struct {
+  double baseline_level;
+  double arguments[GST_MEASURE_MAX_ARGUMENTS];
+  GstMeasureSpan samples;  /* spans of windows; may be none */
+  GstMeasureSpan baseline; /* likewise; if none, `baseline_level` */
+  cl_uint probes[2];
+  cl_uint formula;
+  cl_uint length; /* of its range */
+  cl_uint negative;
+  cl_uint is_float;
+} GstMeasureCell;
+
+/* A measure sees y = x - baseline, or baseline - x if negative. */
+typedef struct {
+  const GstMeasureCell *cell;
+  const GstMeasureSummary *x;
+  double baseline;
+  GLOBAL const GstMeasureFinding *findings; /* of the record's channel */
+} GstMeasureSignal;
+
+INLINE double
+to_y (const GstMeasureSignal *s, double x)
+{
+  return s->cell->negative ? s->baseline - x : x - s->baseline;
+}
+
+INLINE double
+measure_mean (const GstMeasureSignal *s)
+{
+  return to_y (s, summary_get_mean (s->x));
+}
+
+INLINE double
+measure_noise (const GstMeasureSignal *s)
+{
+  return sqrt (summary_get_variance (s->x));
+}
+
+INLINE double
+measure_std (const GstMeasureSignal *s)
+{
+  return isfinite (s->baseline) ? measure_noise (s) : NAN;
+}
+
+/* Whether y has a NaN where x has none: everywhere if the baseline is NaN, and
+ * where a sample equals it if it is infinite. */
+INLINE bool
+has_nan (const GstMeasureSignal *s)
+{
+  return !isfinite (s->baseline) &&
+      (isnan (s->baseline) || s->x->min == s->baseline ||
+          s->x->max == s->baseline);
+}
+
+INLINE cl_uint
+find_nan (const GstMeasureSignal *s)
+{
+  if (isnan (s->baseline))
+    return s->x->first;
+  return s->baseline > 0 ? s->x->argmax : s->x->argmin;
+}
+
+INLINE double
+measure_min (const GstMeasureSignal *s)
+{
+  return has_nan (s) ? NAN
+                     : to_y (s, s->cell->negative ? s->x->max : s->x->min);
+}
+
+INLINE double
+measure_max (const GstMeasureSignal *s)
+{
+  return has_nan (s) ? NAN
+                     : to_y (s, s->cell->negative ? s->x->min : s->x->max);
+}
+
+INLINE double
+measure_argmin (const GstMeasureSignal *s)
+{
+  if (has_nan (s))
+    return find_nan (s);
+  return s->cell->negative ? s->x->argmax : s->x->argmin;
+}
+
+INLINE double
+measure_argmax (const GstMeasureSignal *s)
+{
+  if (has_nan (s))
+    return find_nan (s);
+  return s->cell->negative ? s->x->argmin : s->x->argmax;
+}
+
+INLINE double
+measure_rms (const GstMeasureSignal *s)
+{
+  const double mean = measure_mean (s);
+  const double extremes = fabs (measure_min (s)) + fabs (measure_max (s));
+
+  return isfinite (extremes) ? sqrt (summary_get_variance (s->x) + mean * mean)
+                             : extremes;
+}
+
+INLINE double
+measure_area (const GstMeasureSignal *s)
+{
+  const double under = s->baseline * s->x->count;
+
+  return s->cell->negative ? under - s->x->total : s->x->total - under;
+}
+
+INLINE double
+measure_baseline (const GstMeasureSignal *s)
+{
+  return s->x->count > 0 ? summary_get_mean (s->x) : s->baseline;
+}
+
+INLINE double
+measure_clipped (const GstMeasureSignal *s)
+{
+  return s->x->clipped;
+}
+
+/* About the middle of the range, a constant baseline has no moment. */
+INLINE double
+measure_centroid (const GstMeasureSignal *s)
+{
+  const double middle = s->x->first + (s->x->count - 1) / 2.0;
+  const double area = s->x->total - s->baseline * s->x->count;
+
+  return area != 0 && isfinite (area)
+      ? middle + (s->x->weighted - middle * s->x->total) / area
+      : NAN;
+}
+
+INLINE GstMeasureFinding
+get_finding (const GstMeasureSignal *s, cl_uint which)
+{
+  return s->findings[s->cell->probes[which]];
+}
+
+INLINE double
+sample_to_y (const GstMeasureSignal *s, GstClLevel x)
+{
+  return to_y (s, s->cell->is_float ? (double) x.real : (double) x.whole);
+}
+
+INLINE double
+measure_position (const GstMeasureSignal *s)
+{
+  const GstMeasureFinding sides = get_finding (s, 0);
+  const double peak = measure_max (s);
+
+  if (isnan (peak))
+    return NAN;
+  if (sides.at == GST_MEASURE_NOWHERE)
+    return measure_argmax (s);
+
+  const double left = peak - sample_to_y (s, sides.a);
+  const double right = peak - sample_to_y (s, sides.b);
+  return measure_argmax (s) + (left - right) / (2 * (left + right));
+}
+
+/* The device chose the step; rounding must not take the result out of it. */
+INLINE double
+interpolate (const GstMeasureSignal *s, cl_uint which, double level)
+{
+  const GstMeasureFinding step = get_finding (s, which);
+
+  if (step.at == GST_MEASURE_NOWHERE)
+    return NAN;
+
+  const double before = sample_to_y (s, step.a);
+  const double part = (level - before) / (sample_to_y (s, step.b) - before);
+
+  if (part < 0)
+    return step.at;
+  return step.at + (part > 1 ? 1 : part);
+}
+
+INLINE double
+measure_crossing (const GstMeasureSignal *s)
+{
+  return interpolate (s, 0, s->cell->arguments[0]);
+}
+
+INLINE double
+measure_count (const GstMeasureSignal *s)
+{
+  return get_finding (s, 0).count;
+}
+
+INLINE double
+measure_cfd (const GstMeasureSignal *s)
+{
+  return interpolate (s, 0, s->cell->arguments[0] * measure_max (s));
+}
+
+INLINE double
+measure_rise (const GstMeasureSignal *s)
+{
+  return interpolate (s, 1, s->cell->arguments[1] * measure_max (s)) -
+      measure_cfd (s);
+}
+
+INLINE double
+measure_fwhm (const GstMeasureSignal *s)
+{
+  const double half_max = measure_max (s) / 2;
+
+  return interpolate (s, 1, half_max) - interpolate (s, 0, half_max);
+}
+
+INLINE double
+get_amplitude (const GstMeasureSignal *s, GstClLevel sum)
+{
+  return (s->cell->negative ? -2.0 : 2.0) * sum.real / s->cell->length;
+}
+
+INLINE double
+measure_i (const GstMeasureSignal *s)
+{
+  return get_amplitude (s, get_finding (s, 0).a);
+}
+
+INLINE double
+measure_q (const GstMeasureSignal *s)
+{
+  return get_amplitude (s, get_finding (s, 0).b);
+}
+
+#endif
