@@ -113,7 +113,8 @@ GST_START_TEST (test_encodings)
   }
   expect_regions (HEADER "\265\200,1\240,2", -1, "<\302\265\342\202\254>1:2");
   expect_error ("\357\273\277" HEADER "a,1,2\n\265,1,2", -1, 3, "UTF-8");
-  expect_error (HEADER "a,1,2\n\0b,1,2", sizeof HEADER + 11, 3, "0x00");
+  expect_error (HEADER "a,1,2\n\0b,1,2", sizeof HEADER + 11, 3, "text");
+  expect_error (HEADER "\033[1ma,1,2", -1, 2, "0x1b");
   expect_error ("\377\376\0\0n\0\0\0", 8, 1, "CSV");
 }
 GST_END_TEST
