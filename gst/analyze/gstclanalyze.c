@@ -4,6 +4,8 @@
 
 #include "gstbatchanalysis.h"
 #include "gstmeasureanalysis.h"
+#include "program/gstprogramanalysis.h"
+#include "records/gstrecordreport.h"
 
 #define DEFAULT_MEASURE "mean,std,min,max,argmax"
 #define DEFAULT_BASELINE "0"
@@ -12,11 +14,19 @@ struct _GstClAnalyze {
   GstClTableElement parent;
 
   /* Under the object lock. */
-  gchar *measure;
+  gchar *measure; /* NULL unless it was set */
   gchar *baseline;
   GstRecordPolarity polarity;
   gchar *regions;
   guint batch;
+  gchar *program;
+  gchar *params;
+  GstProgramTimes *times; /* of the last program, also once that has ended */
+
+  /* Held while params reach a program, so that none is missed by one that is
+   * being built. Taken before the object lock. */
+  GMutex params_lock;
+  GWeakRef running; /* the GstProgramAnalysis */
 };
 
 enum {
@@ -25,20 +35,29 @@ enum {
   PROP_POLARITY,
   PROP_REGIONS,
   PROP_BATCH,
+  PROP_PROGRAM,
+  PROP_PARAMS,
 };
 
 G_DEFINE_TYPE (GstClAnalyze, gst_cl_analyze, GST_TYPE_CL_TABLE_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     clanalyze, "clanalyze", GST_RANK_NONE, GST_TYPE_CL_ANALYZE);
 
-static GstClAnalysis *
-gst_cl_analyze_create_analysis (GstClTableElement *element, GstClPool *pool,
-    const GstRecordInfo *info, GError **error)
+static GstClElementClass *
+get_parent_class (void)
 {
-  GstClAnalyze *self = GST_CL_ANALYZE (element);
+  return gst_cl_analyze_parent_class;
+}
 
+/* Analyses. */
+
+static GstClAnalysis *
+create_measures (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
+    GError **error)
+{
   GST_OBJECT_LOCK (self);
-  g_autofree gchar *measure = g_strdup (self->measure);
+  g_autofree gchar *measure =
+      g_strdup (self->measure ? self->measure : DEFAULT_MEASURE);
   g_autofree gchar *baseline = g_strdup (self->baseline);
   g_autofree gchar *regions = g_strdup (self->regions);
   const GstMeasureSettings settings = { measure, baseline, self->polarity,
@@ -55,6 +74,186 @@ gst_cl_analyze_create_analysis (GstClTableElement *element, GstClPool *pool,
       pool, GST_MEASURE_ANALYSIS (measures), batch, error);
 }
 
+static GstProgramTimes *
+get_times (GstClAnalyze *self)
+{
+  GST_OBJECT_LOCK (self);
+  GstProgramTimes *times =
+      self->times ? gst_program_times_ref (self->times) : NULL;
+  GST_OBJECT_UNLOCK (self);
+
+  return times;
+}
+
+/* @analysis: (nullable) */
+static void
+follow_program (GstClAnalyze *self, GstProgramAnalysis *analysis)
+{
+  g_weak_ref_set (&self->running, analysis);
+
+  GST_OBJECT_LOCK (self);
+  g_clear_pointer (&self->times, gst_program_times_unref);
+  if (analysis)
+    self->times =
+        gst_program_times_ref (gst_program_analysis_get_times (analysis));
+  GST_OBJECT_UNLOCK (self);
+}
+
+static GstClAnalysis *
+create_program (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
+    const gchar *path, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->params_lock);
+
+  GST_OBJECT_LOCK (self);
+  g_autofree gchar *params = g_strdup (self->params);
+  const guint batch = self->batch;
+  GST_OBJECT_UNLOCK (self);
+
+  GstProgramAnalysis *analysis =
+      gst_program_analysis_new (pool, info, path, batch, params, error);
+
+  follow_program (self, analysis);
+  return GST_CL_ANALYSIS (analysis);
+}
+
+/* Call with the object lock.
+ * Returns: (nullable): a property that is set, and that only measures obey */
+static const gchar *
+find_measure_setting (const GstClAnalyze *self)
+{
+  if (self->measure)
+    return "measure";
+  if (self->regions)
+    return "regions";
+  if (!g_str_equal (self->baseline, DEFAULT_BASELINE))
+    return "baseline";
+  return self->polarity != GST_RECORD_POLARITY_POSITIVE ? "polarity" : NULL;
+}
+
+/* Call with the object lock. */
+static gboolean
+check_settings (const GstClAnalyze *self, GError **error)
+{
+  if (!self->program)
+    return !self->params || !*self->params ||
+        gst_record_refuse_setting (
+            error, "params: there is no program to take them: set program too");
+  if (find_measure_setting (self))
+    return gst_record_refuse_setting (error,
+        "program: it runs in place of the measures, so %s cannot be set too: "
+        "for both, give each a clanalyze after a tee",
+        find_measure_setting (self));
+  return self->batch > 0 ||
+      gst_record_refuse_setting (error,
+          "program: it needs batch, the number of records for each run, as in "
+          "batch=1000");
+}
+
+static GstClAnalysis *
+gst_cl_analyze_create_analysis (GstClTableElement *element, GstClPool *pool,
+    const GstRecordInfo *info, GError **error)
+{
+  GstClAnalyze *self = GST_CL_ANALYZE (element);
+
+  GST_OBJECT_LOCK (self);
+  const gboolean valid = check_settings (self, error);
+  g_autofree gchar *program = g_strdup (self->program);
+  GST_OBJECT_UNLOCK (self);
+
+  if (!valid)
+    return NULL;
+  return program ? create_program (self, pool, info, program, error)
+                 : create_measures (self, pool, info, error);
+}
+
+/* A program's times. */
+
+static gboolean
+has_live_input (GstClAnalyze *self)
+{
+  g_autoptr (GstPad) sinkpad =
+      gst_element_get_static_pad (GST_ELEMENT (self), "sink");
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean live = FALSE;
+
+  if (gst_pad_peer_query (sinkpad, query))
+    gst_query_parse_latency (query, &live, NULL, NULL);
+  return live;
+}
+
+static void
+report_times (GstClAnalyze *self, gboolean at_end)
+{
+  g_autoptr (GstProgramTimes) times = get_times (self);
+
+  if (!times)
+    return;
+
+  g_autofree gchar *advice = gst_program_times_take_advice (times);
+  g_autofree gchar *summary =
+      at_end ? gst_program_times_take_summary (times) : NULL;
+
+  if (advice && has_live_input (self))
+    gst_record_report_warning (self, "%s", advice);
+  if (summary)
+    gst_record_report_info (self, "%s", summary);
+}
+
+static gboolean
+gst_cl_analyze_submit (GstClElement *element, GstClJob *job,
+    const GstClRecords *records, GstBufferList *outputs, GError **error)
+{
+  report_times (GST_CL_ANALYZE (element), FALSE);
+  return get_parent_class ()->submit (element, job, records, outputs, error);
+}
+
+static gboolean
+gst_cl_analyze_drain (GstClElement *element, GstClJob *job,
+    GstBufferList *outputs, GError **error)
+{
+  if (!get_parent_class ()->drain (element, job, outputs, error))
+    return FALSE;
+  report_times (GST_CL_ANALYZE (element), TRUE);
+  return TRUE;
+}
+
+static void
+gst_cl_analyze_add_stats (GstClElement *element, GstStructure *stats)
+{
+  g_autoptr (GstProgramTimes) times = get_times (GST_CL_ANALYZE (element));
+
+  if (times)
+    gst_program_times_write (times, stats);
+}
+
+/* States and properties. */
+
+static GstStateChangeReturn
+gst_cl_analyze_change_state (GstElement *element, GstStateChange transition)
+{
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
+    follow_program (GST_CL_ANALYZE (element), NULL);
+  return GST_ELEMENT_CLASS (get_parent_class ())
+      ->change_state (element, transition);
+}
+
+static gboolean
+set_params (GstClAnalyze *self, const gchar *params, GError **error)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->params_lock);
+  g_autoptr (GstProgramAnalysis) running = g_weak_ref_get (&self->running);
+
+  if (running && !gst_program_analysis_set_params (running, params, error))
+    return FALSE;
+
+  GST_OBJECT_LOCK (self);
+  g_free (self->params);
+  self->params = g_strdup (params);
+  GST_OBJECT_UNLOCK (self);
+  return TRUE;
+}
+
 static void
 set_text (gchar **text, const GValue *value, const gchar *fallback)
 {
@@ -68,11 +267,20 @@ gst_cl_analyze_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstClAnalyze *self = GST_CL_ANALYZE (object);
+  g_autoptr (GError) error = NULL;
+
+  if (id == PROP_PARAMS) {
+    if (!set_params (self, g_value_get_string (value), &error))
+      gst_record_report_warning (self,
+          "The new params are refused, and the old ones stay: %s",
+          error->message);
+    return;
+  }
 
   GST_OBJECT_LOCK (self);
   switch (id) {
     case PROP_MEASURE:
-      set_text (&self->measure, value, DEFAULT_MEASURE);
+      set_text (&self->measure, value, NULL);
       break;
     case PROP_BASELINE:
       set_text (&self->baseline, value, DEFAULT_BASELINE);
@@ -85,6 +293,9 @@ gst_cl_analyze_set_property (
       break;
     case PROP_BATCH:
       self->batch = g_value_get_uint (value);
+      break;
+    case PROP_PROGRAM:
+      set_text (&self->program, value, NULL);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -101,7 +312,8 @@ gst_cl_analyze_get_property (
   GST_OBJECT_LOCK (self);
   switch (id) {
     case PROP_MEASURE:
-      g_value_set_string (value, self->measure);
+      g_value_set_string (
+          value, self->measure ? self->measure : DEFAULT_MEASURE);
       break;
     case PROP_BASELINE:
       g_value_set_string (value, self->baseline);
@@ -114,6 +326,12 @@ gst_cl_analyze_get_property (
       break;
     case PROP_BATCH:
       g_value_set_uint (value, self->batch);
+      break;
+    case PROP_PROGRAM:
+      g_value_set_string (value, self->program);
+      break;
+    case PROP_PARAMS:
+      g_value_set_string (value, self->params);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -129,6 +347,11 @@ gst_cl_analyze_finalize (GObject *object)
   g_free (self->measure);
   g_free (self->baseline);
   g_free (self->regions);
+  g_free (self->program);
+  g_free (self->params);
+  g_clear_pointer (&self->times, gst_program_times_unref);
+  g_weak_ref_clear (&self->running);
+  g_mutex_clear (&self->params_lock);
 
   G_OBJECT_CLASS (gst_cl_analyze_parent_class)->finalize (object);
 }
@@ -139,10 +362,15 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
   const GParamFlags flags =
       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstClElementClass *cl_class = GST_CL_ELEMENT_CLASS (klass);
 
   object_class->finalize = gst_cl_analyze_finalize;
   object_class->set_property = gst_cl_analyze_set_property;
   object_class->get_property = gst_cl_analyze_get_property;
+  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_analyze_change_state;
+  cl_class->submit = gst_cl_analyze_submit;
+  cl_class->drain = gst_cl_analyze_drain;
+  cl_class->add_stats = gst_cl_analyze_add_stats;
   GST_CL_TABLE_ELEMENT_CLASS (klass)->create_analysis =
       gst_cl_analyze_create_analysis;
 
@@ -170,9 +398,22 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
           NULL, flags));
   g_object_class_install_property (object_class, PROP_BATCH,
       g_param_spec_uint ("batch", "Batch",
-          "Record numbers that give one row of statistics (0 = a row for each "
-          "record)",
+          "Record numbers that give one row of statistics, or one run of the "
+          "program (0 = a row for each record)",
           0, G_MAXUINT, 0, flags));
+  g_object_class_install_property (object_class, PROP_PROGRAM,
+      g_param_spec_string ("program", "Program",
+          "An OpenCL C file whose kernels run on each batch in place of the "
+          "measures, as its //! lines say",
+          NULL, flags));
+  g_object_class_install_property (object_class, PROP_PARAMS,
+      g_param_spec_string ("params", "Params",
+          "Values for the program's params, as in n=8,gain=2.5; the others "
+          "have their defaults. While playing, those that size nothing may "
+          "change",
+          NULL,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+              GST_PARAM_MUTABLE_PLAYING));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "Record analyzer", "Filter/Analyzer/Records",
@@ -183,6 +424,7 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
 static void
 gst_cl_analyze_init (GstClAnalyze *self)
 {
-  self->measure = g_strdup (DEFAULT_MEASURE);
+  g_mutex_init (&self->params_lock);
+  g_weak_ref_init (&self->running, NULL);
   self->baseline = g_strdup (DEFAULT_BASELINE);
 }

@@ -100,6 +100,13 @@ gst_cl_analysis_drain (
 }
 
 void
+gst_cl_analysis_interrupt (GstClAnalysis *self)
+{
+  if (GST_CL_ANALYSIS_GET_CLASS (self)->interrupt)
+    GST_CL_ANALYSIS_GET_CLASS (self)->interrupt (self);
+}
+
+void
 gst_cl_analysis_reset (GstClAnalysis *self)
 {
   g_autoptr (GArray) unwanted =

@@ -36,6 +36,7 @@ struct _GstClAnalysisClass {
   /* Optional. */
   gboolean (*drain) (GstClAnalysis *self, GstClJob *job, GstBufferList *results,
       GError **error);
+  void (*interrupt) (GstClAnalysis *self);
   void (*reset) (GstClAnalysis *self);
   void (*close) (GstClAnalysis *self, GArray *rows);
 };
@@ -65,6 +66,11 @@ gboolean gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
  * results are finished, gst_cl_analysis_close() follows. */
 gboolean gst_cl_analysis_drain (
     GstClAnalysis *self, GstClJob *job, GstBufferList *results, GError **error);
+
+/* For any thread; never waits. Until the next reset, work that has not reached
+ * the device is given up, and its results' fences fail with
+ * G_IO_ERROR_CANCELLED. */
+void gst_cl_analysis_interrupt (GstClAnalysis *self);
 
 /* Forgets the records so far, while neither half runs. */
 void gst_cl_analysis_reset (GstClAnalysis *self);

@@ -61,14 +61,27 @@ gst_cl_context_new_wrapped (
   return self->host_queue ? g_steal_pointer (&self) : NULL;
 }
 
-cl_command_queue
-gst_cl_context_create_queue (GstClContext *self, GError **error)
+static cl_command_queue
+create_queue (
+    GstClContext *self, cl_command_queue_properties properties, GError **error)
 {
   cl_int status;
   cl_command_queue queue =
-      clCreateCommandQueue (self->handle, self->device.id, 0, &status);
+      clCreateCommandQueue (self->handle, self->device.id, properties, &status);
 
   return gst_cl_check (status, "clCreateCommandQueue", error) ? queue : NULL;
+}
+
+cl_command_queue
+gst_cl_context_create_queue (GstClContext *self, GError **error)
+{
+  return create_queue (self, 0, error);
+}
+
+cl_command_queue
+gst_cl_context_create_timed_queue (GstClContext *self, GError **error)
+{
+  return create_queue (self, CL_QUEUE_PROFILING_ENABLE, error);
 }
 
 cl_mem

@@ -36,6 +36,10 @@ GstClContext *gst_cl_context_new_wrapped (
 cl_command_queue gst_cl_context_create_queue (
     GstClContext *self, GError **error);
 
+/* The same, for commands whose fences tell how long they ran. */
+cl_command_queue gst_cl_context_create_timed_queue (
+    GstClContext *self, GError **error);
+
 /* Waits for no queue.
  * Returns: (transfer full) */
 cl_mem gst_cl_context_create_buffer (

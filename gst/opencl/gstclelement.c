@@ -241,15 +241,13 @@ push_barrier (GstEvent *event, gpointer self)
   return GST_CL_ELEMENT_GET_CLASS (self)->push_event (self, event);
 }
 
-/* What came before a bad buffer is good, and reaches the sinks before the
- * error. */
+/* What came before an error is good, and reaches the sinks first. */
 static void
-save_earlier_records (GstClElement *self)
+save_earlier_output (GstClElement *self)
 {
   g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
-  g_autoptr (GError) ignored = NULL;
 
-  if (drain (self, &ignored) == GST_FLOW_OK && get_private (self)->records > 0)
+  if (get_private (self)->records > 0 && !has_failed (self))
     gst_record_barrier_cross_with (barrier, get_private (self)->srcpad,
         GST_RECORD_BARRIER_CLOSE, push_barrier, self);
 }
@@ -260,6 +258,7 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstClElement *self = GST_CL_ELEMENT (parent);
   GstClElementPrivate *priv = get_private (self);
   g_autoptr (GError) error = NULL;
+  g_autoptr (GError) ignored = NULL;
   GstFlowReturn flow = GST_FLOW_ERROR;
 
   if (has_failed (self) || !ensure_configured (self, &error))
@@ -267,10 +266,12 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   else if (gst_cl_input_push (priv->input, buffer, &error))
     flow = submit_input (self, FALSE, &error);
   else
-    save_earlier_records (self);
+    drain (self, &ignored);
 
-  if (error)
+  if (error) {
+    save_earlier_output (self);
     gst_cl_element_fail (self, error);
+  }
   return flow;
 }
 
@@ -578,23 +579,31 @@ gst_cl_element_set_property (
     G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
 }
 
+static GstStructure *
+make_stats (GstClElement *self)
+{
+  GstClElementPrivate *priv = get_private (self);
+
+  GST_OBJECT_LOCK (self);
+  const guint64 records = priv->records;
+  GST_OBJECT_UNLOCK (self);
+
+  GstStructure *stats = gst_cl_binding_make_stats (&priv->binding, records);
+  if (GST_CL_ELEMENT_GET_CLASS (self)->add_stats)
+    GST_CL_ELEMENT_GET_CLASS (self)->add_stats (self, stats);
+  return stats;
+}
+
 static void
 gst_cl_element_get_property (
     GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  GstClElementPrivate *priv = get_private (object);
-  guint64 records;
-
   switch (id) {
     case PROP_DEVICE:
-      gst_cl_binding_get_device (&priv->binding, value);
+      gst_cl_binding_get_device (&get_private (object)->binding, value);
       break;
     case PROP_STATS:
-      GST_OBJECT_LOCK (object);
-      records = priv->records;
-      GST_OBJECT_UNLOCK (object);
-      g_value_take_boxed (
-          value, gst_cl_binding_make_stats (&priv->binding, records));
+      g_value_take_boxed (value, make_stats (GST_CL_ELEMENT (object)));
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);

@@ -48,6 +48,9 @@ struct _GstClElementClass {
   /* Frees what `configure` built, if anything. */
   void (*release) (GstClElement *self);
 
+  /* Optional, and for any thread: adds fields to the `stats` property. */
+  void (*add_stats) (GstClElement *self, GstStructure *stats);
+
   /* The rest is how output leaves. By default it is pushed at once. */
 
   /* Takes @output, whose content is there once @fence (nullable) has ended. */

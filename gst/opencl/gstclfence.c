@@ -8,10 +8,11 @@
 #define MAX_NAP 1000
 
 struct _GstClFence {
-  cl_event event;
+  cl_event event;         /* NULL if deferred */
   cl_command_queue queue; /* only compared */
   gint status; /* atomic; positive until the command is seen to end */
   GSList *causes;
+  GError *error; /* of a deferred fence, set before its status */
 };
 
 GstClFence *
@@ -21,6 +22,19 @@ gst_cl_fence_new (cl_event event, cl_command_queue queue)
 
   *self = (GstClFence){ event, queue, CL_QUEUED };
   return self;
+}
+
+GstClFence *
+gst_cl_fence_new_deferred (void)
+{
+  return gst_cl_fence_new (NULL, NULL);
+}
+
+void
+gst_cl_fence_signal (GstClFence *self, const GError *error)
+{
+  self->error = error ? g_error_copy (error) : NULL;
+  g_atomic_int_set (&self->status, error ? CL_INVALID_EVENT : CL_COMPLETE);
 }
 
 GstClFence *
@@ -40,7 +54,8 @@ clear_fence (gpointer data)
 {
   GstClFence *self = data;
 
-  clReleaseEvent (self->event);
+  g_clear_pointer (&self->event, clReleaseEvent);
+  g_clear_error (&self->error);
   g_slist_free_full (self->causes, (GDestroyNotify) gst_cl_fence_unref);
 }
 
@@ -64,7 +79,7 @@ get_status (GstClFence *self) /* NOLINT(misc-no-recursion) */
 {
   cl_int status = g_atomic_int_get (&self->status);
 
-  if (status <= CL_COMPLETE)
+  if (status <= CL_COMPLETE || !self->event)
     return status;
 
   const cl_int asked = clGetEventInfo (self->event,
@@ -99,6 +114,25 @@ gboolean
 gst_cl_fence_finish (GstClFence *self, GError **error)
 {
   gst_cl_fence_wait (self, G_MAXINT64);
+  if (self->error) {
+    g_propagate_error (error, g_error_copy (self->error));
+    return FALSE;
+  }
   return gst_cl_check (
       g_atomic_int_get (&self->status), "Work on the OpenCL device", error);
+}
+
+gboolean
+gst_cl_fence_get_duration (
+    GstClFence *self, GstClockTime *duration, GError **error)
+{
+  cl_ulong start = 0, end = 0;
+  cl_int status = clGetEventProfilingInfo (
+      self->event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+
+  if (status == CL_SUCCESS)
+    status = clGetEventProfilingInfo (
+        self->event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+  *duration = end > start ? end - start : 0;
+  return gst_cl_check (status, "clGetEventProfilingInfo", error);
 }

@@ -16,6 +16,14 @@ typedef struct _GstClFence GstClFence;
 
 /* @event: (transfer full): of a command that was flushed to @queue */
 GstClFence *gst_cl_fence_new (cl_event event, cl_command_queue queue);
+
+/* A fence for work that a thread has yet to enqueue. Only the host can wait for
+ * it, and it ends with gst_cl_fence_signal(). */
+GstClFence *gst_cl_fence_new_deferred (void);
+
+/* Call once. @error: (nullable): why the work failed */
+void gst_cl_fence_signal (GstClFence *self, const GError *error);
+
 GstClFence *gst_cl_fence_ref (GstClFence *self);
 void gst_cl_fence_unref (GstClFence *self);
 
@@ -35,5 +43,9 @@ gboolean gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout);
 /* Sleeps until the command has ended.
  * Returns: TRUE if it ended well */
 gboolean gst_cl_fence_finish (GstClFence *self, GError **error);
+
+/* How long the command ran. It must have ended well, on a timed queue. */
+gboolean gst_cl_fence_get_duration (
+    GstClFence *self, GstClockTime *duration, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstClFence, gst_cl_fence_unref)

@@ -220,6 +220,19 @@ gst_cl_job_launch (GstClJob *self, const GstClLaunch *launch, GError **error)
       "clEnqueueNDRangeKernel", error);
 }
 
+GstClFence *
+gst_cl_job_flush (GstClJob *self, GError **error)
+{
+  if (!gst_cl_check (clFlush (self->queue), "clFlush", error) ||
+      !gst_cl_check (clRetainEvent (self->last), "clRetainEvent", error))
+    return NULL;
+
+  GstClFence *fence = gst_cl_fence_new (self->last, self->queue);
+  gst_cl_fence_set_causes (fence, g_steal_pointer (&self->causes));
+  self->causes = g_slist_prepend (NULL, gst_cl_fence_ref (fence));
+  return fence;
+}
+
 gboolean
 gst_cl_job_commit (GstClJob *self, GError **error)
 {

@@ -70,6 +70,11 @@ gboolean gst_cl_job_copy (GstClJob *self, cl_mem source, gsize source_offset,
 gboolean gst_cl_job_launch (
     GstClJob *self, const GstClLaunch *launch, GError **error);
 
+/* Sends the commands so far, at least one, to the device, so that another queue
+ * may wait for them. The job stays open.
+ * Returns: (transfer full): their fence */
+GstClFence *gst_cl_job_flush (GstClJob *self, GError **error);
+
 /* Sends the commands to the device, and gives the job's fence to the memory
  * that it allocated. No command may be added afterwards. */
 gboolean gst_cl_job_commit (GstClJob *self, GError **error);

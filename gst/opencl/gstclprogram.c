@@ -44,25 +44,30 @@ get_build_log (cl_program program, cl_device_id device)
   return log;
 }
 
-static gboolean
-build_program (cl_program program, const GstClDevice *device,
-    const GstClKernelSource *source, GError **error)
+cl_program
+gst_cl_program_build (GstClContext *context, const gchar *text,
+    const gchar *options, gchar **log, GError **error)
 {
-  g_autofree gchar *options = g_strdup_printf (
-      "-cl-std=CL1.2 -w -DSAMPLE=%s -DSAMPLE_SIZE=%u -DSAMPLE_IS_FLOAT=%d %s",
-      source->format->kernel_type, source->format->size,
-      source->format->is_float, source->options);
-  const cl_int status =
-      clBuildProgram (program, 1, &device->id, options, NULL, NULL);
+  cl_int status;
+  cl_program program =
+      clCreateProgramWithSource (context->handle, 1, &text, NULL, &status);
 
-  if (status != CL_BUILD_PROGRAM_FAILURE)
-    return gst_cl_check (status, "clBuildProgram", error);
+  if (!gst_cl_check (status, "clCreateProgramWithSource", error))
+    return NULL;
 
-  g_autofree gchar *log = get_build_log (program, device->id);
-  g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_INIT,
-      "The kernel %s does not build on %s: the device needs OpenCL C 1.2\n%s",
-      source->name, device->name, log);
-  return FALSE;
+  status =
+      clBuildProgram (program, 1, &context->device.id, options, NULL, NULL);
+  if (status == CL_SUCCESS)
+    return program;
+
+  /* A driver may blame its own binary for a function that is not defined. */
+  if (status == CL_BUILD_PROGRAM_FAILURE ||
+      status == CL_INVALID_BUILD_OPTIONS || status == CL_INVALID_BINARY)
+    *log = get_build_log (program, context->device.id);
+  else
+    gst_cl_check (status, "clBuildProgram", error);
+  clReleaseProgram (program);
+  return NULL;
 }
 
 cl_kernel
@@ -70,21 +75,24 @@ gst_cl_kernel_build (
     GstClContext *context, const GstClKernelSource *source, GError **error)
 {
   g_autofree gchar *text = join_files (source->files, error);
-  cl_kernel kernel = NULL;
+  g_autofree gchar *options = g_strdup_printf (
+      "-cl-std=CL1.2 -w -DSAMPLE=%s -DSAMPLE_SIZE=%u -DSAMPLE_IS_FLOAT=%d %s",
+      source->format->kernel_type, source->format->size,
+      source->format->is_float, source->options);
+  g_autofree gchar *log = NULL;
+  cl_program program =
+      text ? gst_cl_program_build (context, text, options, &log, error) : NULL;
   cl_int status;
 
-  if (!text)
+  if (log)
+    g_set_error (error, GST_LIBRARY_ERROR, GST_LIBRARY_ERROR_INIT,
+        "The kernel %s does not build on %s: the device needs OpenCL C 1.2\n%s",
+        source->name, context->device.name, log);
+  if (!program)
     return NULL;
 
-  cl_program program = clCreateProgramWithSource (
-      context->handle, 1, (const char **) &text, NULL, &status);
-  if (!gst_cl_check (status, "clCreateProgramWithSource", error))
-    return NULL;
-
-  if (build_program (program, &context->device, source, error)) {
-    kernel = clCreateKernel (program, source->name, &status);
-    gst_cl_check (status, "clCreateKernel", error);
-  }
+  cl_kernel kernel = clCreateKernel (program, source->name, &status);
+  gst_cl_check (status, "clCreateKernel", error);
   clReleaseProgram (program);
   return kernel;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Kernels, built from the files that kernels/ embeds in the library. */
+/* Kernels, built from the files that kernels/ embeds in the library, or from
+ * any text. */
 
 #pragma once
 
@@ -14,6 +15,12 @@ typedef struct {
       *format; /* defines SAMPLE, SAMPLE_SIZE and SAMPLE_IS_FLOAT */
   const gchar *options;
 } GstClKernelSource;
+
+/* @log: (out): set, in place of @error, if the compiler refuses @text or
+ * @options
+ * Returns: (transfer full) */
+cl_program gst_cl_program_build (GstClContext *context, const gchar *text,
+    const gchar *options, gchar **log, GError **error);
 
 /* A failed build's log is in @error.
  * Returns: (transfer full) */

@@ -3,7 +3,10 @@
 #include "gstcltableelement.h"
 
 #include "gstclfifo.h"
+#include "records/gstrecordbarrier.h"
 #include "records/gstrecordcsv.h"
+
+#include <gio/gio.h>
 
 #define MAX_WAITING 32
 
@@ -24,9 +27,10 @@ typedef struct {
 typedef struct {
   Output output_setting; /* under the object lock */
   GstClFifo *fifo;
-  gint flow; /* atomic: the last that the task got */
+  gint flow;       /* atomic: the last that the task got */
+  gboolean failed; /* the task has posted an error */
 
-  /* Under the sink pad's stream lock. */
+  /* Changed under both the sink pad's stream lock and the object lock. */
   GstClAnalysis *analysis;
 
   /* Fixed while the source pad is active, once there are caps. */
@@ -52,6 +56,17 @@ get_private (gpointer self)
   return gst_cl_table_element_get_instance_private (self);
 }
 
+/* Takes @analysis (nullable). */
+static void
+set_analysis (GstClElement *self, GstClAnalysis *analysis)
+{
+  g_autoptr (GstClAnalysis) old = get_private (self)->analysis;
+
+  GST_OBJECT_LOCK (self);
+  get_private (self)->analysis = analysis;
+  GST_OBJECT_UNLOCK (self);
+}
+
 static void
 free_item (gpointer data)
 {
@@ -68,12 +83,8 @@ free_item (gpointer data)
 static GstBuffer *
 encode_rows (Output output, const GstRecordTable *table, GArray *rows)
 {
-  const gsize size = (gsize) rows->len * g_array_get_element_size (rows);
-
-  if (output == OUTPUT_CSV)
-    return gst_record_csv_write_rows (table, rows);
-  return gst_buffer_new_wrapped_full (0, rows->data, size, 0, size,
-      g_array_ref (rows), (GDestroyNotify) g_array_unref);
+  return output == OUTPUT_CSV ? gst_record_csv_write_rows (table, rows)
+                              : gst_record_table_write_rows (table, rows);
 }
 
 static gboolean
@@ -100,6 +111,22 @@ make_rows (const Item *item, GArray *rows, GError **error)
   return TRUE;
 }
 
+/* The rows before the error reach the sinks first. */
+static GstFlowReturn
+deliver_error (GstClElement *self, const GError *error)
+{
+  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return GST_FLOW_FLUSHING;
+
+  gst_record_barrier_cross (
+      barrier, gst_cl_element_get_src_pad (self), GST_RECORD_BARRIER_CLOSE);
+  gst_cl_element_fail (self, error);
+  get_private (self)->failed = TRUE;
+  return GST_FLOW_ERROR;
+}
+
 static GstFlowReturn
 deliver_results (GstClElement *self, const Item *item)
 {
@@ -108,10 +135,8 @@ deliver_results (GstClElement *self, const Item *item)
   g_autoptr (GArray) rows = gst_record_table_new_rows (table);
   g_autoptr (GError) error = NULL;
 
-  if (!make_rows (item, rows, &error)) {
-    gst_cl_element_fail (self, error);
-    return GST_FLOW_ERROR;
-  }
+  if (!make_rows (item, rows, &error))
+    return deliver_error (self, error);
   if (rows->len == 0)
     return g_atomic_int_get (&priv->flow);
 
@@ -138,6 +163,8 @@ deliver_next (gpointer data)
   const gboolean wanted = flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED;
 
   if (GST_IS_EVENT (item->object)) {
+    if (priv->failed && GST_EVENT_TYPE (item->object) == GST_EVENT_EOS)
+      gst_record_await_teardown (srcpad);
     gst_cl_element_check_last_flow (self, GST_EVENT (item->object), flow);
     gst_pad_push_event (srcpad, GST_EVENT (g_steal_pointer (&item->object)));
   } else if (wanted && item->analysis) {
@@ -154,10 +181,20 @@ start_task (GstClElement *self)
 {
   GstClTableElementPrivate *priv = get_private (self);
 
+  priv->failed = FALSE;
   g_atomic_int_set (&priv->flow, GST_FLOW_OK);
   gst_cl_fifo_interrupt (priv->fifo, GST_CL_FIFO_NOBODY);
   return gst_pad_start_task (
       gst_cl_element_get_src_pad (self), deliver_next, self, NULL);
+}
+
+static void
+interrupt_analysis (GstClElement *self)
+{
+  GST_OBJECT_LOCK (self);
+  if (get_private (self)->analysis)
+    gst_cl_analysis_interrupt (get_private (self)->analysis);
+  GST_OBJECT_UNLOCK (self);
 }
 
 static void
@@ -198,6 +235,7 @@ gst_cl_table_element_activate_mode (
     return start_task (GST_CL_ELEMENT (parent));
 
   gst_cl_fifo_interrupt (get_private (parent)->fifo, GST_CL_FIFO_BOTH);
+  interrupt_analysis (GST_CL_ELEMENT (parent));
   return gst_pad_stop_task (pad);
 }
 
@@ -239,6 +277,8 @@ gst_cl_table_element_push_event (GstClElement *self, GstEvent *event)
   const gboolean pushed =
       gst_pad_push_event (gst_cl_element_get_src_pad (self), event);
 
+  if (type == GST_EVENT_FLUSH_START)
+    interrupt_analysis (self);
   if (type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP)
     pause_task (self);
   if (type == GST_EVENT_FLUSH_STOP &&
@@ -286,8 +326,9 @@ gst_cl_table_element_configure (
   GstClTableElementPrivate *priv = get_private (self);
   GstClTableElement *element = GST_CL_TABLE_ELEMENT (self);
 
-  priv->analysis = GST_CL_TABLE_ELEMENT_GET_CLASS (self)->create_analysis (
-      element, config->pool, config->info, error);
+  set_analysis (self,
+      GST_CL_TABLE_ELEMENT_GET_CLASS (self)->create_analysis (
+          element, config->pool, config->info, error));
   if (!priv->analysis)
     return FALSE;
 
@@ -338,6 +379,7 @@ gst_cl_table_element_drain (
 static void
 gst_cl_table_element_reset (GstClElement *self)
 {
+  interrupt_analysis (self);
   pause_task (self);
   gst_cl_analysis_reset (get_private (self)->analysis);
 }
@@ -345,7 +387,7 @@ gst_cl_table_element_reset (GstClElement *self)
 static void
 gst_cl_table_element_release (GstClElement *self)
 {
-  g_clear_object (&get_private (self)->analysis);
+  set_analysis (self, NULL);
 }
 
 /* States and properties. */

@@ -100,6 +100,17 @@ append_name (GString *text, const gchar *name)
   g_string_append_c (text, '"');
 }
 
+static void
+append_cell (GString *text, GstRecordColumnType type, const GstRecordCell *cell)
+{
+  if (type == GST_RECORD_COLUMN_FLOAT64 || type == GST_RECORD_COLUMN_FLOAT32)
+    append_float (text, cell->float64);
+  else if (type == GST_RECORD_COLUMN_UINT64 && cell->uint64 > G_MAXINT64)
+    g_string_append_printf (text, "%" G_GUINT64_FORMAT, cell->uint64);
+  else
+    append_fixed_point (text, cell->int64, 0);
+}
+
 static GstBuffer *
 wrap_text (GString *text)
 {
@@ -137,11 +148,8 @@ gst_record_csv_write_rows (const GstRecordTable *table, const GArray *rows)
     for (guint i = 0; i < n_columns; i++, cell++) {
       if (regions && i == last_key)
         append_name (text, regions[cell->int64]);
-      else if (gst_record_table_get_column (table, i)->type ==
-          GST_RECORD_COLUMN_INT64)
-        append_fixed_point (text, cell->int64, 0);
       else
-        append_float (text, cell->float64);
+        append_cell (text, gst_record_table_get_column (table, i)->type, cell);
       g_string_append_c (text, i + 1 < n_columns ? ',' : '\n');
     }
   }

@@ -4,15 +4,29 @@
 
 #include "gstrecordreport.h"
 
+#include <string.h>
+
 struct _GstRecordTable {
   GArray *columns;
   guint n_keys;
+  gsize row_size; /* in a stream */
   GStrv regions;
 };
 
-static const gchar *const type_names[] = {
-  [GST_RECORD_COLUMN_INT64] = "int64",
-  [GST_RECORD_COLUMN_FLOAT64] = "float64",
+static const struct {
+  const gchar *name;
+  gsize size;
+} types[] = {
+  [GST_RECORD_COLUMN_INT64] = { "int64", 8 },
+  [GST_RECORD_COLUMN_FLOAT64] = { "float64", 8 },
+  [GST_RECORD_COLUMN_INT8] = { "int8", 1 },
+  [GST_RECORD_COLUMN_UINT8] = { "uint8", 1 },
+  [GST_RECORD_COLUMN_INT16] = { "int16", 2 },
+  [GST_RECORD_COLUMN_UINT16] = { "uint16", 2 },
+  [GST_RECORD_COLUMN_INT32] = { "int32", 4 },
+  [GST_RECORD_COLUMN_UINT32] = { "uint32", 4 },
+  [GST_RECORD_COLUMN_UINT64] = { "uint64", 8 },
+  [GST_RECORD_COLUMN_FLOAT32] = { "float32", 4 },
 };
 
 static void
@@ -28,6 +42,7 @@ append_column (
   const GstRecordColumn column = { g_strdup (name), type };
 
   g_array_append_val (self->columns, column);
+  self->row_size += types[type].size;
 }
 
 GstRecordTable *
@@ -150,7 +165,7 @@ gst_record_table_to_caps (const GstRecordTable *self)
     const GstRecordColumn *column = gst_record_table_get_column (self, i);
 
     g_string_append_printf (columns, "%s%s:%s", i > 0 ? "," : "", column->name,
-        type_names[column->type]);
+        types[column->type].name);
   }
 
   GstCaps *caps = gst_caps_new_simple (GST_RECORD_TABLE_MEDIA_TYPE, "columns",
@@ -174,4 +189,31 @@ gst_record_rows_grow (GArray *rows, guint n_rows)
 
   g_array_set_size (rows, rows->len + n_rows);
   return (GstRecordCell *) (rows->data + used);
+}
+
+GstBuffer *
+gst_record_table_write_rows (const GstRecordTable *self, GArray *rows)
+{
+  const gsize size = rows->len * self->row_size;
+
+  if (self->row_size == g_array_get_element_size (rows))
+    return gst_buffer_new_wrapped_full (0, rows->data, size, 0, size,
+        g_array_ref (rows), (GDestroyNotify) g_array_unref);
+
+  const GstRecordCell *cell = (const GstRecordCell *) rows->data;
+  guint8 *const data = g_malloc (size);
+
+  for (guint8 *next = data; next < data + size;) {
+    for (guint i = 0; i < self->columns->len; i++, cell++) {
+      const GstRecordColumnType type =
+          gst_record_table_get_column (self, i)->type;
+
+      if (type == GST_RECORD_COLUMN_FLOAT32)
+        GST_WRITE_FLOAT_LE (next, (gfloat) cell->float64);
+      else
+        memcpy (next, cell, types[type].size);
+      next += types[type].size;
+    }
+  }
+  return gst_buffer_new_wrapped (data, size);
 }

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* The columns of a table of results, and the layout of its rows: the cells in
- * order, little-endian and unpadded.
+/* The columns of a table of results, and the layout of its rows. In memory a
+ * row is a GstRecordCell for each column. In a stream each cell has the size of
+ * its column's type, little-endian and unpadded.
  *
  * Once its columns are added, a table may be read from any thread. */
 
@@ -14,6 +15,14 @@
 typedef enum {
   GST_RECORD_COLUMN_INT64,
   GST_RECORD_COLUMN_FLOAT64,
+  GST_RECORD_COLUMN_INT8,
+  GST_RECORD_COLUMN_UINT8,
+  GST_RECORD_COLUMN_INT16,
+  GST_RECORD_COLUMN_UINT16,
+  GST_RECORD_COLUMN_INT32,
+  GST_RECORD_COLUMN_UINT32,
+  GST_RECORD_COLUMN_UINT64,
+  GST_RECORD_COLUMN_FLOAT32,
 } GstRecordColumnType;
 
 typedef struct {
@@ -22,8 +31,9 @@ typedef struct {
 } GstRecordColumn;
 
 typedef union {
-  gint64 int64;
-  gdouble float64;
+  gint64 int64; /* also for the narrower integers */
+  guint64 uint64;
+  gdouble float64; /* also for float32 */
 } GstRecordCell;
 
 typedef struct _GstRecordTable GstRecordTable;
@@ -65,5 +75,10 @@ GArray *gst_record_table_new_rows (const GstRecordTable *self);
 /* Adds @n_rows rows to @rows, for the caller to fill.
  * Returns: (transfer none): the first new cell */
 GstRecordCell *gst_record_rows_grow (GArray *rows, guint n_rows);
+
+/* Returns: (transfer full): @rows as a stream has them, which may share their
+ * memory */
+GstBuffer *gst_record_table_write_rows (
+    const GstRecordTable *self, GArray *rows);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRecordTable, gst_record_table_unref)

@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstprogramcalls.h"
+
+#include "gstprogramsource.h"
+#include "gstprogramtoken.h"
+
+#include <string.h>
+
+/* In place of a name: what counts for every kernel, and all the functions. */
+#define ALWAYS "<always>"
+#define EVERYTHING "<everything>"
+
+struct _GstProgramCalls {
+  GStringChunk *names; /* equal names are one pointer */
+  GHashTable *uses;    /* from a name to a GPtrArray of names */
+  GHashTable *macros;
+  GHashTable *makers; /* the macros with a brace, which may make functions */
+};
+
+/* Where the reading of the functions has got to. */
+typedef struct {
+  gint braces;
+  gint parentheses;
+  gboolean confused;
+  const gchar *last_name;
+  const gchar *function;
+} Place;
+
+static const gchar *
+intern (GstProgramCalls *self, const gchar *text, gsize length)
+{
+  g_autofree gchar *name = g_strndup (text, length);
+
+  return g_string_chunk_insert_const (self->names, name);
+}
+
+static void
+add_use (GstProgramCalls *self, const gchar *user, const gchar *name)
+{
+  GPtrArray *names = g_hash_table_lookup (self->uses, user);
+
+  if (!names) {
+    names = g_ptr_array_new ();
+    g_hash_table_insert (self->uses, (gpointer) user, names);
+  }
+  g_ptr_array_add (names, (gpointer) name);
+}
+
+/* Passes a token. Returns: (nullable): it, if it is a name */
+static const gchar *
+next_token (GstProgramCalls *self, const gchar **text)
+{
+  const gchar *start = *text;
+  const gchar *end = gst_program_skip_inert (start);
+  const gsize length = gst_program_span_name (start);
+
+  *text = MAX (end, start + MAX (length, 1));
+  return length > 0 ? intern (self, start, length) : NULL;
+}
+
+/* @text: what follows a '#' */
+static void
+read_command (GstProgramCalls *self, const gchar *text, const gchar *end)
+{
+  const gchar *macro = NULL;
+
+  if (!gst_program_take (&text, "define"))
+    return;
+
+  while (text < end) {
+    const gboolean is_brace = *text == '{';
+    const gchar *name = next_token (self, &text);
+
+    if (name && !macro) {
+      macro = name;
+      g_hash_table_add (self->macros, (gpointer) macro);
+    } else if (name) {
+      add_use (self, macro, name);
+    }
+    if (macro && (is_brace || g_hash_table_contains (self->makers, name)))
+      g_hash_table_add (self->makers, (gpointer) macro);
+  }
+}
+
+static void
+read_name (GstProgramCalls *self, Place *place, const gchar *name)
+{
+  add_use (self, EVERYTHING, name);
+  if (place->braces > 0)
+    add_use (self, place->function ? place->function : ALWAYS, name);
+  else if (g_hash_table_contains (self->makers, name))
+    add_use (self, ALWAYS, name);
+  place->last_name = name;
+}
+
+/* A function's name is the last before its parameters. If that is a macro, the
+ * real one is unknown. */
+static void
+read_sign (GstProgramCalls *self, Place *place, gchar sign)
+{
+  const gboolean outside = place->braces == 0 && place->parentheses == 0;
+
+  if (sign == '(' && outside && place->last_name &&
+      !g_str_has_prefix (place->last_name, "__attribute"))
+    place->function = g_hash_table_contains (self->macros, place->last_name)
+        ? NULL
+        : place->last_name;
+
+  place->parentheses += (sign == '(') - (sign == ')');
+  place->braces += (sign == '{') - (sign == '}');
+  place->confused |= place->braces < 0 || place->parentheses < 0;
+  if (place->braces == 0 && (sign == '}' || sign == ';'))
+    place->function = place->last_name = NULL;
+}
+
+static void
+read_source (GstProgramCalls *self, const gchar *text)
+{
+  Place place = { 0 };
+
+  while (*text) {
+    const gchar sign = *text;
+
+    if (sign == '#') {
+      const gchar *end = gst_program_next_line (text);
+
+      read_command (self, text + 1, end);
+      text = end;
+      continue;
+    }
+
+    const gchar *name = next_token (self, &text);
+    if (name)
+      read_name (self, &place, name);
+    else
+      read_sign (self, &place, sign);
+  }
+  if (place.confused || place.braces != 0 || place.parentheses != 0)
+    add_use (self, ALWAYS, EVERYTHING);
+}
+
+GstProgramCalls *
+gst_program_calls_new (const gchar *source, const gchar *options)
+{
+  GstProgramCalls *self = g_new (GstProgramCalls, 1);
+
+  self->names = g_string_chunk_new (4096);
+  self->uses = g_hash_table_new_full (
+      g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
+  self->makers = g_hash_table_new (NULL, NULL);
+  self->macros = g_hash_table_new (NULL, NULL);
+  read_source (self, source);
+
+  while (*options) {
+    const gsize length = gst_program_span_name (options);
+
+    if (length > 0)
+      add_use (self, ALWAYS, intern (self, options, length));
+    options += MAX (length, 1);
+  }
+  return self;
+}
+
+void
+gst_program_calls_free (GstProgramCalls *self)
+{
+  g_hash_table_unref (self->makers);
+  g_hash_table_unref (self->macros);
+  g_hash_table_unref (self->uses);
+  g_string_chunk_free (self->names);
+  g_free (self);
+}
+
+const gchar *
+gst_program_calls_find (
+    GstProgramCalls *self, const gchar *kernel, const gchar *const *names)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) pending = g_ptr_array_new ();
+
+  g_ptr_array_add (pending, ALWAYS);
+  g_ptr_array_add (pending,
+      g_hash_table_contains (self->uses, kernel) ? (gpointer) kernel
+                                                 : EVERYTHING);
+
+  while (pending->len > 0) {
+    gchar *name = g_ptr_array_steal_index (pending, pending->len - 1);
+    GPtrArray *uses = g_hash_table_lookup (self->uses, name);
+
+    if (g_strv_contains (names, name))
+      return name;
+    if (uses && g_hash_table_add (seen, name))
+      g_ptr_array_extend (pending, uses, NULL, NULL);
+  }
+  return NULL;
+}

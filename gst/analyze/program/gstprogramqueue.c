@@ -1,0 +1,362 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstprogramqueue.h"
+
+#include "gstprogrampace.h"
+
+#include <gio/gio.h>
+
+#define MAX_TIME_AHEAD (50 * GST_MSECOND)
+#define MAX_ENTRIES 64
+#define FOREVER G_MAXINT64
+
+/* A command in flight, or the end of a run. */
+typedef struct {
+  GstClFence *fence;
+  GstProgramRun *run;
+
+  /* For a launch. */
+  guint64 n_items; /* at least a wave; 0 for any other command */
+  guint step;
+  GstClockTime expected;
+} Entry;
+
+struct _GstProgramQueue {
+  GstProgramInstance *instance;
+  GstProgramTimes *times;
+  GstProgramEndFunc on_end;
+  gpointer user_data;
+  cl_command_queue handle;
+
+  GQueue entries;
+  GstClockTime time_ahead;
+  GstProgramPace *paces; /* for each step */
+  GstProgramSettings *paced_settings;
+
+  gboolean state_is_stale;
+  gint interrupted; /* atomic */
+  GError *error;
+};
+
+/* Commands in flight. */
+
+static void
+add_entry (GstProgramQueue *self, const Entry *entry)
+{
+  g_queue_push_tail (&self->entries, g_memdup2 (entry, sizeof *entry));
+  self->time_ahead += entry->expected;
+}
+
+static gboolean
+finish_command (GstProgramQueue *self, const Entry *entry, GError **error)
+{
+  const GstProgram *program = self->instance->program;
+  const GstProgramStep *step = program->steps->pdata[entry->step];
+  GstClockTime duration;
+
+  if (entry->n_items == 0)
+    return gst_cl_fence_finish (entry->fence, error);
+
+  if (!gst_cl_fence_finish (entry->fence, error)) {
+    g_prefix_error (error, "it failed, perhaps by an access out of bounds: ");
+    return gst_program_blame (program, step->line, step->kernel, error);
+  }
+  if (!gst_cl_fence_get_duration (entry->fence, &duration, error))
+    return FALSE;
+
+  gst_program_times_add (self->times, entry->step, duration);
+  gst_program_pace_learn (&self->paces[entry->step], entry->n_items, duration);
+  return TRUE;
+}
+
+/* After a failure, only an empty queue shows that the memory is unused. */
+static void
+retire_oldest (GstProgramQueue *self)
+{
+  g_autofree Entry *entry = g_queue_pop_head (&self->entries);
+
+  self->time_ahead -= entry->expected;
+  if (entry->run) {
+    if (self->error)
+      clFinish (self->handle);
+    self->on_end (entry->run, self->error, self->user_data);
+    return;
+  }
+  if (!self->error)
+    finish_command (self, entry, &self->error);
+  gst_cl_fence_unref (entry->fence);
+}
+
+gboolean
+gst_program_queue_advance (GstProgramQueue *self, GTimeSpan timeout)
+{
+  const Entry *entry;
+
+  for (; (entry = g_queue_peek_head (&self->entries)); timeout = 0) {
+    if (entry->fence && !self->error &&
+        !gst_cl_fence_wait (entry->fence, timeout))
+      return FALSE;
+    retire_oldest (self);
+  }
+  return TRUE;
+}
+
+/* Waits until a command that is @expected to take that long may be added. */
+static gboolean
+make_room (GstProgramQueue *self, GstClockTime expected, GError **error)
+{
+  gst_program_queue_advance (self, 0);
+  while (self->entries.length >= MAX_ENTRIES ||
+      (expected > 0 && self->time_ahead > 0 &&
+          self->time_ahead + expected > MAX_TIME_AHEAD))
+    gst_program_queue_advance (self, FOREVER);
+
+  if (self->error)
+    g_propagate_error (error, g_error_copy (self->error));
+  else if (g_atomic_int_get (&self->interrupted))
+    g_set_error_literal (
+        error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The program was stopped");
+  else
+    return TRUE;
+  return FALSE;
+}
+
+/* Sends off the command that gave @status and @event. */
+static gboolean
+track (GstProgramQueue *self, cl_int status, const cl_event *event,
+    const gchar *what, Entry entry, GError **error)
+{
+  if (!gst_cl_check (status, what, error))
+    return FALSE;
+
+  g_autoptr (GstClFence) fence = gst_cl_fence_new (*event, self->handle);
+  if (!gst_cl_check (clFlush (self->handle), "clFlush", error))
+    return FALSE;
+
+  entry.fence = g_steal_pointer (&fence);
+  add_entry (self, &entry);
+  return TRUE;
+}
+
+/* The commands of a run. */
+
+/* The fills are in order, so the device need only wait for the last. The host
+ * checks them all. */
+static gboolean
+await_fills (GstProgramQueue *self, GQueue *fills, GError **error)
+{
+  cl_event filled =
+      gst_cl_fence_get_event_for (g_queue_peek_tail (fills), self->handle);
+  cl_event event;
+
+  while (fills->length > 0)
+    add_entry (self, &(Entry){ g_queue_pop_head (fills) });
+  return !filled ||
+      track (self,
+          clEnqueueBarrierWithWaitList (self->handle, 1, &filled, &event),
+          &event, "clEnqueueBarrierWithWaitList", (Entry){ 0 }, error);
+}
+
+static gboolean
+zero_memory (GstProgramQueue *self, const GstProgramPlan *plan, GError **error)
+{
+  static const cl_ulong zero = 0;
+  const GPtrArray *symbols = self->instance->program->symbols;
+
+  for (guint i = 0; i < symbols->len; i++) {
+    const GstProgramSymbol *symbol = symbols->pdata[i];
+    const gsize n_items = plan->values[i].integer;
+    cl_event event;
+
+    if ((symbol->kind == GST_PROGRAM_RESULT ||
+            (symbol->kind == GST_PROGRAM_STATE && self->state_is_stale)) &&
+        n_items > 0 &&
+        !track (self,
+            clEnqueueFillBuffer (self->handle, self->instance->memory[i], &zero,
+                symbol->type->size, 0, n_items * symbol->type->size, 0, NULL,
+                &event),
+            &event, "clEnqueueFillBuffer", (Entry){ 0 }, error))
+      return FALSE;
+  }
+  self->state_is_stale = FALSE;
+  return TRUE;
+}
+
+static gboolean
+launch_step (GstProgramQueue *self, const GstProgramPlan *plan, guint index,
+    GError **error)
+{
+  const GstProgramInstance *instance = self->instance;
+  const GstProgramStep *step = instance->program->steps->pdata[index];
+  GstProgramKernel *kernel = instance->kernels->pdata[index];
+  const GstProgramRange *range = &plan->ranges[index];
+  const GstProgramPace *pace = &self->paces[index];
+  const guint last = range->n_dimensions - 1;
+  const guint64 wave =
+      gst_program_range_get_wave (range, &instance->context->device);
+  gsize offset[GST_PROGRAM_MAX_DIMENSIONS] = { 0 };
+  gsize size[] = { range->global[0], range->global[1], range->global[2] };
+
+  if (!gst_program_kernel_set_arguments (
+          kernel, plan->values, instance->memory, error))
+    return gst_program_blame (
+        instance->program, step->line, step->kernel, error);
+
+  for (; offset[last] < range->global[last]; offset[last] += size[last]) {
+    if (step->split) {
+      const gsize piece = gst_program_pace_cut (pace, range, wave);
+
+      size[last] = MIN (piece, range->global[last] - offset[last]);
+    }
+
+    const guint64 n_items = MAX (size[0] * size[1] * size[2], wave);
+    const GstClockTime predicted = gst_program_pace_predict (pace, n_items);
+    const Entry entry = { .n_items = n_items,
+      .step = index,
+      .expected = CLAMP (predicted, 1, MAX_TIME_AHEAD) };
+    cl_event event;
+
+    if (!make_room (self, entry.expected, error))
+      return FALSE;
+
+    const cl_int status = clEnqueueNDRangeKernel (self->handle,
+        gst_program_kernel_get_handle (kernel), range->n_dimensions,
+        offset[last] > 0 ? offset : NULL, size,
+        range->has_local ? range->local : NULL, 0, NULL, &event);
+    if (!track (self, status, &event, "Launching it", entry, error))
+      return gst_program_blame (
+          instance->program, step->line, step->kernel, error);
+  }
+  return TRUE;
+}
+
+static gboolean
+download (GstProgramQueue *self, guint64 n_rows, GstProgramOutput *output,
+    GError **error)
+{
+  const GPtrArray *results = self->instance->program->results;
+  guint8 *column = output->columns;
+
+  output->n_rows = n_rows;
+  for (guint i = 0; n_rows > 0 && i < results->len; i++) {
+    const GstProgramSymbol *result = results->pdata[i];
+    const gsize size = n_rows * result->type->size;
+    cl_event event;
+    const cl_int status = clEnqueueReadBuffer (self->handle,
+        self->instance->memory[result->index], CL_FALSE, 0, size, column, 0,
+        NULL, &event);
+
+    if (!track (
+            self, status, &event, "Downloading results", (Entry){ 0 }, error))
+      return FALSE;
+    column += size;
+  }
+  return TRUE;
+}
+
+/* Other params may make a kernel any amount slower. */
+static void
+follow_settings (GstProgramQueue *self, GstProgramSettings *settings)
+{
+  if (settings == self->paced_settings)
+    return;
+
+  while (!gst_program_queue_advance (self, FOREVER))
+    continue;
+  for (guint i = 0; i < self->instance->kernels->len; i++)
+    self->paces[i] = (GstProgramPace){ 0 };
+  g_clear_pointer (&self->paced_settings, gst_program_settings_unref);
+  self->paced_settings = gst_program_settings_ref (settings);
+}
+
+static GstProgramPlan *
+plan_run (const GstProgramQueue *self, const GstProgramRun *run, GError **error)
+{
+  const GstProgramStretch *stretch = &run->stretch;
+  g_autoptr (GError) cause = NULL;
+  GstProgramPlan *plan = gst_program_instance_plan (
+      self->instance, run->settings, stretch->first, stretch->count, &cause);
+
+  if (!plan)
+    g_set_error (error, cause->domain, cause->code,
+        "%s (in the batch with first=%" G_GUINT64_FORMAT " and count=%u)",
+        cause->message, stretch->first, stretch->count);
+  return plan;
+}
+
+static gboolean
+enqueue_run (GstProgramQueue *self, GstProgramRun *run, GError **error)
+{
+  follow_settings (self, run->settings);
+  if (!make_room (self, 0, error))
+    return FALSE;
+
+  g_autoptr (GstProgramPlan) plan = plan_run (self, run, error);
+  if (!plan || !await_fills (self, &run->stretch.fills, error) ||
+      !zero_memory (self, plan, error))
+    return FALSE;
+
+  self->instance->memory[GST_PROGRAM_RECORDS] = run->stretch.memory;
+  for (guint i = 0; i < self->instance->kernels->len; i++) {
+    if (plan->ranges[i].n_items > 0 && !launch_step (self, plan, i, error))
+      return FALSE;
+  }
+  return download (self, plan->n_rows, run->output, error);
+}
+
+void
+gst_program_queue_add (GstProgramQueue *self, GstProgramRun *run)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!enqueue_run (self, run, &error)) {
+    /* The runs before this one may yet end well. */
+    while (!gst_program_queue_advance (self, FOREVER))
+      continue;
+    if (!self->error)
+      self->error = g_steal_pointer (&error);
+  }
+  add_entry (self, &(Entry){ .run = run });
+}
+
+/* The queue itself. */
+
+GstProgramQueue *
+gst_program_queue_new (GstProgramInstance *instance, GstProgramTimes *times,
+    GstProgramEndFunc on_end, gpointer user_data, GError **error)
+{
+  cl_command_queue handle =
+      gst_cl_context_create_timed_queue (instance->context, error);
+
+  if (!handle)
+    return NULL;
+
+  GstProgramQueue *self = g_new (GstProgramQueue, 1);
+  *self = (GstProgramQueue){ instance, times, on_end, user_data, handle };
+  self->paces = g_new0 (GstProgramPace, instance->kernels->len);
+  return self;
+}
+
+void
+gst_program_queue_free (GstProgramQueue *self)
+{
+  clReleaseCommandQueue (self->handle);
+  g_clear_pointer (&self->paced_settings, gst_program_settings_unref);
+  g_clear_error (&self->error);
+  g_free (self->paces);
+  g_free (self);
+}
+
+void
+gst_program_queue_interrupt (GstProgramQueue *self)
+{
+  g_atomic_int_set (&self->interrupted, TRUE);
+}
+
+void
+gst_program_queue_reset (GstProgramQueue *self)
+{
+  g_clear_error (&self->error);
+  g_atomic_int_set (&self->interrupted, FALSE);
+  self->state_is_stale = TRUE;
+}

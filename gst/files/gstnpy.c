@@ -1,0 +1,157 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstnpy.h"
+
+#include <string.h>
+
+#define MAGIC "\x93NUMPY"
+#define MAGIC_SIZE (sizeof MAGIC - 1)
+
+static gboolean
+refuse (GError **error, const gchar *reason)
+{
+  g_set_error_literal (
+      error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, reason);
+  return FALSE;
+}
+
+/* Passes spaces, and @word if that comes next. */
+static gboolean
+take (const gchar **text, const gchar *word)
+{
+  *text += strspn (*text, " \t\r\n");
+  if (!g_str_has_prefix (*text, word))
+    return FALSE;
+  *text += strlen (word);
+  return TRUE;
+}
+
+static gchar *
+take_string (const gchar **text)
+{
+  if (!take (text, "'") && !take (text, "\""))
+    return NULL;
+
+  const gchar *start = *text;
+  const gchar *end = strchr (start, start[-1]);
+
+  if (!end)
+    return NULL;
+  *text = end + 1;
+  return g_strndup (start, end - start);
+}
+
+static gboolean
+take_shape (const gchar **text, GstNpyHeader *header)
+{
+  if (!take (text, "("))
+    return FALSE;
+
+  while (!take (text, ")")) {
+    if (!g_ascii_isdigit (**text) ||
+        header->n_dimensions == GST_NPY_MAX_DIMENSIONS)
+      return FALSE;
+    header->shape[header->n_dimensions++] =
+        g_ascii_strtoull (*text, (gchar **) text, 10);
+    take (text, "L"); /* from Python 2 */
+    if (!take (text, ","))
+      return take (text, ")");
+  }
+  return TRUE;
+}
+
+/* @type: (out): empty for a structured type, which ends the reading */
+static gboolean
+take_dictionary (const gchar *text, GstNpyHeader *header, gchar **type)
+{
+  gboolean has_order = FALSE, has_shape = FALSE;
+
+  if (!take (&text, "{"))
+    return FALSE;
+
+  while (!take (&text, "}")) {
+    g_autofree gchar *key = take_string (&text);
+    gboolean valid = FALSE;
+
+    if (!key || !take (&text, ":"))
+      return FALSE;
+
+    if (g_str_equal (key, "descr") && !*type) {
+      if (take (&text, "[")) {
+        *type = g_strdup ("");
+        return TRUE;
+      }
+      *type = take_string (&text);
+      valid = *type != NULL;
+    } else if (g_str_equal (key, "fortran_order") && !has_order) {
+      header->fortran_order = take (&text, "True");
+      valid = has_order = header->fortran_order || take (&text, "False");
+    } else if (g_str_equal (key, "shape") && !has_shape) {
+      valid = has_shape = take_shape (&text, header);
+    }
+    if (!valid)
+      return FALSE;
+    take (&text, ",");
+  }
+  return *type && has_order && has_shape;
+}
+
+static gboolean
+read_type (GstNpyHeader *header, const gchar *type, GError **error)
+{
+  static const gchar *const known[] = { "b1", "i1", "i2", "i4", "i8", "u1",
+    "u2", "u4", "u8", "f4", "f8", NULL };
+
+  if (!*type || !strchr ("<>|=", *type) || !g_strv_contains (known, type + 1)) {
+    g_autofree gchar *shown = g_strescape (*type ? type : "structured", NULL);
+
+    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+        "its dtype is '%.32s': save an array of integers, float32 or float64",
+        shown);
+    return FALSE;
+  }
+  header->big_endian = type[0] == '>';
+  header->kind = (GstNpyKind) type[1];
+  header->item_size = g_ascii_digit_value (type[2]);
+  return TRUE;
+}
+
+static gboolean
+count_items (GstNpyHeader *header)
+{
+  header->n_items = 1;
+  for (guint i = 0; i < header->n_dimensions; i++) {
+    if (!g_uint64_checked_mul (
+            &header->n_items, header->n_items, header->shape[i]))
+      return FALSE;
+  }
+  return header->n_items <= G_MAXINT64 / header->item_size;
+}
+
+gboolean
+gst_npy_header_parse (
+    GstNpyHeader *header, const guint8 *data, gsize size, GError **error)
+{
+  if (size < MAGIC_SIZE + 6 || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
+    return refuse (error, "it is not a .npy file: write it with numpy.save()");
+
+  const guint version = data[MAGIC_SIZE];
+  const guint8 *field = data + MAGIC_SIZE + 2;
+  const gsize start = field - data + (version == 1 ? 2 : 4);
+  const gsize length =
+      version == 1 ? GST_READ_UINT16_LE (field) : GST_READ_UINT32_LE (field);
+
+  if (version < 1 || version > 3)
+    return refuse (error, "its version of the .npy format is not 1, 2 or 3");
+  if (length > MIN (size, GST_NPY_MAX_HEADER_SIZE) - start)
+    return refuse (error, "its .npy header is cut short, or too long");
+
+  g_autofree gchar *text = g_strndup ((const gchar *) data + start, length);
+  g_autofree gchar *type = NULL;
+
+  *header = (GstNpyHeader){ .data_offset = start + length };
+  if (!take_dictionary (text, header, &type))
+    return refuse (error, "its .npy header is damaged");
+  return read_type (header, type, error) &&
+      (count_items (header) || refuse (error, "its shape is too large"));
+}

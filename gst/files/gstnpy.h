@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The header of NumPy's .npy format, versions 1 to 3, for arrays of plain
+ * numbers. It is read as data: nothing in it is evaluated. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_NPY_MAX_DIMENSIONS 32
+
+/* No header is longer, its preamble included. */
+#define GST_NPY_MAX_HEADER_SIZE 65536
+
+typedef enum {
+  GST_NPY_BOOL = 'b',
+  GST_NPY_SIGNED = 'i',
+  GST_NPY_UNSIGNED = 'u',
+  GST_NPY_FLOAT = 'f',
+} GstNpyKind;
+
+typedef struct {
+  GstNpyKind kind;
+  guint item_size; /* 1, 2, 4 or 8 bytes; for floats, 4 or 8 */
+  gboolean big_endian;
+  gboolean fortran_order; /* the first index varies fastest */
+  guint n_dimensions;
+  guint64 shape[GST_NPY_MAX_DIMENSIONS];
+  guint64 n_items; /* whose bytes can be counted in a gint64 */
+  gsize data_offset;
+} GstNpyHeader;
+
+/* @data: the start of a file: all of it, or GST_NPY_MAX_HEADER_SIZE bytes at
+ * least. Whether the items follow is for the caller to check. */
+gboolean gst_npy_header_parse (
+    GstNpyHeader *header, const guint8 *data, gsize size, GError **error);
