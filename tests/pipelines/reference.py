@@ -157,7 +157,7 @@ def _difference(late, early):
 
 def _centroid(y, start, b):
     i, total = start + np.arange(len(y)), y.sum()
-    if not abs(total) > 1e-14 * abs(b) * len(y):
+    if not abs(total) > 2.0**-52 * abs(b) * len(y) + 1e-14 * abs(y).sum():
         return NO_VALUE
     centre = (i * y).sum() / total
     lever = ACCURACY * (abs(i - centre) + 1) + 8 * FLOAT_STEP * i
@@ -171,6 +171,8 @@ def _position(y, start, b):
     if top in (0, len(y) - 1):
         return start + top, 0
     left, peak, right = y[top - 1:top + 2]
+    if not np.isfinite(left + peak + right):
+        return NO_VALUE
     return start + top + (left - right) / (2 * (left - 2 * peak + right)), ACCURACY
 
 
