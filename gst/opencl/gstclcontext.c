@@ -91,8 +91,23 @@ gst_cl_context_create_buffer (GstClContext *self, gsize size, GError **error)
   cl_mem buffer =
       clCreateBuffer (self->handle, CL_MEM_READ_WRITE, size, NULL, &status);
 
-  return gst_cl_check (status, "Allocating device memory", error) ? buffer
-                                                                  : NULL;
+  if (!gst_cl_check (status, "Allocating device memory", error))
+    return NULL;
+
+  GST_OBJECT_LOCK (self);
+  self->allocated += size;
+  GST_OBJECT_UNLOCK (self);
+  return buffer;
+}
+
+guint64
+gst_cl_context_get_allocated (GstClContext *self)
+{
+  GST_OBJECT_LOCK (self);
+  const guint64 allocated = self->allocated;
+  GST_OBJECT_UNLOCK (self);
+
+  return allocated;
 }
 
 cl_mem

@@ -2,7 +2,7 @@
 
 /* A device with its OpenCL context and the queues that elements share.
  *
- * Thread safe: the fields never change. */
+ * Thread safe: the public fields never change. */
 
 #pragma once
 
@@ -22,6 +22,9 @@ struct _GstClContext {
 
   /* For blocking maps and transfers, which must not wait behind that work. */
   cl_command_queue host_queue;
+
+  /*< private >*/
+  guint64 allocated; /* under the object lock */
 };
 
 /* Returns: (transfer full) */
@@ -44,6 +47,9 @@ cl_command_queue gst_cl_context_create_timed_queue (
  * Returns: (transfer full) */
 cl_mem gst_cl_context_create_buffer (
     GstClContext *self, gsize size, GError **error);
+
+/* Returns: the bytes of all the buffers made so far, freed or not */
+guint64 gst_cl_context_get_allocated (GstClContext *self);
 
 /* As gst_cl_context_create_buffer(), but blocks until the buffer has a copy of
  * @data (nullable: zeros). */

@@ -1,6 +1,6 @@
 support = static_library('check-support',
   'collector.c', 'device.c', 'handcard.c', 'records.c', 'rig.c', 'samples.c',
-  'scriptedcard.c',
+  'scriptedcard.c', 'programfiles.c',
   dependencies: [internal_dep, check_dep, app_dep],
 )
 
@@ -20,6 +20,8 @@ foreach name : [
   'live',
   'markers',
   'memory',
+  'program',
+  'programsyntax',
   'regions',
   'syntax',
   'vocabulary',

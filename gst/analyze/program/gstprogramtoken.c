@@ -96,8 +96,13 @@ gboolean
 gst_program_at_end (const gchar **text)
 {
   *text += strspn (*text, SPACES);
-  return !**text || g_str_has_prefix (*text, "//") ||
-      g_str_has_prefix (*text, "/*");
+
+  const gchar *rest = *text;
+  if (rest[0] == '/' && rest[1] == '*' && strstr (rest + 2, "*/")) {
+    rest = strstr (rest + 2, "*/") + 2;
+    rest += strspn (rest, SPACES);
+  }
+  return !*rest || (rest[0] == '/' && rest[1] == '/');
 }
 
 gboolean
