@@ -40,8 +40,17 @@ load_short_chunk (global const SAMPLE *samples, uint n)
 {
   VALUE lanes[CHUNK];
 
+  lanes[0] = samples[0];
+
 #pragma unroll
-  for (uint i = 0; i < CHUNK; i++)
-    lanes[i] = samples[min (i, n - 1)];
+  for (uint i = 1; i < CHUNK; i++)
+    lanes[i] = i < n ? samples[i] : lanes[i - 1];
   return vload16 (0, lanes);
+}
+
+/* @left: the samples that there are, which may be more than a chunk */
+INLINE chunk_t
+load_chunk (global const SAMPLE *samples, uint left)
+{
+  return left >= CHUNK ? load_whole_chunk (samples) : load_short_chunk (samples, left);
 }

@@ -16,6 +16,7 @@
     <file>probe.cl</file>
     <file>summary.h</file>
     <file>values.h</file>
+    <file>values.cl</file>
     <file>tally.h</file>
     <file>tally.cl</file>
     <file>unpack.cl</file>

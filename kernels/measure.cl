@@ -6,7 +6,7 @@
  *
  * With INTERLEAVE the team's members take turns along the window, so that a GPU
  * reads it coalesced. Without, each has a stretch of its own, as a CPU likes.
- */
+ * Without TEAMS, every team is one work-item. */
 
 INLINE share_t
 get_share (global const SAMPLE *channel, GstMeasureWindow window, uint member,
@@ -32,6 +32,19 @@ get_share (global const SAMPLE *channel, GstMeasureWindow window, uint member,
   return share;
 }
 
+/* In three wide stores, since neighbouring work-items write far apart. */
+INLINE void
+store_moments (moments_t m, global moments_t *place)
+{
+  const union {
+    moments_t whole;
+    uint4 parts[3];
+  } stored = { m };
+
+  for (uint i = 0; i < 3; i++)
+    ((global uint4 *) place)[i] = stored.parts[i];
+}
+
 kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
 measure (const GstMeasureParams p, global const SAMPLE *restrict input,
     global const GstMeasureWindow *restrict windows,
@@ -53,7 +66,7 @@ measure (const GstMeasureParams p, global const SAMPLE *restrict input,
     partial[own].count = 0;
 
   /* Members with nothing to do come last, so none merges into one of them. */
-  for (uint distance = GROUP / 2; distance > 0; distance /= 2) {
+  for (uint distance = TEAMS ? GROUP / 2 : 0; distance > 0; distance /= 2) {
     barrier (CLK_LOCAL_MEM_FENCE);
     if (distance < p.team && member < distance &&
         partial[own + distance].count > 0) {
@@ -69,6 +82,6 @@ measure (const GstMeasureParams p, global const SAMPLE *restrict input,
     moments_t m = partial[own];
 
     moments_settle (&m, &share);
-    results[result] = m;
+    store_moments (m, results + result);
   }
 }

@@ -302,20 +302,21 @@ moments_merge (moments_t *a, const moments_t *b)
   a->count += b->count;
 }
 
-/* The first sample equal to @value in the chunk at @at. */
+/* The first lane that equals @value, or is NaN. */
 INLINE uint
-find_in_chunk (const share_t *share, uint at, VALUE value)
+find_in_chunk (chunk_t x, VALUE value)
 {
-  const chunk_t x = load_short_chunk (share->samples + at, share->size - at);
-  const int16 lanes =
-      select ((int16) CHUNK, LANE_NUMBERS, (x == value) | (x != x));
-
-  return at + FOLD (min, lanes);
+  return FOLD (min, select ((int16) CHUNK, LANE_NUMBERS, (x == value) | (x != x)));
 }
 
 INLINE void
 moments_settle (moments_t *m, const share_t *share)
 {
-  m->argmin = find_in_chunk (share, m->argmin, m->min.LEVEL);
-  m->argmax = find_in_chunk (share, m->argmax, m->max.LEVEL);
+  const bool apart = m->argmax != m->argmin;
+  chunk_t x = load_chunk (share->samples + m->argmin, share->size - m->argmin);
+
+  m->argmin += find_in_chunk (x, m->min.LEVEL);
+  if (apart)
+    x = load_chunk (share->samples + m->argmax, share->size - m->argmax);
+  m->argmax += find_in_chunk (x, m->max.LEVEL);
 }

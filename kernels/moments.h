@@ -56,9 +56,9 @@ typedef struct {
   } weighted;
 
   GstClLevel min, max;    /* both NaN if any sample is */
-  cl_uint argmin, argmax; /* the first, from the window's start */
-  cl_uint clipped;
-  cl_uint count;
+  cl_ushort argmin, argmax; /* the first, from the window's start */
+  cl_ushort clipped;
+  cl_ushort count;
 } GstMeasureMoments;
 
 #endif

@@ -138,18 +138,10 @@ set_threshold (search_t *search, pair_t baseline, pair_t level)
 #endif
 }
 
-/* Lanes from @end on repeat the last sample. */
-INLINE chunk_t
-load_chunk (global const SAMPLE *channel, uint at, uint end)
-{
-  return end - at >= CHUNK ? load_whole_chunk (channel + at)
-                           : load_short_chunk (channel + at, end - at);
-}
-
 INLINE chunk_t
 load_faced (const search_t *search, uint at, uint end)
 {
-  const chunk_t x = load_chunk (search->channel, at, end);
+  const chunk_t x = load_chunk (search->channel + at, end - at);
 
   return FACE (x, search->negative);
 }
@@ -248,7 +240,7 @@ sum_tone (const search_t *search, ulong step, pair_t baseline, part_t *part)
        at += search->team * CHUNK) {
     const float16 y = select ((float16) 0,
         subtract_baseline (
-            load_chunk (search->channel, at, search->to), baseline),
+            load_chunk (search->channel + at, search->to - at), baseline),
         LANE_NUMBERS < (int) (search->to - at));
     const float c = FOLD (ADD, y * cosines);
     const float s = FOLD (ADD, y * sines);

@@ -18,7 +18,8 @@ typedef struct {
   cl_uint first; /* the position of the first sample */
   cl_uint count;
   double total;
-  double weighted; /* the sum of each sample times its position */
+  double pivot, excess; /* the total again, as pivot * count + excess */
+  double moment; /* the sum of each sample times its way from the middle */
   double spread;   /* the sum of squared differences from the mean */
   double min, max; /* both NaN if any sample is */
   cl_uint argmin, argmax;
@@ -42,7 +43,7 @@ summary_get_variance (const GstMeasureSummary *self)
  * next to the mean: modulo 2^64 that is exact, and where it is larger than that
  * a double is close enough. */
 INLINE double
-spread_of_integers (GLOBAL const GstMeasureMoments *moments)
+spread_of_integers (const GstMeasureMoments *moments)
 {
   const cl_long count = moments->count;
   const cl_long total = moments->sums.whole.total;
@@ -60,49 +61,48 @@ spread_of_integers (GLOBAL const GstMeasureMoments *moments)
 }
 
 INLINE void
-read_integers (GstMeasureSummary *self, GLOBAL const GstMeasureMoments *moments)
+read_integers (GstMeasureSummary *self, const GstMeasureMoments *moments)
 {
   self->total = (double) moments->sums.whole.total;
-  self->weighted = (double) moments->weighted.whole;
+  self->moment = (double) (2 * moments->weighted.whole - moments->sums.whole.total * (moments->count - 1)) / 2;
   self->spread = spread_of_integers (moments);
   self->min = moments->min.whole;
   self->max = moments->max.whole;
 }
 
 INLINE void
-read_floats (GstMeasureSummary *self, GLOBAL const GstMeasureMoments *moments)
+read_floats (GstMeasureSummary *self, const GstMeasureMoments *moments)
 {
   const double std = moments->sums.real.std;
 
   self->min = moments->min.real;
   self->max = moments->max.real;
-  self->weighted =
-      ((double) moments->weighted.real.high + moments->weighted.real.low) *
-      GST_MEASURE_MAX_WINDOW;
+  self->moment = 0;
   if (!isfinite (self->min + self->max)) {
     self->total = self->min + self->max;
     self->spread = NAN;
   } else if (self->min == self->max) {
     self->total = self->min * moments->count;
-    self->weighted = self->total * (moments->count - 1) / 2;
     self->spread = 0;
   } else {
     self->total =
         (double) moments->sums.real.total_high + moments->sums.real.total_low;
     self->spread = std * std * moments->count;
+    self->moment = ((double) moments->weighted.real.high + moments->weighted.real.low) * GST_MEASURE_MAX_WINDOW - self->total * (moments->count - 1) / 2;
   }
 }
 
 /* Of the window that starts at @from alone. */
 INLINE void
 summary_read (GstMeasureSummary *self, bool is_float, cl_uint from,
-    GLOBAL const GstMeasureMoments *moments)
+    const GstMeasureMoments *moments)
 {
   if (is_float)
     read_floats (self, moments);
   else
     read_integers (self, moments);
-  self->weighted += from * self->total;
+  self->pivot = self->min;
+  self->excess = self->total - self->min * moments->count;
   self->first = from;
   self->count = moments->count;
   self->argmin = from + moments->argmin;
@@ -110,10 +110,10 @@ summary_read (GstMeasureSummary *self, bool is_float, cl_uint from,
   self->clipped = moments->clipped;
 }
 
-/* Adds a window that lies after those so far. */
+/* Adds a window that lies after those so far; for `moment`, right after. */
 INLINE void
 summary_append (GstMeasureSummary *self, bool is_float, cl_uint from,
-    GLOBAL const GstMeasureMoments *moments)
+    const GstMeasureMoments *moments)
 {
   GstMeasureSummary later;
 
@@ -133,7 +133,8 @@ summary_append (GstMeasureSummary *self, bool is_float, cl_uint from,
   self->spread += later.spread +
       step * step * self->count * later.count / (self->count + later.count);
   self->total += later.total;
-  self->weighted += later.weighted;
+  self->excess += later.total - self->pivot * later.count;
+  self->moment += later.moment + step * self->count * later.count / 2;
   self->count += later.count;
   self->clipped += later.clipped;
 }

@@ -1,73 +1,26 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Finishes the measures of a launch's records and tallies them, for each block
- * of a batch, so that only the tallies go to the host. It needs doubles; where
- * a device has none, the host does the same work.
+/* Tallies the values of a launch's records, for each block of a batch, so that
+ * only the tallies go to the host. It needs doubles; where a device has none,
+ * the host does this work.
  *
- * A series is one cell of one channel. In `tally`, neighbouring work-items have
- * neighbouring series, then neighbouring lanes; lane l takes records l,
- * l + lanes, ... of the block in dimension 1. A block that the launch leaves
- * unfinished is carried over lane by lane, so that the order of operations
- * never changes. `join_lanes` has a work-item for each series of each block. */
-
-INLINE GstMeasureSummary
-summarise (GstMeasureSpan set, global const GstMeasureSpan *spans,
-    global const GstMeasureWindow *windows,
-    global const GstMeasureMoments *moments)
-{
-  GstMeasureSummary summary = { 0 };
-
-  for (uint s = set.first; s < set.end; s++) {
-    for (uint w = spans[s].first; w < spans[s].end; w++) {
-      if (summary.count == 0)
-        summary_read (&summary, SAMPLE_IS_FLOAT, windows[w].from, moments + w);
-      else
-        summary_append (
-            &summary, SAMPLE_IS_FLOAT, windows[w].from, moments + w);
-    }
-  }
-  return summary;
-}
-
-/* The host defines FORMULAS as a bit for each formula in use. */
-#define TRY_FORMULA(name) \
-  if ((FORMULAS >> GST_MEASURE_FORMULA_##name & 1) && \
-      cell->formula == GST_MEASURE_FORMULA_##name) \
-    return measure_##name (&signal);
-
-INLINE double
-evaluate (const GstMeasureCell *cell, global const GstMeasureSpan *spans,
-    global const GstMeasureWindow *windows,
-    global const GstMeasureMoments *moments,
-    global const GstMeasureFinding *findings)
-{
-  const GstMeasureSummary samples =
-      summarise (cell->samples, spans, windows, moments);
-  const GstMeasureSummary baseline =
-      summarise (cell->baseline, spans, windows, moments);
-  const GstMeasureSignal signal = { cell, &samples,
-    baseline.count > 0 ? summary_get_mean (&baseline) : cell->baseline_level,
-    findings };
-
-  GST_MEASURE_FORMULAS (TRY_FORMULA)
-  return NAN;
-}
+ * A series is one of a record's values. In `tally`, neighbouring work-items
+ * have neighbouring series, then neighbouring lanes, and so read neighbouring
+ * values; lane l takes records l, l + lanes, ... of the block in dimension 1. A
+ * block that the launch leaves unfinished is carried over lane by lane, so that
+ * the order of operations never changes. In `join_lanes`, the lanes of one
+ * series of one block are neighbours in a group. */
 
 kernel void
-tally (const GstMeasureTallyParams p,
-    global const GstMeasureMoments *restrict moments,
-    global const GstMeasureWindow *restrict windows,
-    global const GstMeasureSpan *restrict spans,
-    global const GstMeasureCell *restrict cells,
+tally (const GstMeasureTallyParams p, global const double *restrict values,
     global const GstMeasureTally *restrict carried,
     global GstMeasureTally *restrict to_carry,
     global GstMeasureTally *restrict lanes)
 {
-  const uint n_series = p.channels * p.n_cells;
   const uint own = get_global_id (0);
   const uint block = get_global_id (1);
 
-  if (own >= p.lanes * n_series || block >= p.n_blocks)
+  if (own >= p.lanes * p.n_series || block >= p.n_blocks)
     return;
 
   /* In record numbers from the start of the first record's batch. */
@@ -77,48 +30,50 @@ tally (const GstMeasureTallyParams p,
   const ulong start = batch_start + number % per_batch * GST_MEASURE_BLOCK;
   const ulong end = min (min (start + GST_MEASURE_BLOCK, batch_start + p.batch),
       (ulong) p.place + p.count);
-  const uint lane = own / n_series;
-  const uint skipped = block == 0 ? p.place - (uint) start : 0;
 
-  const uint channel = own % n_series / p.n_cells;
-  const GstMeasureCell cell = cells[own % p.n_cells];
-  global const GstMeasureFinding *findings =
-      (global const GstMeasureFinding *) (moments +
-          (ulong) p.count * p.channels * p.n_windows);
+  /* In records of the launch. */
+  const uint skipped = block == 0 ? p.place - (uint) start : 0;
+  const uint first = (uint) (start + skipped - p.place) +
+      ((own / p.n_series - skipped) & (p.lanes - 1));
   GstMeasureTally sum = { 0 };
 
   if (block == 0 && p.continues)
     sum = carried[own];
 
-  for (ulong record = start + skipped + ((lane - skipped) & (p.lanes - 1));
-       record < end; record += p.lanes) {
-    const uint row = (uint) (record - p.place) * p.channels + channel;
+  values += own % p.n_series;
+#pragma unroll 8
+  for (uint record = first; record < (uint) (end - p.place); record += p.lanes)
+    tally_add (&sum, values[(ulong) record * p.n_series]);
 
-    tally_add (&sum,
-        evaluate (&cell, spans, windows, moments + (ulong) row * p.n_windows,
-            findings + (ulong) row * p.n_probes));
-  }
-
-  lanes[(ulong) block * p.lanes * n_series + own] = sum;
+  lanes[(ulong) block * p.lanes * p.n_series + own] = sum;
   if (block == p.n_blocks - 1)
     to_carry[own] = sum;
 }
 
-kernel void
+kernel __attribute__ ((reqd_work_group_size (GST_MEASURE_MAX_LANES, 1, 1))) void
 join_lanes (const GstMeasureTallyParams p,
     global const GstMeasureTally *restrict lanes,
     global GstMeasureTally *restrict blocks)
 {
-  const uint n_series = p.channels * p.n_cells;
-  const uint own = get_global_id (0);
-  const uint block = own / n_series;
-  GstMeasureTally sum = { 0 };
+  local GstMeasureTally partial[GST_MEASURE_MAX_LANES];
+  const uint own = get_local_id (0);
+  const uint lane = own & (p.lanes - 1);
+  const uint result = (uint) get_global_id (0) / p.lanes;
+  const uint block = result / p.n_series;
+  const bool wanted = block < p.n_blocks;
 
-  if (block >= p.n_blocks)
-    return;
+  if (wanted)
+    partial[own] = lanes[((ulong) block * p.lanes + lane) * p.n_series + result % p.n_series];
 
-  lanes += (ulong) block * p.lanes * n_series + own % n_series;
-  for (uint lane = 0; lane < p.lanes; lane++)
-    tally_merge (&sum, lanes[(ulong) lane * n_series]);
-  blocks[own] = sum;
+  for (uint distance = GST_MEASURE_MAX_LANES / 2; distance > 0; distance /= 2) {
+    barrier (CLK_LOCAL_MEM_FENCE);
+    if (wanted && distance < p.lanes && lane < distance) {
+      GstMeasureTally sum = partial[own];
+
+      tally_merge (&sum, partial[own + distance]);
+      partial[own] = sum;
+    }
+  }
+  if (wanted && lane == 0)
+    blocks[result] = partial[own];
 }

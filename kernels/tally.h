@@ -16,12 +16,13 @@
  * from the batch's start, so that no result depends on the cuts of the input.
  */
 #define GST_MEASURE_BLOCK 2048
+#define GST_MEASURE_MAX_LANES 64
 
-/* Starts as zeros. The total and the spread are about the first value, so that
- * a high level costs no digits. */
+/* Starts as zeros. The sums are of the differences from the first value, so
+ * that a high level costs no digits. */
 typedef struct {
   double count;
-  double origin, total, spread;
+  double origin, total, squares;
   double min, max;
 } GstMeasureTally;
 
@@ -31,12 +32,8 @@ typedef struct {
   cl_uint count; /* records */
   cl_uint n_blocks;
   cl_uint continues; /* the first block began in the launch before */
-
-  cl_uint channels;
-  cl_uint n_cells; /* for a channel */
-  cl_uint n_windows;
-  cl_uint n_probes;
-  cl_uint lanes; /* work-items that share a cell of a block */
+  cl_uint n_series; /* the values of a record */
+  cl_uint lanes; /* work-items that share a series of a block */
 } GstMeasureTallyParams;
 
 INLINE void
@@ -50,11 +47,10 @@ tally_add (GstMeasureTally *self, double value)
   }
 
   const double offset = value - self->origin;
-  const double before = self->count > 0 ? self->total / self->count : offset;
 
   self->count++;
   self->total += offset;
-  self->spread += (offset - before) * (offset - self->total / self->count);
+  self->squares += offset * offset;
   self->min = value < self->min ? value : self->min;
   self->max = value > self->max ? value : self->max;
 }
@@ -66,11 +62,8 @@ tally_merge (GstMeasureTally *self, GstMeasureTally other)
     *self = other;
   else if (other.count > 0) {
     const double shift = other.origin - self->origin;
-    const double step =
-        shift + (other.total / other.count - self->total / self->count);
 
-    self->spread += other.spread +
-        step * step * (self->count * other.count / (self->count + other.count));
+    self->squares += other.squares + shift * (2 * other.total + shift * other.count);
     self->total += other.total + shift * other.count;
     self->count += other.count;
     self->min = other.min < self->min ? other.min : self->min;

@@ -18,6 +18,7 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+typedef ushort cl_ushort;
 typedef int cl_int;
 typedef uint cl_uint;
 typedef long cl_long;

@@ -38,6 +38,14 @@ typedef struct {
   cl_uint is_float;
 } GstMeasureCell;
 
+typedef struct {
+  cl_uint n_planes; /* records times channels */
+  cl_uint n_regions;
+  cl_uint n_measures;
+  cl_uint n_windows;
+  cl_uint n_probes;
+} GstMeasureValueParams;
+
 /* A measure sees y = x - baseline, or baseline - x if negative. */
 typedef struct {
   const GstMeasureCell *cell;
@@ -148,16 +156,16 @@ measure_clipped (const GstMeasureSignal *s)
   return s->x->clipped;
 }
 
-/* About the middle of the range, a constant baseline has no moment. */
+/* About the middle of the range, a constant baseline has no moment. An area
+ * within the rounding of the baseline is none. */
 INLINE double
 measure_centroid (const GstMeasureSignal *s)
 {
   const double middle = s->x->first + (s->x->count - 1) / 2.0;
-  const double area = s->x->total - s->baseline * s->x->count;
+  const double under = s->baseline * s->x->count;
+  const double area = s->x->excess + (s->x->pivot - s->baseline) * s->x->count;
 
-  return area != 0 && isfinite (area)
-      ? middle + (s->x->weighted - middle * s->x->total) / area
-      : NAN;
+  return fabs (area) > 0x1p-52 * (fabs (under) + 2 * fabs (s->x->excess)) && isfinite (area) ? middle + s->x->moment / area : NAN;
 }
 
 INLINE GstMeasureFinding

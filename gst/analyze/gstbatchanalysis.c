@@ -50,9 +50,10 @@ write_statistics (const GstBatchAnalysis *self, const GstMeasureTally *tally,
 {
   for (guint i = 0; i < self->recipe->measures->len; i++, tally++) {
     const gdouble count = tally->count > 0 ? tally->count : NAN;
+    const gdouble spread = tally->squares - tally->total * tally->total / count;
 
     (cell++)->float64 = tally->origin + tally->total / count;
-    (cell++)->float64 = sqrt (tally->spread / count);
+    (cell++)->float64 = spread < 0 ? 0 : sqrt (spread / count);
     *cell++ = extreme_cell (tally, tally->min, get_value_type (self, i));
     *cell++ = extreme_cell (tally, tally->max, get_value_type (self, i));
   }
@@ -269,9 +270,11 @@ gst_batch_analysis_new (
 
   if (gst_batch_kernel_pays (
           recipe, &gst_cl_pool_get_context (pool)->device, size)) {
+    GstValueKernel *values = gst_measure_analysis_get_values (measures, pool, error);
+
     self->block = g_new0 (GstMeasureTally, self->n_series);
-    self->kernel = gst_batch_kernel_new (
-        pool, recipe, gst_measure_analysis_get_kernel (measures), size, error);
+    if (values)
+      self->kernel = gst_batch_kernel_new (pool, values, self->n_series, size, error);
     if (!self->kernel)
       return NULL;
   }

@@ -4,35 +4,30 @@
 
 #include "opencl/gstclprogram.h"
 
-/* With more input than this for each row, the host keeps up with a GPU. A batch
- * below the other limit has as much in its tallies as in its answers. */
-#define MAX_ROW_BYTES 32768
+/* A smaller batch has about as much in its tallies as in its values. */
 #define MIN_BATCH 8
 
 #define GROUP 64
 
 /* A lane has at most this many records of a block, if these bounds allow. */
 #define LANE_RECORDS 32
-#define MAX_LANES 64
 #define MAX_LANE_TALLIES (1 << 18)
 
 /* Bounds for one launch. */
-#define MAX_ANSWER_BYTES (G_GUINT64_CONSTANT (64) << 20)
+#define MAX_VALUE_BYTES (G_GUINT64_CONSTANT (64) << 20)
 #define MAX_LANE_BYTES (G_GUINT64_CONSTANT (16) << 20)
 #define MAX_BLOCK_BYTES (G_GUINT64_CONSTANT (2) << 20)
 
 #define NO_BLOCK G_MAXUINT64
 
 struct _GstBatchKernel {
-  GstMeasureKernel *measures;
+  GstValueKernel *values;
   GstMeasureTallyParams params; /* the part that outlasts a launch */
-  guint n_series;
-  guint64 answer_size;
+  
   guint launch_records;
 
   cl_kernel tally;
   cl_kernel join;
-  cl_mem cells;
   cl_mem carries[2]; /* one is read while the other is written */
 
   guint64 open_block; /* the number of its first record */
@@ -42,9 +37,7 @@ gboolean
 gst_batch_kernel_pays (
     const GstMeasureRecipe *recipe, const GstClDevice *device, guint batch)
 {
-  return device->has_doubles && batch >= MIN_BATCH &&
-      (guint64) recipe->info.length * recipe->info.format->size <
-      (guint64) MAX_ROW_BYTES * recipe->n_regions;
+  return batch >= MIN_BATCH && gst_value_kernel_pays (recipe, device);
 }
 
 static guint
@@ -62,33 +55,28 @@ plan_launches (GstBatchKernel *self)
 {
   const guint batch = self->params.batch;
   const guint block_records = batch / ((batch - 1) / GST_MEASURE_BLOCK + 1);
-  const guint64 block_size = self->n_series * sizeof (GstMeasureTally);
+  const guint64 block_size = self->params.n_series * sizeof (GstMeasureTally);
   guint lanes = 1;
 
-  while (lanes < MAX_LANES && lanes * LANE_RECORDS < block_records &&
-      2 * lanes * self->n_series <= MAX_LANE_TALLIES)
+  while (lanes < GST_MEASURE_MAX_LANES && lanes * LANE_RECORDS < block_records &&
+      2 * lanes * self->params.n_series <= MAX_LANE_TALLIES)
     lanes *= 2;
   self->params.lanes = lanes;
 
   const guint64 n_blocks =
       MIN (MAX_LANE_BYTES / (lanes * block_size), MAX_BLOCK_BYTES / block_size);
   self->launch_records = MIN (MAX (n_blocks, 1) * block_records,
-      gst_measure_kernel_get_launch_records (self->measures, MAX_ANSWER_BYTES));
+      gst_value_kernel_get_launch_records (self->values, MAX_VALUE_BYTES));
 }
 
 static gboolean
-build_kernels (GstBatchKernel *self, GstClContext *context,
-    const GstMeasureRecipe *recipe, GError **error)
+build_kernels (GstBatchKernel *self, GstClContext *context, GError **error)
 {
-  static const gchar *const files[] = { "types.h", "moments.h", "probes.h",
-    "summary.h", "values.h", "tally.h", "tally.cl", NULL };
-  g_autofree gchar *options =
-      g_strdup_printf ("-DWITH_DOUBLES -DFORMULAS=%uu", recipe->formulas);
+  static const gchar *const files[] = { "types.h", "tally.h", "tally.cl", NULL };
+  const GstRecordFormat *any = gst_record_format_from_name ("F32LE");
   cl_program program;
 
-  self->tally = gst_cl_kernel_build (context,
-      &(GstClKernelSource){ "tally", files, recipe->info.format, options },
-      error);
+  self->tally = gst_cl_kernel_build (context, &(GstClKernelSource){ "tally", files, any, "-DWITH_DOUBLES" }, error);
   if (!self->tally)
     return FALSE;
 
@@ -100,34 +88,26 @@ build_kernels (GstBatchKernel *self, GstClContext *context,
 }
 
 static gboolean
-allocate (GstBatchKernel *self, GstClContext *context,
-    const GstMeasureRecipe *recipe, GError **error)
+allocate (GstBatchKernel *self, GstClContext *context, GError **error)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (self->carries); i++) {
     self->carries[i] = gst_cl_context_create_buffer (context,
-        (gsize) self->params.lanes * self->n_series * sizeof (GstMeasureTally),
+        (gsize) self->params.lanes * self->params.n_series * sizeof (GstMeasureTally),
         error);
     if (!self->carries[i])
       return FALSE;
   }
-  self->cells = gst_cl_context_create_filled (context, recipe->cells->data,
-      recipe->cells->len * sizeof (GstMeasureCell), error);
-  return self->cells != NULL;
+  return TRUE;
 }
 
 static gboolean
 launch (GstBatchKernel *self, GstClJob *job,
-    const GstMeasureTallyParams *params, cl_mem answers, cl_mem lanes,
+    const GstMeasureTallyParams *params, cl_mem values, cl_mem lanes,
     cl_mem blocks, GError **error)
 {
-  const GstMeasureTables *tables =
-      gst_measure_kernel_get_tables (self->measures);
   const GstClArgument for_tally[] = {
     GST_CL_ARGUMENT (*params),
-    GST_CL_BUFFER_ARGUMENT (answers),
-    GST_CL_BUFFER_ARGUMENT (tables->windows),
-    GST_CL_BUFFER_ARGUMENT (tables->spans),
-    GST_CL_BUFFER_ARGUMENT (self->cells),
+    GST_CL_BUFFER_ARGUMENT (values),
     GST_CL_BUFFER_ARGUMENT (self->carries[0]),
     GST_CL_BUFFER_ARGUMENT (self->carries[1]),
     GST_CL_BUFFER_ARGUMENT (lanes),
@@ -137,7 +117,7 @@ launch (GstBatchKernel *self, GstClJob *job,
     GST_CL_BUFFER_ARGUMENT (lanes),
     GST_CL_BUFFER_ARGUMENT (blocks),
   };
-  const gsize items = (gsize) params->lanes * self->n_series;
+  const gsize items = (gsize) params->lanes * self->params.n_series;
   const gsize width = MIN ((gsize) 1 << g_bit_storage (items - 1), GROUP);
 
   return gst_cl_job_launch (job,
@@ -146,7 +126,7 @@ launch (GstBatchKernel *self, GstClJob *job,
              error) &&
       gst_cl_job_launch (job,
           &(GstClLaunch){ self->join, for_join, G_N_ELEMENTS (for_join),
-              { (gsize) params->n_blocks * self->n_series, 1 }, { GROUP, 1 } },
+              { params->n_blocks * items, 1 }, { GST_MEASURE_MAX_LANES, 1 } },
           error);
 }
 
@@ -157,33 +137,23 @@ warm_up (GstBatchKernel *self, GstClPool *pool, GError **error)
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return launch (self, job, &self->params, self->cells, self->cells,
-             self->cells, error) &&
+  return launch (self, job, &self->params, self->carries[0], self->carries[0], self->carries[0], error) &&
       gst_cl_job_run (job, error);
 }
 
 GstBatchKernel *
-gst_batch_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
-    GstMeasureKernel *measures, guint batch, GError **error)
+gst_batch_kernel_new (GstClPool *pool, GstValueKernel *values, guint n_series, guint batch, GError **error)
 {
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstBatchKernel) self = g_new0 (GstBatchKernel, 1);
 
-  self->measures = measures;
-  self->params = (GstMeasureTallyParams){
-    .batch = batch,
-    .channels = recipe->info.channels,
-    .n_cells = recipe->cells->len,
-    .n_windows = recipe->windows->len,
-    .n_probes = recipe->probes->len,
-  };
-  self->n_series = recipe->info.channels * recipe->cells->len;
-  self->answer_size = gst_measure_recipe_get_answer_size (recipe);
+  self->values = values;
+  self->params = (GstMeasureTallyParams){ .batch = batch, .n_series = n_series };
   self->open_block = NO_BLOCK;
   plan_launches (self);
 
-  return allocate (self, context, recipe, error) &&
-          build_kernels (self, context, recipe, error) &&
+  return allocate (self, context, error) &&
+          build_kernels (self, context, error) &&
           warm_up (self, pool, error)
       ? g_steal_pointer (&self)
       : NULL;
@@ -194,7 +164,6 @@ gst_batch_kernel_free (GstBatchKernel *self)
 {
   g_clear_pointer (&self->tally, clReleaseKernel);
   g_clear_pointer (&self->join, clReleaseKernel);
-  g_clear_pointer (&self->cells, clReleaseMemObject);
   for (gsize i = 0; i < G_N_ELEMENTS (self->carries); i++)
     g_clear_pointer (&self->carries[i], clReleaseMemObject);
   g_free (self);
@@ -227,17 +196,12 @@ gst_batch_kernel_enqueue (GstBatchKernel *self, GstClJob *job,
       gst_batch_get_block_start (params.batch, records->first);
 
   const gsize size =
-      (gsize) params.n_blocks * self->n_series * sizeof (GstMeasureTally);
-  cl_mem answers =
-      allocate_for_job (job, records->count * self->answer_size, error);
-  cl_mem lanes =
-      answers ? allocate_for_job (job, size * params.lanes, error) : NULL;
+      (gsize) params.n_blocks * self->params.n_series * sizeof (GstMeasureTally);
+  GstMemory *values = gst_value_kernel_enqueue (self->values, job, records, error);
+  cl_mem lanes = values ? allocate_for_job (job, size * params.lanes, error) : NULL;
   cl_mem blocks = lanes ? allocate_for_job (job, size, error) : NULL;
 
-  if (!blocks ||
-      !gst_measure_kernel_launch (
-          self->measures, job, records, answers, error) ||
-      !launch (self, job, &params, answers, lanes, blocks, error))
+  if (!blocks || !launch (self, job, &params, gst_cl_memory_get_handle (values, NULL), lanes, blocks, error))
     return NULL;
 
   cl_mem written = self->carries[1];

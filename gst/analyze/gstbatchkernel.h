@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "gstmeasurekernel.h"
+#include "gstvaluekernel.h"
 #include "kernels/tally.h"
 
 typedef struct _GstBatchKernel GstBatchKernel;
@@ -16,9 +16,9 @@ typedef struct _GstBatchKernel GstBatchKernel;
 gboolean gst_batch_kernel_pays (
     const GstMeasureRecipe *recipe, const GstClDevice *device, guint batch);
 
-/* @measures must outlive it. */
+/* @values, which gives @n_series for each record, must outlive it. */
 GstBatchKernel *gst_batch_kernel_new (GstClPool *pool,
-    const GstMeasureRecipe *recipe, GstMeasureKernel *measures, guint batch,
+    GstValueKernel *values, guint n_series, guint batch,
     GError **error);
 void gst_batch_kernel_free (GstBatchKernel *self);
 

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* Bounds the pinned memory of one launch's answers. */
-#define MAX_ANSWER_BYTES (G_GUINT64_CONSTANT (2) << 20)
+/* Bounds the pinned memory of one launch's results. */
+#define MAX_RESULT_BYTES (G_GUINT64_CONSTANT (2) << 20)
 
 /* Rows are finished in blocks that stay in the nearest cache. */
 #define BLOCK_ROWS 128
@@ -15,6 +15,7 @@ struct _GstMeasureAnalysis {
 
   GstMeasureRecipe *recipe;
   GstMeasureKernel *kernel;
+  GstValueKernel *values; /* (nullable): else the host finishes them */
 };
 
 G_DEFINE_TYPE (GstMeasureAnalysis, gst_measure_analysis, GST_TYPE_CL_ANALYSIS)
@@ -32,9 +33,13 @@ gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
   if (!self->kernel)
     return NULL;
 
+  const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
+  if (device->is_gpu && gst_value_kernel_pays (self->recipe, device) && !gst_measure_analysis_get_values (self, pool, error))
+    return NULL;
+
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), self->recipe->table,
-      MIN (gst_measure_kernel_get_launch_records (
-               self->kernel, MAX_ANSWER_BYTES),
+      self->values ? gst_value_kernel_get_launch_records (self->values, MAX_RESULT_BYTES)
+        : MIN (gst_measure_kernel_get_launch_records (self->kernel, MAX_RESULT_BYTES),
           GST_MEASURE_MAX_CELLS / (info->channels * self->recipe->cells->len)));
   return GST_CL_ANALYSIS (g_steal_pointer (&self));
 }
@@ -45,10 +50,12 @@ gst_measure_analysis_get_recipe (const GstMeasureAnalysis *self)
   return self->recipe;
 }
 
-GstMeasureKernel *
-gst_measure_analysis_get_kernel (const GstMeasureAnalysis *self)
+GstValueKernel *
+gst_measure_analysis_get_values (GstMeasureAnalysis *self, GstClPool *pool, GError **error)
 {
-  return self->kernel;
+  if (!self->values)
+    self->values = gst_value_kernel_new (pool, self->recipe, self->kernel, error);
+  return self->values;
 }
 
 static gboolean
@@ -56,16 +63,12 @@ gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
     const GstClRecords *records, GstBufferList *results, GError **error)
 {
   const GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
-  const gsize size =
-      records->count * gst_measure_recipe_get_answer_size (self->recipe);
-  GstMemory *memory = gst_cl_job_allocate (job, size, error);
-  cl_mem answers = memory ? gst_cl_memory_get_handle (memory, NULL) : NULL;
+  GstMemory *memory = self->values
+      ? gst_value_kernel_enqueue (self->values, job, records, error)
+      : gst_measure_kernel_enqueue (self->kernel, job, records, error);
 
-  if (!answers ||
-      !gst_measure_kernel_launch (self->kernel, job, records, answers, error))
-    return FALSE;
-
-  memory = gst_cl_job_download (job, answers, size, error);
+  if (memory)
+    memory = gst_cl_job_download (job, gst_cl_memory_get_handle (memory, NULL), memory->size, error);
   if (memory)
     gst_cl_results_add (
         results, &(GstClResult){ memory, records->first, records->count });
@@ -128,19 +131,11 @@ write_keys (const GstMeasureRecipe *recipe, guint64 first, guint count,
 }
 
 static void
-gst_measure_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
-    guint64 first, guint count, GArray *rows)
+finish_values (const GstMeasureRecipe *recipe, const GstMeasureMoments *moments, gsize n_planes, GstRecordCell *cells)
 {
-  const GstMeasureRecipe *recipe = GST_MEASURE_ANALYSIS (analysis)->recipe;
   const gsize width = gst_record_table_get_n_columns (recipe->table);
-  const guint n_keys = gst_record_table_get_n_keys (recipe->table);
-  const gsize n_planes = (gsize) count * recipe->info.channels;
   const gsize n_windows = recipe->windows->len;
-  const GstMeasureMoments *moments = results;
-  const GstMeasureFinding *findings =
-      (const GstMeasureFinding *) (moments + n_planes * n_windows);
-  GstRecordCell *cells =
-      gst_record_rows_grow (rows, n_planes * recipe->n_regions);
+  const GstMeasureFinding *findings = (const GstMeasureFinding *) (moments + n_planes * n_windows);
 
   for (gsize plane = 0; plane < n_planes; plane += BLOCK_ROWS) {
     for (gsize region = 0; region < recipe->n_regions; region++)
@@ -153,10 +148,45 @@ gst_measure_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
               .findings = findings + plane * recipe->probes->len,
               .n_probes = recipe->probes->len,
               .values =
-                  cells + (plane * recipe->n_regions + region) * width + n_keys,
+                  cells + (plane * recipe->n_regions + region) * width,
               .stride = recipe->n_regions * width,
           });
   }
+  }
+
+static void
+copy_values (const GstMeasureRecipe *recipe, const gdouble *values, gsize n_rows, GstRecordCell *cells)
+{
+  const gsize width = gst_record_table_get_n_columns (recipe->table);
+  const guint n_measures = recipe->measures->len;
+  gboolean whole[GST_MEASURE_MAX_MEASURES];
+
+  for (guint i = 0; i < n_measures; i++)
+    whole[i] = g_array_index (recipe->measures, GstMeasure, i).kind->type == GST_RECORD_COLUMN_INT64;
+
+  for (gsize row = 0; row < n_rows; row++, cells += width) {
+    for (guint i = 0; i < n_measures; i++, values++) {
+      if (whole[i])
+        cells[i].int64 = (gint64) *values;
+      else
+        cells[i].float64 = *values;
+    }
+  }
+}
+
+static void
+gst_measure_analysis_finish (GstClAnalysis *analysis, gconstpointer results, guint64 first, guint count, GArray *rows)
+{
+  const GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
+  const GstMeasureRecipe *recipe = self->recipe;
+  const guint n_keys = gst_record_table_get_n_keys (recipe->table);
+  const gsize n_planes = (gsize) count * recipe->info.channels;
+  GstRecordCell *cells = gst_record_rows_grow (rows, n_planes * recipe->n_regions);
+
+  if (self->values)
+    copy_values (recipe, results, n_planes * recipe->n_regions, cells + n_keys);
+  else
+    finish_values (recipe, results, n_planes, cells + n_keys);
   write_keys (recipe, first, count, cells);
 }
 
@@ -165,6 +195,7 @@ gst_measure_analysis_finalize (GObject *object)
 {
   GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (object);
 
+  g_clear_pointer (&self->values, gst_value_kernel_free);
   g_clear_pointer (&self->kernel, gst_measure_kernel_free);
   g_clear_pointer (&self->recipe, gst_measure_recipe_free);
 

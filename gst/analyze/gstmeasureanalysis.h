@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gstmeasurekernel.h"
+#include "gstvaluekernel.h"
 #include "opencl/gstclanalysis.h"
 
 #define GST_TYPE_MEASURE_ANALYSIS (gst_measure_analysis_get_type ())
@@ -17,8 +17,10 @@ GstClAnalysis *gst_measure_analysis_new (GstClPool *pool,
     const GstRecordInfo *info, const GstMeasureSettings *settings,
     GError **error);
 
-/* Return: (transfer none) */
+/* Returns: (transfer none) */
 const GstMeasureRecipe *gst_measure_analysis_get_recipe (
     const GstMeasureAnalysis *self);
-GstMeasureKernel *gst_measure_analysis_get_kernel (
-    const GstMeasureAnalysis *self);
+
+/* Has the device finish the values from now on. Call before any records come.
+ * Returns: (transfer none) */
+GstValueKernel *gst_measure_analysis_get_values (GstMeasureAnalysis *self, GstClPool *pool, GError **error);

@@ -9,6 +9,10 @@
 #define GPU_MEMBER_SAMPLES 256
 #define CPU_MEMBER_SAMPLES 2048
 
+/* From here on, two members gain more by reading side by side than their
+ * merging costs. */
+#define GPU_PAIR_SAMPLES 128
+
 /* A probe's team is smaller, as most probes end within a few chunks. */
 #define GPU_PROBER_SAMPLES 1024
 #define CPU_PROBER_SAMPLES 65536
@@ -30,7 +34,7 @@ struct _GstMeasureKernel {
   guint probe_team;
   cl_mem probes;
 
-  guint64 samples_read; /* in a channel, at worst */
+  guint64 samples_read; /* in a channel */
 };
 
 static guint
@@ -58,6 +62,8 @@ plan_teams (GstMeasureKernel *self)
     self->samples_read += window->to - window->from;
     self->measure_team = grow_team (self->measure_team, self->group,
         member_samples, window->to - window->from);
+    if (is_gpu && window->to - window->from >= GPU_PAIR_SAMPLES)
+      self->measure_team = MAX (self->measure_team, 2);
   }
   for (guint i = 0; i < recipe->probes->len; i++) {
     const GstMeasureProbe *probe =
@@ -65,7 +71,9 @@ plan_teams (GstMeasureKernel *self)
 
     if (probe->kind == GST_MEASURE_PROBE_PEAK)
       continue;
-    self->samples_read += probe->to - probe->from;
+    
+    /* A search from the peak has one side of it to go through. */
+    self->samples_read += (probe->to - probe->from) / (probe->peak.first < probe->peak.end ? 2 : 1);
     self->probe_team = grow_team (self->probe_team, self->group,
         is_gpu ? GPU_PROBER_SAMPLES : CPU_PROBER_SAMPLES,
         probe->to - probe->from);
@@ -91,8 +99,7 @@ build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
   const GstMeasureRecipe *recipe = self->recipe;
   const GstRecordFormat *format = recipe->info.format;
   g_autofree gchar *options =
-      g_strdup_printf ("-DGROUP=%u -DINTERLEAVE=%d -DWEIGHTED=%u", self->group,
-          self->device.is_gpu,
+      g_strdup_printf ("-DGROUP=%u -DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u", self->group, self->device.is_gpu, self->measure_team > 1,
           recipe->formulas >> GST_MEASURE_FORMULA_centroid & 1);
 
   self->measure = gst_cl_kernel_build (context,
@@ -106,6 +113,62 @@ build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
       upload_table (context, recipe->probes, &self->probes, error);
 }
 
+static gboolean
+launch_probes (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, cl_mem answers, GError **error)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+  const GstMeasureProbeParams params = {
+    .offset = records->offset / recipe->info.format->size,
+    .length = recipe->info.length,
+    .n_windows = recipe->windows->len,
+    .n_probes = recipe->probes->len,
+    .n_rows = records->count * recipe->info.channels,
+    .team = self->probe_team,
+  };
+  const GstClArgument arguments[] = {
+    GST_CL_ARGUMENT (params),
+    GST_CL_BUFFER_ARGUMENT (records->handle),
+    GST_CL_BUFFER_ARGUMENT (self->tables.windows),
+    GST_CL_BUFFER_ARGUMENT (self->tables.spans),
+    GST_CL_BUFFER_ARGUMENT (self->probes),
+    GST_CL_BUFFER_ARGUMENT (answers),
+  };
+
+  return gst_cl_job_launch (job,
+      &(GstClLaunch){ self->probe, arguments, G_N_ELEMENTS (arguments),
+          { (gsize) params.n_rows * params.n_probes * params.team, 1 },
+          { self->group, 1 } },
+      error);
+}
+
+static gboolean
+launch (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, cl_mem answers, GError **error)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+  const GstMeasureParams params = {
+    .offset = records->offset / recipe->info.format->size,
+    .length = recipe->info.length,
+    .n_windows = recipe->windows->len,
+    .n_results = records->count * recipe->info.channels * recipe->windows->len,
+    .team = self->measure_team,
+  };
+  const GstClArgument arguments[] = {
+    GST_CL_ARGUMENT (params),
+    GST_CL_BUFFER_ARGUMENT (records->handle),
+    GST_CL_BUFFER_ARGUMENT (self->tables.windows),
+    GST_CL_BUFFER_ARGUMENT (answers),
+  };
+
+  return gst_cl_job_launch (job,
+             &(GstClLaunch){ self->measure, arguments, G_N_ELEMENTS (arguments),
+                 { (gsize) params.n_results * params.team, 1 },
+                 { self->group, 1 } },
+             error) &&
+      (!self->probe || launch_probes (self, job, records, answers, error));
+}
+
 /* Some drivers only finish building a kernel when it is first launched. With no
  * records, it touches neither input nor output. */
 static gboolean
@@ -114,7 +177,7 @@ warm_up (GstMeasureKernel *self, GstClPool *pool, GError **error)
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return gst_measure_kernel_launch (self, job,
+  return launch (self, job,
              &(GstClRecords){ self->tables.windows }, self->tables.windows,
              error) &&
       gst_cl_job_run (job, error);
@@ -178,58 +241,10 @@ gst_measure_kernel_get_launch_records (
       together > 1 ? MAX (singly, together * RECORDS_TOGETHER) : singly);
 }
 
-static gboolean
-launch_probes (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, cl_mem answers, GError **error)
+GstMemory *
+gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records, GError **error)
 {
-  const GstMeasureRecipe *recipe = self->recipe;
-  const GstMeasureProbeParams params = {
-    .offset = records->offset / recipe->info.format->size,
-    .length = recipe->info.length,
-    .n_windows = recipe->windows->len,
-    .n_probes = recipe->probes->len,
-    .n_rows = records->count * recipe->info.channels,
-    .team = self->probe_team,
-  };
-  const GstClArgument arguments[] = {
-    GST_CL_ARGUMENT (params),
-    GST_CL_BUFFER_ARGUMENT (records->handle),
-    GST_CL_BUFFER_ARGUMENT (self->tables.windows),
-    GST_CL_BUFFER_ARGUMENT (self->tables.spans),
-    GST_CL_BUFFER_ARGUMENT (self->probes),
-    GST_CL_BUFFER_ARGUMENT (answers),
-  };
+  GstMemory *answers = gst_cl_job_allocate (job, records->count * gst_measure_recipe_get_answer_size (self->recipe), error);
 
-  return gst_cl_job_launch (job,
-      &(GstClLaunch){ self->probe, arguments, G_N_ELEMENTS (arguments),
-          { (gsize) params.n_rows * params.n_probes * params.team, 1 },
-          { self->group, 1 } },
-      error);
-}
-
-gboolean
-gst_measure_kernel_launch (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, cl_mem answers, GError **error)
-{
-  const GstMeasureRecipe *recipe = self->recipe;
-  const GstMeasureParams params = {
-    .offset = records->offset / recipe->info.format->size,
-    .length = recipe->info.length,
-    .n_windows = recipe->windows->len,
-    .n_results = records->count * recipe->info.channels * recipe->windows->len,
-    .team = self->measure_team,
-  };
-  const GstClArgument arguments[] = {
-    GST_CL_ARGUMENT (params),
-    GST_CL_BUFFER_ARGUMENT (records->handle),
-    GST_CL_BUFFER_ARGUMENT (self->tables.windows),
-    GST_CL_BUFFER_ARGUMENT (answers),
-  };
-
-  return gst_cl_job_launch (job,
-             &(GstClLaunch){ self->measure, arguments, G_N_ELEMENTS (arguments),
-                 { (gsize) params.n_results * params.team, 1 },
-                 { self->group, 1 } },
-             error) &&
-      (!self->probe || launch_probes (self, job, records, answers, error));
+  return answers && launch (self, job, records, gst_cl_memory_get_handle (answers, NULL), error) ? answers : NULL;
 }

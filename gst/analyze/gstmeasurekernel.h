@@ -32,8 +32,7 @@ const GstMeasureTables *gst_measure_kernel_get_tables (
 guint gst_measure_kernel_get_launch_records (
     const GstMeasureKernel *self, guint64 room);
 
-/* @answers: with room for those of all @records */
-gboolean gst_measure_kernel_launch (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, cl_mem answers, GError **error);
+/* Returns: (transfer none): the job's device memory, with the answers */
+GstMemory *gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMeasureKernel, gst_measure_kernel_free)

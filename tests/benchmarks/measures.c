@@ -67,7 +67,7 @@ end_on_failure (const GError *error, gpointer unused)
   give_up ((GError **) &error);
 }
 
-/* The kernels and the download of their answers, without making rows. */
+/* The kernels and the download of their results, without making rows. */
 static gdouble
 time_device (const Bench *bench, const GstRecordInfo *info,
     const GstMeasureSettings *settings, GstBuffer *input)

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The value of every measure of every region of every channel of every record,
+ * in that order from the inside out, as the host would finish them. It needs
+ * doubles; where a device has none, the host does this work.
+ *
+ * A work-item has all the measures of one region, in dimension 0, of one channel
+ * of a record, in dimension 1. The host defines FORMULAS as
+ * a bit for each formula in use. */
+
+typedef struct {
+  global const GstMeasureSpan *spans;
+  global const GstMeasureWindow *windows;
+  global const GstMeasureMoments *moments; /* of one channel of a record */
+} source_t;
+
+/* In three wide loads, since neighbouring work-items read far apart. */
+INLINE GstMeasureMoments
+load_moments (global const GstMeasureMoments *moments)
+{
+  global const uint4 *parts = (global const uint4 *) moments;
+  const union {
+    uint4 parts[3];
+    GstMeasureMoments whole;
+  } loaded = { { parts[0], parts[1], parts[2] } };
+
+  return loaded.whole;
+}
+
+INLINE GstMeasureSummary
+summarise (GstMeasureSpan set, const source_t *source)
+{
+  GstMeasureSummary summary = { 0 };
+
+  for (uint s = set.first; s < set.end; s++) {
+    const GstMeasureSpan span = source->spans[s];
+
+    for (uint w = span.first; w < span.end; w++) {
+      const GstMeasureMoments moments = load_moments (source->moments + w);
+      const uint from = source->windows[w].from;
+
+      if (summary.count == 0)
+        summary_read (&summary, SAMPLE_IS_FLOAT, from, &moments);
+      else
+        summary_append (&summary, SAMPLE_IS_FLOAT, from, &moments);
+    }
+  }
+  return summary;
+}
+
+#define TRY_FORMULA(name) \
+  if ((FORMULAS >> GST_MEASURE_FORMULA_##name & 1) && \
+      signal->cell->formula == GST_MEASURE_FORMULA_##name) \
+    return measure_##name (signal);
+
+INLINE double
+evaluate (const GstMeasureSignal *signal)
+{
+  GST_MEASURE_FORMULAS (TRY_FORMULA)
+  return NAN;
+}
+
+kernel void
+finish (const GstMeasureValueParams p,
+    global const GstMeasureMoments *restrict answers,
+    global const GstMeasureWindow *restrict windows,
+    global const GstMeasureSpan *restrict spans,
+    global const GstMeasureCell *restrict cells, global double *restrict values)
+{
+  const uint region = get_global_id (0);
+  const uint plane = get_global_id (1);
+
+  if (region >= p.n_regions || plane >= p.n_planes)
+    return;
+
+  cells += region * p.n_measures;
+  values += ((ulong) plane * p.n_regions + region) * p.n_measures;
+
+  const source_t source = { spans, windows, answers + (ulong) plane * p.n_windows };
+  global const GstMeasureFinding *findings =
+      (global const GstMeasureFinding *) (answers + (ulong) p.n_planes * p.n_windows) +
+      (ulong) plane * p.n_probes;
+  const GstMeasureSummary under = summarise (cells->baseline, &source);
+  const double baseline = under.count > 0 ? summary_get_mean (&under) : cells->baseline_level;
+  GstMeasureSpan summarised = { 0 };
+  GstMeasureSummary summary = { 0 };
+
+  for (uint i = 0; i < p.n_measures; i++) {
+    const GstMeasureCell cell = cells[i];
+
+    if (cell.samples.first != summarised.first || cell.samples.end != summarised.end)
+      summary = summarise (cell.samples, &source);
+    summarised = cell.samples;
+
+    const GstMeasureSignal signal = { &cell, &summary, baseline, findings };
+    values[i] = evaluate (&signal);
+  }
+}
