@@ -138,9 +138,11 @@ gst_npy_header_parse (
   const guint version = data[MAGIC_SIZE];
   const guint8 *field = data + MAGIC_SIZE + 2;
   const gsize start = field - data + (version == 1 ? 2 : 4);
-  const gsize length =
-      version == 1 ? GST_READ_UINT16_LE (field) : GST_READ_UINT32_LE (field);
+  guint32 field_value = 0;
 
+  memcpy (&field_value, field, data + start - field);
+
+  const gsize length = GUINT32_FROM_LE (field_value);
   if (version < 1 || version > 3)
     return refuse (error, "its version of the .npy format is not 1, 2 or 3");
   if (length > MIN (size, GST_NPY_MAX_HEADER_SIZE) - start)

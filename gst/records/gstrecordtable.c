@@ -209,7 +209,7 @@ gst_record_table_write_rows (const GstRecordTable *self, GArray *rows)
           gst_record_table_get_column (self, i)->type;
 
       if (type == GST_RECORD_COLUMN_FLOAT32)
-        GST_WRITE_FLOAT_LE (next, (gfloat) cell->float64);
+        memcpy (next, &(gfloat){ (gfloat) cell->float64 }, sizeof (gfloat));
       else
         memcpy (next, cell, types[type].size);
       next += types[type].size;

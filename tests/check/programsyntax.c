@@ -134,6 +134,9 @@ GST_START_TEST (test_errors_name_line_and_cause)
         g_str_has_prefix (error->message, "p.cl:6: "), "%s", error->message);
     expect_refusal (FALSE, cases[i][1]);
   }
+  expect_refusal (
+      accepts (RESULT RUN "int a; //! Doxygen\n} " RUN, NULL, BATCH, &error),
+      "p.cl:4: a directive needs a line of its own");
   expect_refusal (accepts (RESULT, NULL, BATCH, &error), "nothing is run");
   expect_refusal (accepts ("//! run k() global(1)", NULL, BATCH, &error),
       "there is no result");
@@ -229,15 +232,13 @@ GST_START_TEST (test_split_is_refused_where_it_would_falsify)
   static const gchar *const unsafe[] = {
     "void k() { get_group_id(0); }",
     "void k() { get_global_offset(0); }",
-    "int f(); int g() { f(); } void k() { g(); } int f() { get_num_groups(0); "
-    "}",
+    "int f(); g() { f(); } k() { g(); } int f() { get_num_groups(0); }",
     "#define N \\\n get_global_size(0)\nvoid k() { if (1) { } N; }",
     "#include \"helper.h\"\nvoid k() { helper(); }",
     "__attribute__((a(1))) void k() __attribute__((b)) { get_group_id(0); }",
     "#define MAKE(f) int f() { get_group_id(0); }\nMAKE(g) void k() { g(); }",
     "#define NAME(f) f\nint NAME(g)() { get_group_id(0); } void k() { g(); }",
-    "#if A\nint f() {\n#else\nint f(int a) {\n#endif\n}\nvoid k() { "
-    "get_group_id(0); }",
+    "#if A\nf() {\n#else\nf(a) {\n#endif\n}\nk() { get_group_id(0); }",
     "//! options -DID=get_group_id\nvoid k() { ID(0); }",
   };
   g_autoptr (GError) error = NULL;

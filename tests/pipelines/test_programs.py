@@ -133,6 +133,13 @@ def test_a_cut_batch_runs_once_for_each_stretch_and_modifies_its_own_copy():
     assert_series(RECORDS, 20, numbers, n=2)
 
 
+def test_behind_directgma_the_driver_model_finds_no_misuse():
+    source = card_source(RECORDS, 10) + " transport=directgma"
+    run = launch(source, "batch=24", SERIES, model="")
+    assert_series(RECORDS, 24)
+    assert run.leaks == {}
+
+
 def test_no_records_give_a_header():
     launch(file_source(RECORDS[:0]), "batch=8", SERIES)
     assert Path("out.csv").read_text() == "record,row,height,total\n"

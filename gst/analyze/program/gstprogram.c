@@ -105,7 +105,26 @@ gst_program_blame (
   return FALSE;
 }
 
-/* Reads the `run` directives, or all the others. */
+/* Returns: (transfer full) (nullable): what follows the mark, if the line from
+ * @text to @end closes with such a comment
+ * @alone: (out): no code comes before it */
+static gchar *
+find_marked_comment (const gchar *text, const gchar *end, gboolean *alone)
+{
+  for (*alone = TRUE; text < end;) {
+    const gchar *next = gst_program_skip_inert (text);
+
+    if (strncmp (text, MARK, strlen (MARK)) == 0)
+      return g_strndup (text + strlen (MARK), end - text - strlen (MARK));
+    if (*text != '/' || next == text)
+      *alone = *alone && g_ascii_isspace (*text);
+    text = MAX (next, text + 1);
+  }
+  return NULL;
+}
+
+/* Reads the `run` directives, or all the others. After code the mark may be
+ * Doxygen's, but a run that went unread would be missed by nothing else. */
 static gboolean
 read_directives (GstProgram *self, const gchar *text, gboolean runs,
     GPtrArray *folders, GError **error)
@@ -113,22 +132,25 @@ read_directives (GstProgram *self, const gchar *text, gboolean runs,
   guint line = 1, count = 0;
 
   for (const gchar *next; *text; text = next) {
-    const gchar *start = text + strspn (text, " \t");
-
     next = gst_program_next_line (text);
-    if (strncmp (start, MARK, strlen (MARK)) == 0) {
-      g_autofree gchar *directive =
-          g_strndup (start + strlen (MARK), next - start - strlen (MARK));
 
-      if (++count > MAX_DIRECTIVES) {
-        gst_record_refuse_setting (
-            error, "there are more than %d directives", MAX_DIRECTIVES);
-        return gst_program_blame (self, line, NULL, error);
-      }
-      if (gst_program_directive_is_run (directive) == runs &&
-          !gst_program_directive_read (self, directive, line, folders, error))
-        return gst_program_blame (self, line, NULL, error);
-    }
+    gboolean alone, valid = TRUE;
+    g_autofree gchar *directive = find_marked_comment (text, next, &alone);
+    const gboolean is_run =
+        directive && gst_program_directive_is_run (directive);
+
+    if (directive && alone && ++count > MAX_DIRECTIVES)
+      valid = gst_record_refuse_setting (
+          error, "there are more than %d directives", MAX_DIRECTIVES);
+    else if (directive && alone && is_run == runs)
+      valid =
+          gst_program_directive_read (self, directive, line, folders, error);
+    else if (is_run && !alone && strstr (directive, "global"))
+      valid = gst_record_refuse_setting (
+          error, "a directive needs a line of its own");
+
+    if (!valid)
+      return gst_program_blame (self, line, NULL, error);
     line += gst_program_count_lines (text, next);
   }
   return TRUE;

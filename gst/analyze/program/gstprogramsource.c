@@ -238,6 +238,7 @@ include (Expansion *self, const gchar *origin, guint line, const gchar *operand,
 
   if (text)
     return expand (self, path, text, error);
+  g_assert (cause);
   g_string_append (self->output, "#error ");
   append_quoted (self->output, cause->message);
   return TRUE;
