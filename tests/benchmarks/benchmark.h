@@ -134,3 +134,7 @@ void benchmark_paced (const Bench *bench);
 
 void benchmark_stalls (const Bench *bench);
 void benchmark_ceiling (const Bench *bench);
+
+/* programs.c */
+
+void benchmark_programs (const Bench *bench);

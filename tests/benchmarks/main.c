@@ -19,6 +19,7 @@ static const struct {
   { "measures", benchmark_measures },
   { "regions", benchmark_regions },
   { "pipeline", benchmark_pipeline },
+  { "program", benchmark_programs, TRUE },
   { "paced", benchmark_paced, TRUE },
   { "stalls", benchmark_stalls, TRUE },
   { "ceiling", benchmark_ceiling, TRUE },
@@ -59,8 +60,9 @@ main (int argc, char **argv)
         "The least card memory that stalls tries, in MiB", "0" },
     { NULL },
   };
-  g_autoptr (GOptionContext) options = g_option_context_new (
-      "[sums] [measures] [regions] [pipeline] [paced] [stalls] [ceiling]");
+  g_autoptr (GOptionContext) options =
+      g_option_context_new ("[sums] [measures] [regions] [pipeline] [program] "
+                            "[paced] [stalls] [ceiling]");
   GError *error = NULL;
   GstClDevice device;
 

@@ -1,6 +1,6 @@
 benchmark_program = executable('clrecords-benchmark',
   'capture.c', 'elements.c', 'floors.c', 'load.c', 'main.c', 'measures.c',
-  'pipelines.c', 'run.c', 'timing.c',
+  'pipelines.c', 'programs.c', 'run.c', 'timing.c',
   dependencies: internal_dep,
 )
 
