@@ -120,7 +120,8 @@ summary_append (GstMeasureSummary *self, bool is_float, cl_uint from,
   summary_read (&later, is_float, from, moments);
 
   const bool first_nan = isnan (later.min) && !isnan (self->min);
-  const double step = summary_get_mean (&later) - summary_get_mean (self);
+  const double excess = later.total - self->pivot * later.count;
+  const double step = excess / later.count - self->excess / self->count;
 
   if (first_nan || later.min < self->min) {
     self->min = later.min;
@@ -133,7 +134,7 @@ summary_append (GstMeasureSummary *self, bool is_float, cl_uint from,
   self->spread += later.spread +
       step * step * self->count * later.count / (self->count + later.count);
   self->total += later.total;
-  self->excess += later.total - self->pivot * later.count;
+  self->excess += excess;
   self->moment += later.moment + step * self->count * later.count / 2;
   self->count += later.count;
   self->clipped += later.clipped;

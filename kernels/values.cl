@@ -19,11 +19,20 @@ INLINE GstMeasureMoments
 load_moments (global const GstMeasureMoments *moments)
 {
   global const uint4 *parts = (global const uint4 *) moments;
-  const union {
-    uint4 parts[3];
+  union {
+    uint words[12];
     GstMeasureMoments whole;
-  } loaded = { { parts[0], parts[1], parts[2] } };
+  } loaded;
 
+#pragma unroll
+  for (uint i = 0; i < 3; i++) {
+    const uint4 part = parts[i];
+
+    loaded.words[4 * i] = part.x;
+    loaded.words[4 * i + 1] = part.y;
+    loaded.words[4 * i + 2] = part.z;
+    loaded.words[4 * i + 3] = part.w;
+  }
   return loaded.whole;
 }
 

@@ -15,6 +15,8 @@ test_env = {
   'CK_VERBOSITY': 'silent',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'lsan.supp',
+  # PoCL would compile each kernel again for every shape of launch.
+  'POCL_WORK_GROUP_SPECIALIZATION': '0',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
 }
 

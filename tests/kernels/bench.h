@@ -10,7 +10,7 @@
 
 #pragma once
 
-#include "opencl/gstclrecords.h"
+#include "opencl/gstclanalysis.h"
 #include "records/gstrecordinfo.h"
 #include "tests/check/expect.h"
 #include "tests/check/samples.h"
@@ -35,5 +35,10 @@ GstRecordInfo bench_make_info (Format format, guint length, guint channels);
  * Returns: records whose handle the caller releases */
 GstClRecords bench_upload (Bench *self, gconstpointer data, gsize record_size,
     guint count, gboolean shifted);
+
+/* Runs @count records from number @first through @analysis. With @cut they come
+ * in random parts, at random offsets.
+ * Returns: (transfer full): all the rows */
+GArray *bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data, gsize record_size, guint64 first, guint count, gboolean cut);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Bench, bench_free)

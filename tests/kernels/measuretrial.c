@@ -222,34 +222,8 @@ feed (MeasureTrial *self, const guint8 *samples, guint count, gboolean cut)
   const MeasureShape *shape = &self->shape;
   const gsize size =
       (gsize) shape->length * shape->channels * formats[shape->format].size;
-  const guint most = gst_cl_analysis_get_launch_records (self->analysis);
-  GArray *rows =
-      gst_record_table_new_rows (gst_cl_analysis_get_table (self->analysis));
-  g_autoptr (GError) error = NULL;
+  GArray *rows = bench_analyse (self->bench, self->analysis, samples, size, FIRST_RECORD, count, cut);
 
-  for (guint from = 0; from < count;) {
-    const guint wanted = cut
-        ? (guint) g_rand_int_range (self->bench->rand, 1, (gint) count / 2 + 2)
-        : count;
-    g_autoptr (GstClJob) job = bench_new_job (self->bench);
-    const GstClRecords records =
-        bench_upload (self->bench, samples + from * size, size,
-            MIN (MIN (wanted, most), count - from), cut);
-    g_autoptr (GstBufferList) list = gst_buffer_list_new ();
-    GstMapInfo map;
-
-    expect_ok (
-        gst_cl_analysis_enqueue (self->analysis, job, &records, list, &error));
-    expect_ok (gst_cl_job_run (job, &error));
-
-    GstBuffer *results = gst_buffer_list_get (list, 0);
-    expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
-    gst_cl_analysis_finish (
-        self->analysis, map.data, FIRST_RECORD + from, records.count, rows);
-    gst_buffer_unmap (results, &map);
-    clReleaseMemObject (records.handle);
-    from += records.count;
-  }
   expect (rows->len == count * shape->channels, "%u rows", rows->len);
   return rows;
 }

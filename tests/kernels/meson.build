@@ -1,16 +1,20 @@
 oclgrind = find_program('oclgrind', required: false)
 
-# PoCL would compile each kernel again for every shape of work-group.
-kernel_env = test_env + {'POCL_WORK_GROUP_SPECIALIZATION': '0'}
+trials = {
+  'measures': 'measuretrial.c',
+  'pulses': [],
+  'sums': 'sumtrial.c',
+  'unpack': [],
+}
 
-foreach name, trial : {'sums': 'sumtrial.c', 'measures': 'measuretrial.c', 'unpack': []}
+foreach name, trial : trials
   program = executable('test-' + name,
     name + '.c', trial, 'bench.c', '../check/samples.c',
     dependencies: [internal_dep, check_dep],
   )
 
   test(name, program,
-    env: kernel_env,
+    env: test_env,
     protocol: 'tap',
     suite: 'kernels',
     timeout: 900,
