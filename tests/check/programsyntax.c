@@ -4,6 +4,7 @@
  * `split`, the size of its pieces, and seeded noise in place of each file. */
 
 #include "analyze/program/gstprogrampace.h"
+#include "analyze/program/gstprogramsource.h"
 #include "analyze/program/gstprogramtable.h"
 #include "programfiles.h"
 
@@ -406,6 +407,30 @@ GST_START_TEST (test_noise_in_a_table)
 }
 GST_END_TEST
 
+/* For a compiler that counts the lines of the expanded text. */
+GST_START_TEST (test_every_line_is_traced_to_its_file)
+{
+  static const gchar *const places[] = { "p.cl:1", "a?b.h:1", "a?b.h:2",
+    "p.cl:3", "p.cl:4" };
+  g_autoptr (GPtrArray) folders = g_ptr_array_new ();
+  guint found = 0;
+
+  folder_write ("a?b.h", "mark\nmark\n", -1);
+
+  g_autofree gchar *text = gst_program_expand_includes (
+      "p.cl", "mark\n#include \"a?b.h\"\nmark\nmark\n", folders, NULL);
+  g_auto (GStrv) lines = g_strsplit (text, "\n", -1);
+
+  for (guint i = 0; lines[i]; i++) {
+    g_autofree gchar *place = gst_program_trace_line (text, i + 1);
+
+    if (g_str_equal (lines[i], "mark"))
+      assert_equals_string (place, places[found++]);
+  }
+  expect_equal (found, G_N_ELEMENTS (places));
+}
+GST_END_TEST
+
 static Suite *
 programsyntax_suite (void)
 {
@@ -417,6 +442,7 @@ programsyntax_suite (void)
   tcase_add_test (tcase, test_errors_name_line_and_cause);
   tcase_add_test (tcase, test_a_cut_batch_has_its_own_sizes);
   tcase_add_test (tcase, test_params);
+  tcase_add_test (tcase, test_every_line_is_traced_to_its_file);
   tcase_add_test (tcase, test_split_is_refused_where_it_would_falsify);
   tcase_add_test (tcase, test_pieces_take_2_ms_but_fill_the_device);
   tcase_add_test (tcase, test_size_and_depth_are_bounded);

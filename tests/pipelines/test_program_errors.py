@@ -19,7 +19,7 @@ kernel void named(global const sample *x) {}
 kernel void shared(local float *x) {}
 kernel void fixed(constant float4 *x) {}
 kernel void pair(float2 x) {}
-__attribute__((reqd_work_group_size(4, 1, 1))) kernel void four(void) {}
+__attribute__((reqd_work_group_size(4, 1, 1))) kernel void four(int n) {}
 //! result float out[count]
 """
 GOOD = "//! run plain(records, out, 1) global(count)"
@@ -54,11 +54,11 @@ def refuse(directives, settings="batch=8", source=CARD, kernels=KERNELS):
         ("run fixed(a) global(1); buffer float a[2e7]", "constant memory holds"),
         ("run shared(a) global(1); local float a[1e9]", "bytes of local memory"),
         ("run pair(1) global(1)", "a number can only be passed as"),
-        ("run four() global(8) local(2)", r"asks for local\(4, 1, 1\)"),
-        ("run four() global(6)", "6 in dimension 0, which is no multiple"),
+        ("run four(1) global(8) local(2)", r"asks for local\(4, 1, 1\)"),
+        ("run four(1) global(6)", "6 in dimension 0, which is no multiple"),
         ("run fixed(out) global(1e6) local(1e6)", "groups of 1000000 work-items"),
-        ("buffer float a[1e15]; run four() global(4)", "a: .*no smaller batch"),
-        ("buffer int a[sample_rate * 1e99]; run four() global(4)", "out of range"),
+        ("buffer float a[1e15]; run four(1) global(4)", "a: .*no smaller batch"),
+        ("buffer int a[sample_rate * 1e99]; run four(1) global(4)", "out of range"),
     ],
 )
 def test_a_wrong_directive_is_named_by_file_line_and_cause(directives, cause):

@@ -2,6 +2,7 @@
 
 #include "gstprogrambuild.h"
 
+#include "gstprogramsource.h"
 #include "opencl/gstclprogram.h"
 #include "records/gstrecordreport.h"
 
@@ -49,6 +50,12 @@ find_complaint (const GstProgram *program, const gchar *log)
     return g_match_info_expand_references (
         match, "\\g<place>: \\g<cause>", NULL);
 
+  if (strstr (log, "Parsing error near '}'"))
+    return g_strdup_printf (
+        "%s: NVIDIA's compiler cannot describe a kernel without parameters: if "
+        "there is one, give it a parameter",
+        program->path);
+
   const gint length = (gint) strcspn (log, "\n");
   if (program->options_line > 0 &&
       (!*log || strstr (log, "option") || strstr (log, "command line")))
@@ -57,11 +64,33 @@ find_complaint (const GstProgram *program, const gchar *log)
   return g_strdup_printf ("%s: %.*s", program->path, length, log);
 }
 
+static gboolean
+name_users_line (const GMatchInfo *match, GString *log, gpointer source)
+{
+  g_autofree gchar *whole = g_match_info_fetch (match, 0);
+  g_autofree gchar *place = gst_program_trace_line (
+      source, g_ascii_strtoull (strchr (whole, ':') + 1, NULL, 10));
+
+  g_string_append (log, place ? place : whole);
+  return FALSE;
+}
+
+/* NVIDIA's compiler ignores #line. */
+static gchar *
+tidy_log (const GstProgram *program, const gchar *raw_log)
+{
+  g_autoptr (GRegex) place = g_regex_new ("<kernel>:\\d+", 0, 0, NULL);
+  g_autofree gchar *log = g_strstrip (g_utf8_make_valid (
+      raw_log, (gssize) MIN (strlen (raw_log), MAX_LOG_SIZE)));
+
+  return g_regex_replace_eval (
+      place, log, -1, 0, 0, name_users_line, program->source, NULL);
+}
+
 static void
 refuse_build (const GstProgramBuild *self, const gchar *raw_log, GError **error)
 {
-  g_autofree gchar *log = g_strstrip (g_utf8_make_valid (
-      raw_log, (gssize) MIN (strlen (raw_log), MAX_LOG_SIZE)));
+  g_autofree gchar *log = tidy_log (self->program, raw_log);
   g_autofree gchar *complaint = find_complaint (self->program, log);
 
   gst_record_refuse_setting (error, "%s\nThe program does not build on %s:\n%s",

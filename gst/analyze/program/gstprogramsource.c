@@ -315,3 +315,28 @@ gst_program_expand_includes (const gchar *path, const gchar *text,
     return NULL;
   return g_string_free (g_steal_pointer (&output), FALSE);
 }
+
+gchar *
+gst_program_trace_line (const gchar *text, guint64 number)
+{
+  g_autofree gchar *file = NULL;
+  guint64 line = 0;
+
+  for (; number > 1 && strchr (text, '\n'); number--, line++) {
+    const gchar *end = strchr (text, '\n');
+    gchar *name = NULL;
+    const guint64 marked = g_str_has_prefix (text, "#line ")
+        ? g_ascii_strtoull (text + strlen ("#line "), &name, 10)
+        : 0;
+
+    if (marked > 0 && g_str_has_prefix (name, " \"") && end - name > 2) {
+      g_autofree gchar *escaped = g_strndup (name + 2, end - name - 3);
+
+      g_free (file);
+      file = g_strcompress (escaped);
+      line = marked - 1;
+    }
+    text = end + 1;
+  }
+  return file ? g_strdup_printf ("%s:%" G_GUINT64_FORMAT, file, line) : NULL;
+}

@@ -40,3 +40,7 @@ guint gst_program_count_lines (const gchar *start, const gchar *end);
  * Returns: (transfer full) */
 gchar *gst_program_expand_includes (const gchar *path, const gchar *text,
     const GPtrArray *folders, GError **error);
+
+/* Returns: (transfer full) (nullable): "file:line", for line @number of the
+ * expanded @text */
+gchar *gst_program_trace_line (const gchar *text, guint64 number);
