@@ -52,5 +52,6 @@ load_short_chunk (global const SAMPLE *samples, uint n)
 INLINE chunk_t
 load_chunk (global const SAMPLE *samples, uint left)
 {
-  return left >= CHUNK ? load_whole_chunk (samples) : load_short_chunk (samples, left);
+  return left >= CHUNK ? load_whole_chunk (samples)
+                       : load_short_chunk (samples, left);
 }

@@ -306,7 +306,8 @@ moments_merge (moments_t *a, const moments_t *b)
 INLINE uint
 find_in_chunk (chunk_t x, VALUE value)
 {
-  return FOLD (min, select ((int16) CHUNK, LANE_NUMBERS, (x == value) | (x != x)));
+  return FOLD (
+      min, select ((int16) CHUNK, LANE_NUMBERS, (x == value) | (x != x)));
 }
 
 INLINE void

@@ -55,7 +55,7 @@ typedef struct {
     } real;
   } weighted;
 
-  GstClLevel min, max;    /* both NaN if any sample is */
+  GstClLevel min, max;      /* both NaN if any sample is */
   cl_ushort argmin, argmax; /* the first, from the window's start */
   cl_ushort clipped;
   cl_ushort count;

@@ -19,7 +19,7 @@ typedef struct {
   cl_uint count;
   double total;
   double pivot, excess; /* the total again, as pivot * count + excess */
-  double moment; /* the sum of each sample times its way from the middle */
+  double moment;   /* the sum of each sample times its way from the middle */
   double spread;   /* the sum of squared differences from the mean */
   double min, max; /* both NaN if any sample is */
   cl_uint argmin, argmax;
@@ -64,7 +64,9 @@ INLINE void
 read_integers (GstMeasureSummary *self, const GstMeasureMoments *moments)
 {
   self->total = (double) moments->sums.whole.total;
-  self->moment = (double) (2 * moments->weighted.whole - moments->sums.whole.total * (moments->count - 1)) / 2;
+  self->moment = (double) (2 * moments->weighted.whole -
+                     moments->sums.whole.total * (moments->count - 1)) /
+      2;
   self->spread = spread_of_integers (moments);
   self->min = moments->min.whole;
   self->max = moments->max.whole;
@@ -88,7 +90,10 @@ read_floats (GstMeasureSummary *self, const GstMeasureMoments *moments)
     self->total =
         (double) moments->sums.real.total_high + moments->sums.real.total_low;
     self->spread = std * std * moments->count;
-    self->moment = ((double) moments->weighted.real.high + moments->weighted.real.low) * GST_MEASURE_MAX_WINDOW - self->total * (moments->count - 1) / 2;
+    self->moment =
+        ((double) moments->weighted.real.high + moments->weighted.real.low) *
+            GST_MEASURE_MAX_WINDOW -
+        self->total * (moments->count - 1) / 2;
   }
 }
 

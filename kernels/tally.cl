@@ -63,7 +63,8 @@ join_lanes (const GstMeasureTallyParams p,
   const bool wanted = block < p.n_blocks;
 
   if (wanted)
-    partial[own] = lanes[((ulong) block * p.lanes + lane) * p.n_series + result % p.n_series];
+    partial[own] = lanes[((ulong) block * p.lanes + lane) * p.n_series +
+        result % p.n_series];
 
   for (uint distance = GST_MEASURE_MAX_LANES / 2; distance > 0; distance /= 2) {
     barrier (CLK_LOCAL_MEM_FENCE);

@@ -32,8 +32,8 @@ typedef struct {
   cl_uint count; /* records */
   cl_uint n_blocks;
   cl_uint continues; /* the first block began in the launch before */
-  cl_uint n_series; /* the values of a record */
-  cl_uint lanes; /* work-items that share a series of a block */
+  cl_uint n_series;  /* the values of a record */
+  cl_uint lanes;     /* work-items that share a series of a block */
 } GstMeasureTallyParams;
 
 INLINE void
@@ -63,7 +63,8 @@ tally_merge (GstMeasureTally *self, GstMeasureTally other)
   else if (other.count > 0) {
     const double shift = other.origin - self->origin;
 
-    self->squares += other.squares + shift * (2 * other.total + shift * other.count);
+    self->squares +=
+        other.squares + shift * (2 * other.total + shift * other.count);
     self->total += other.total + shift * other.count;
     self->count += other.count;
     self->min = other.min < self->min ? other.min : self->min;

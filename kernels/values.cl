@@ -4,9 +4,9 @@
  * in that order from the inside out, as the host would finish them. It needs
  * doubles; where a device has none, the host does this work.
  *
- * A work-item has all the measures of one region, in dimension 0, of one channel
- * of a record, in dimension 1. The host defines FORMULAS as
- * a bit for each formula in use. */
+ * A work-item has all the measures of one region, in dimension 0, of one
+ * channel of a record, in dimension 1. The host defines FORMULAS as a bit for
+ * each formula in use. */
 
 typedef struct {
   global const GstMeasureSpan *spans;
@@ -85,19 +85,23 @@ finish (const GstMeasureValueParams p,
   cells += region * p.n_measures;
   values += ((ulong) plane * p.n_regions + region) * p.n_measures;
 
-  const source_t source = { spans, windows, answers + (ulong) plane * p.n_windows };
+  const source_t source = { spans, windows,
+    answers + (ulong) plane * p.n_windows };
   global const GstMeasureFinding *findings =
-      (global const GstMeasureFinding *) (answers + (ulong) p.n_planes * p.n_windows) +
+      (global const GstMeasureFinding *) (answers +
+          (ulong) p.n_planes * p.n_windows) +
       (ulong) plane * p.n_probes;
   const GstMeasureSummary under = summarise (cells->baseline, &source);
-  const double baseline = under.count > 0 ? summary_get_mean (&under) : cells->baseline_level;
+  const double baseline =
+      under.count > 0 ? summary_get_mean (&under) : cells->baseline_level;
   GstMeasureSpan summarised = { 0 };
   GstMeasureSummary summary = { 0 };
 
   for (uint i = 0; i < p.n_measures; i++) {
     const GstMeasureCell cell = cells[i];
 
-    if (cell.samples.first != summarised.first || cell.samples.end != summarised.end)
+    if (cell.samples.first != summarised.first ||
+        cell.samples.end != summarised.end)
       summary = summarise (cell.samples, &source);
     summarised = cell.samples;
 

@@ -165,7 +165,10 @@ measure_centroid (const GstMeasureSignal *s)
   const double under = s->baseline * s->x->count;
   const double area = s->x->excess + (s->x->pivot - s->baseline) * s->x->count;
 
-  return fabs (area) > 0x1p-52 * (fabs (under) + 2 * fabs (s->x->excess)) && isfinite (area) ? middle + s->x->moment / area : NAN;
+  return fabs (area) > 0x1p-52 * (fabs (under) + 2 * fabs (s->x->excess)) &&
+          isfinite (area)
+      ? middle + s->x->moment / area
+      : NAN;
 }
 
 INLINE GstMeasureFinding

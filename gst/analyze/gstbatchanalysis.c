@@ -270,11 +270,13 @@ gst_batch_analysis_new (
 
   if (gst_batch_kernel_pays (
           recipe, &gst_cl_pool_get_context (pool)->device, size)) {
-    GstValueKernel *values = gst_measure_analysis_get_values (measures, pool, error);
+    GstValueKernel *values =
+        gst_measure_analysis_get_values (measures, pool, error);
 
     self->block = g_new0 (GstMeasureTally, self->n_series);
     if (values)
-      self->kernel = gst_batch_kernel_new (pool, values, self->n_series, size, error);
+      self->kernel =
+          gst_batch_kernel_new (pool, values, self->n_series, size, error);
     if (!self->kernel)
       return NULL;
   }

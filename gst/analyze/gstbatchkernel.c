@@ -23,7 +23,7 @@
 struct _GstBatchKernel {
   GstValueKernel *values;
   GstMeasureTallyParams params; /* the part that outlasts a launch */
-  
+
   guint launch_records;
 
   cl_kernel tally;
@@ -58,7 +58,8 @@ plan_launches (GstBatchKernel *self)
   const guint64 block_size = self->params.n_series * sizeof (GstMeasureTally);
   guint lanes = 1;
 
-  while (lanes < GST_MEASURE_MAX_LANES && lanes * LANE_RECORDS < block_records &&
+  while (lanes < GST_MEASURE_MAX_LANES &&
+      lanes * LANE_RECORDS < block_records &&
       2 * lanes * self->params.n_series <= MAX_LANE_TALLIES)
     lanes *= 2;
   self->params.lanes = lanes;
@@ -72,11 +73,13 @@ plan_launches (GstBatchKernel *self)
 static gboolean
 build_kernels (GstBatchKernel *self, GstClContext *context, GError **error)
 {
-  static const gchar *const files[] = { "types.h", "tally.h", "tally.cl", NULL };
+  static const gchar *const files[] = { "types.h", "tally.h", "tally.cl",
+    NULL };
   const GstRecordFormat *any = gst_record_format_from_name ("F32LE");
   cl_program program;
 
-  self->tally = gst_cl_kernel_build (context, &(GstClKernelSource){ "tally", files, any, "-DWITH_DOUBLES" }, error);
+  self->tally = gst_cl_kernel_build (context,
+      &(GstClKernelSource){ "tally", files, any, "-DWITH_DOUBLES" }, error);
   if (!self->tally)
     return FALSE;
 
@@ -92,7 +95,8 @@ allocate (GstBatchKernel *self, GstClContext *context, GError **error)
 {
   for (gsize i = 0; i < G_N_ELEMENTS (self->carries); i++) {
     self->carries[i] = gst_cl_context_create_buffer (context,
-        (gsize) self->params.lanes * self->params.n_series * sizeof (GstMeasureTally),
+        (gsize) self->params.lanes * self->params.n_series *
+            sizeof (GstMeasureTally),
         error);
     if (!self->carries[i])
       return FALSE;
@@ -137,24 +141,26 @@ warm_up (GstBatchKernel *self, GstClPool *pool, GError **error)
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return launch (self, job, &self->params, self->carries[0], self->carries[0], self->carries[0], error) &&
+  return launch (self, job, &self->params, self->carries[0], self->carries[0],
+             self->carries[0], error) &&
       gst_cl_job_run (job, error);
 }
 
 GstBatchKernel *
-gst_batch_kernel_new (GstClPool *pool, GstValueKernel *values, guint n_series, guint batch, GError **error)
+gst_batch_kernel_new (GstClPool *pool, GstValueKernel *values, guint n_series,
+    guint batch, GError **error)
 {
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstBatchKernel) self = g_new0 (GstBatchKernel, 1);
 
   self->values = values;
-  self->params = (GstMeasureTallyParams){ .batch = batch, .n_series = n_series };
+  self->params =
+      (GstMeasureTallyParams){ .batch = batch, .n_series = n_series };
   self->open_block = NO_BLOCK;
   plan_launches (self);
 
   return allocate (self, context, error) &&
-          build_kernels (self, context, error) &&
-          warm_up (self, pool, error)
+          build_kernels (self, context, error) && warm_up (self, pool, error)
       ? g_steal_pointer (&self)
       : NULL;
 }
@@ -195,13 +201,17 @@ gst_batch_kernel_enqueue (GstBatchKernel *self, GstClJob *job,
   params.continues = self->open_block ==
       gst_batch_get_block_start (params.batch, records->first);
 
-  const gsize size =
-      (gsize) params.n_blocks * self->params.n_series * sizeof (GstMeasureTally);
-  GstMemory *values = gst_value_kernel_enqueue (self->values, job, records, error);
-  cl_mem lanes = values ? allocate_for_job (job, size * params.lanes, error) : NULL;
+  const gsize size = (gsize) params.n_blocks * self->params.n_series *
+      sizeof (GstMeasureTally);
+  GstMemory *values =
+      gst_value_kernel_enqueue (self->values, job, records, error);
+  cl_mem lanes =
+      values ? allocate_for_job (job, size * params.lanes, error) : NULL;
   cl_mem blocks = lanes ? allocate_for_job (job, size, error) : NULL;
 
-  if (!blocks || !launch (self, job, &params, gst_cl_memory_get_handle (values, NULL), lanes, blocks, error))
+  if (!blocks ||
+      !launch (self, job, &params, gst_cl_memory_get_handle (values, NULL),
+          lanes, blocks, error))
     return NULL;
 
   cl_mem written = self->carries[1];

@@ -17,9 +17,8 @@ gboolean gst_batch_kernel_pays (
     const GstMeasureRecipe *recipe, const GstClDevice *device, guint batch);
 
 /* @values, which gives @n_series for each record, must outlive it. */
-GstBatchKernel *gst_batch_kernel_new (GstClPool *pool,
-    GstValueKernel *values, guint n_series, guint batch,
-    GError **error);
+GstBatchKernel *gst_batch_kernel_new (GstClPool *pool, GstValueKernel *values,
+    guint n_series, guint batch, GError **error);
 void gst_batch_kernel_free (GstBatchKernel *self);
 
 /* Returns: the most records for one gst_batch_kernel_enqueue() */

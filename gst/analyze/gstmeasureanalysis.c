@@ -34,13 +34,17 @@ gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
     return NULL;
 
   const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
-  if (device->is_gpu && gst_value_kernel_pays (self->recipe, device) && !gst_measure_analysis_get_values (self, pool, error))
+  if (device->is_gpu && gst_value_kernel_pays (self->recipe, device) &&
+      !gst_measure_analysis_get_values (self, pool, error))
     return NULL;
 
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), self->recipe->table,
-      self->values ? gst_value_kernel_get_launch_records (self->values, MAX_RESULT_BYTES)
-        : MIN (gst_measure_kernel_get_launch_records (self->kernel, MAX_RESULT_BYTES),
-          GST_MEASURE_MAX_CELLS / (info->channels * self->recipe->cells->len)));
+      self->values
+          ? gst_value_kernel_get_launch_records (self->values, MAX_RESULT_BYTES)
+          : MIN (gst_measure_kernel_get_launch_records (
+                     self->kernel, MAX_RESULT_BYTES),
+                GST_MEASURE_MAX_CELLS /
+                    (info->channels * self->recipe->cells->len)));
   return GST_CL_ANALYSIS (g_steal_pointer (&self));
 }
 
@@ -51,10 +55,12 @@ gst_measure_analysis_get_recipe (const GstMeasureAnalysis *self)
 }
 
 GstValueKernel *
-gst_measure_analysis_get_values (GstMeasureAnalysis *self, GstClPool *pool, GError **error)
+gst_measure_analysis_get_values (
+    GstMeasureAnalysis *self, GstClPool *pool, GError **error)
 {
   if (!self->values)
-    self->values = gst_value_kernel_new (pool, self->recipe, self->kernel, error);
+    self->values =
+        gst_value_kernel_new (pool, self->recipe, self->kernel, error);
   return self->values;
 }
 
@@ -68,7 +74,8 @@ gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
       : gst_measure_kernel_enqueue (self->kernel, job, records, error);
 
   if (memory)
-    memory = gst_cl_job_download (job, gst_cl_memory_get_handle (memory, NULL), memory->size, error);
+    memory = gst_cl_job_download (
+        job, gst_cl_memory_get_handle (memory, NULL), memory->size, error);
   if (memory)
     gst_cl_results_add (
         results, &(GstClResult){ memory, records->first, records->count });
@@ -131,11 +138,13 @@ write_keys (const GstMeasureRecipe *recipe, guint64 first, guint count,
 }
 
 static void
-finish_values (const GstMeasureRecipe *recipe, const GstMeasureMoments *moments, gsize n_planes, GstRecordCell *cells)
+finish_values (const GstMeasureRecipe *recipe, const GstMeasureMoments *moments,
+    gsize n_planes, GstRecordCell *cells)
 {
   const gsize width = gst_record_table_get_n_columns (recipe->table);
   const gsize n_windows = recipe->windows->len;
-  const GstMeasureFinding *findings = (const GstMeasureFinding *) (moments + n_planes * n_windows);
+  const GstMeasureFinding *findings =
+      (const GstMeasureFinding *) (moments + n_planes * n_windows);
 
   for (gsize plane = 0; plane < n_planes; plane += BLOCK_ROWS) {
     for (gsize region = 0; region < recipe->n_regions; region++)
@@ -147,22 +156,23 @@ finish_values (const GstMeasureRecipe *recipe, const GstMeasureMoments *moments,
               .n_rows = MIN (n_planes - plane, BLOCK_ROWS),
               .findings = findings + plane * recipe->probes->len,
               .n_probes = recipe->probes->len,
-              .values =
-                  cells + (plane * recipe->n_regions + region) * width,
+              .values = cells + (plane * recipe->n_regions + region) * width,
               .stride = recipe->n_regions * width,
           });
   }
-  }
+}
 
 static void
-copy_values (const GstMeasureRecipe *recipe, const gdouble *values, gsize n_rows, GstRecordCell *cells)
+copy_values (const GstMeasureRecipe *recipe, const gdouble *values,
+    gsize n_rows, GstRecordCell *cells)
 {
   const gsize width = gst_record_table_get_n_columns (recipe->table);
   const guint n_measures = recipe->measures->len;
   gboolean whole[GST_MEASURE_MAX_MEASURES];
 
   for (guint i = 0; i < n_measures; i++)
-    whole[i] = g_array_index (recipe->measures, GstMeasure, i).kind->type == GST_RECORD_COLUMN_INT64;
+    whole[i] = g_array_index (recipe->measures, GstMeasure, i).kind->type ==
+        GST_RECORD_COLUMN_INT64;
 
   for (gsize row = 0; row < n_rows; row++, cells += width) {
     for (guint i = 0; i < n_measures; i++, values++) {
@@ -175,13 +185,15 @@ copy_values (const GstMeasureRecipe *recipe, const gdouble *values, gsize n_rows
 }
 
 static void
-gst_measure_analysis_finish (GstClAnalysis *analysis, gconstpointer results, guint64 first, guint count, GArray *rows)
+gst_measure_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
+    guint64 first, guint count, GArray *rows)
 {
   const GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
   const GstMeasureRecipe *recipe = self->recipe;
   const guint n_keys = gst_record_table_get_n_keys (recipe->table);
   const gsize n_planes = (gsize) count * recipe->info.channels;
-  GstRecordCell *cells = gst_record_rows_grow (rows, n_planes * recipe->n_regions);
+  GstRecordCell *cells =
+      gst_record_rows_grow (rows, n_planes * recipe->n_regions);
 
   if (self->values)
     copy_values (recipe, results, n_planes * recipe->n_regions, cells + n_keys);

@@ -23,4 +23,5 @@ const GstMeasureRecipe *gst_measure_analysis_get_recipe (
 
 /* Has the device finish the values from now on. Call before any records come.
  * Returns: (transfer none) */
-GstValueKernel *gst_measure_analysis_get_values (GstMeasureAnalysis *self, GstClPool *pool, GError **error);
+GstValueKernel *gst_measure_analysis_get_values (
+    GstMeasureAnalysis *self, GstClPool *pool, GError **error);

@@ -71,9 +71,10 @@ plan_teams (GstMeasureKernel *self)
 
     if (probe->kind == GST_MEASURE_PROBE_PEAK)
       continue;
-    
+
     /* A search from the peak has one side of it to go through. */
-    self->samples_read += (probe->to - probe->from) / (probe->peak.first < probe->peak.end ? 2 : 1);
+    self->samples_read += (probe->to - probe->from) /
+        (probe->peak.first < probe->peak.end ? 2 : 1);
     self->probe_team = grow_team (self->probe_team, self->group,
         is_gpu ? GPU_PROBER_SAMPLES : CPU_PROBER_SAMPLES,
         probe->to - probe->from);
@@ -99,7 +100,8 @@ build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
   const GstMeasureRecipe *recipe = self->recipe;
   const GstRecordFormat *format = recipe->info.format;
   g_autofree gchar *options =
-      g_strdup_printf ("-DGROUP=%u -DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u", self->group, self->device.is_gpu, self->measure_team > 1,
+      g_strdup_printf ("-DGROUP=%u -DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u",
+          self->group, self->device.is_gpu, self->measure_team > 1,
           recipe->formulas >> GST_MEASURE_FORMULA_centroid & 1);
 
   self->measure = gst_cl_kernel_build (context,
@@ -143,8 +145,8 @@ launch_probes (GstMeasureKernel *self, GstClJob *job,
 }
 
 static gboolean
-launch (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, cl_mem answers, GError **error)
+launch (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records,
+    cl_mem answers, GError **error)
 {
   const GstMeasureRecipe *recipe = self->recipe;
   const GstMeasureParams params = {
@@ -177,9 +179,8 @@ warm_up (GstMeasureKernel *self, GstClPool *pool, GError **error)
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return launch (self, job,
-             &(GstClRecords){ self->tables.windows }, self->tables.windows,
-             error) &&
+  return launch (self, job, &(GstClRecords){ self->tables.windows },
+             self->tables.windows, error) &&
       gst_cl_job_run (job, error);
 }
 
@@ -242,9 +243,16 @@ gst_measure_kernel_get_launch_records (
 }
 
 GstMemory *
-gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records, GError **error)
+gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, GError **error)
 {
-  GstMemory *answers = gst_cl_job_allocate (job, records->count * gst_measure_recipe_get_answer_size (self->recipe), error);
+  GstMemory *answers = gst_cl_job_allocate (job,
+      records->count * gst_measure_recipe_get_answer_size (self->recipe),
+      error);
 
-  return answers && launch (self, job, records, gst_cl_memory_get_handle (answers, NULL), error) ? answers : NULL;
+  return answers &&
+          launch (self, job, records, gst_cl_memory_get_handle (answers, NULL),
+              error)
+      ? answers
+      : NULL;
 }

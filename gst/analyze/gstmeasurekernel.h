@@ -33,6 +33,7 @@ guint gst_measure_kernel_get_launch_records (
     const GstMeasureKernel *self, guint64 room);
 
 /* Returns: (transfer none): the job's device memory, with the answers */
-GstMemory *gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records, GError **error);
+GstMemory *gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job,
+    const GstClRecords *records, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMeasureKernel, gst_measure_kernel_free)

@@ -30,7 +30,8 @@ struct _GstValueKernel {
 };
 
 gboolean
-gst_value_kernel_pays (const GstMeasureRecipe *recipe, const GstClDevice *device)
+gst_value_kernel_pays (
+    const GstMeasureRecipe *recipe, const GstClDevice *device)
 {
   return device->has_doubles &&
       (guint64) recipe->info.length * recipe->info.format->size <
@@ -42,7 +43,8 @@ launch (GstValueKernel *self, GstClJob *job, guint count, cl_mem answers,
     cl_mem values, GError **error)
 {
   const GstMeasureRecipe *recipe = self->recipe;
-  const GstMeasureTables *tables = gst_measure_kernel_get_tables (self->measures);
+  const GstMeasureTables *tables =
+      gst_measure_kernel_get_tables (self->measures);
   const GstMeasureValueParams params = {
     .n_planes = count * recipe->info.channels,
     .n_regions = recipe->n_regions,
@@ -80,7 +82,8 @@ gst_value_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
 
   self->recipe = recipe;
   self->measures = measures;
-  self->answer_room = MIN (MAX_ANSWER_BYTES, context->device.memory_size / ANSWER_SHARE);
+  self->answer_room =
+      MIN (MAX_ANSWER_BYTES, context->device.memory_size / ANSWER_SHARE);
   self->cells = gst_cl_context_create_filled (context, recipe->cells->data,
       recipe->cells->len * sizeof (GstMeasureCell), error);
   if (self->cells)
@@ -106,15 +109,18 @@ gst_value_kernel_free (GstValueKernel *self)
 static guint64
 get_record_size (const GstValueKernel *self)
 {
-  return sizeof (gdouble) * self->recipe->info.channels * self->recipe->cells->len;
+  return sizeof (gdouble) * self->recipe->info.channels *
+      self->recipe->cells->len;
 }
 
 guint
 gst_value_kernel_get_launch_records (const GstValueKernel *self, guint64 room)
 {
-  const guint most = gst_measure_kernel_get_launch_records (self->measures, self->answer_room);
+  const guint most =
+      gst_measure_kernel_get_launch_records (self->measures, self->answer_room);
 
-  return CLAMP (room / get_record_size (self), 1, MIN (most, MAX_PLANES / self->recipe->info.channels));
+  return CLAMP (room / get_record_size (self), 1,
+      MIN (most, MAX_PLANES / self->recipe->info.channels));
 }
 
 GstMemory *
@@ -124,11 +130,13 @@ gst_value_kernel_enqueue (GstValueKernel *self, GstClJob *job,
   GstMemory *answers =
       gst_measure_kernel_enqueue (self->measures, job, records, error);
   GstMemory *values = answers
-      ? gst_cl_job_allocate (job, records->count * get_record_size (self), error)
+      ? gst_cl_job_allocate (
+            job, records->count * get_record_size (self), error)
       : NULL;
 
   return values &&
-          launch (self, job, records->count, gst_cl_memory_get_handle (answers, NULL),
+          launch (self, job, records->count,
+              gst_cl_memory_get_handle (answers, NULL),
               gst_cl_memory_get_handle (values, NULL), error)
       ? values
       : NULL;

@@ -83,17 +83,22 @@ bench_upload (Bench *self, gconstpointer data, gsize record_size, guint count,
 }
 
 GArray *
-bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data, gsize record_size, guint64 first, guint count, gboolean cut)
+bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data,
+    gsize record_size, guint64 first, guint count, gboolean cut)
 {
   const guint most = gst_cl_analysis_get_launch_records (analysis);
-  GArray *rows = gst_record_table_new_rows (gst_cl_analysis_get_table (analysis));
+  GArray *rows =
+      gst_record_table_new_rows (gst_cl_analysis_get_table (analysis));
   g_autoptr (GError) error = NULL;
 
   for (guint from = 0; from < count;) {
-    const guint wanted = cut ? (guint) g_rand_int_range (self->rand, 1, (gint) count / 2 + 2) : count;
+    const guint wanted = cut
+        ? (guint) g_rand_int_range (self->rand, 1, (gint) count / 2 + 2)
+        : count;
     g_autoptr (GstClJob) job = bench_new_job (self);
     g_autoptr (GstBufferList) list = gst_buffer_list_new ();
-    GstClRecords records = bench_upload (self, data + from * record_size, record_size, MIN (MIN (wanted, most), count - from), cut);
+    GstClRecords records = bench_upload (self, data + from * record_size,
+        record_size, MIN (MIN (wanted, most), count - from), cut);
     GstMapInfo map;
 
     records.first = first + from;
@@ -102,7 +107,8 @@ bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data, gsize r
 
     GstBuffer *results = gst_buffer_list_get (list, 0);
     expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
-    gst_cl_analysis_finish (analysis, map.data, records.first, records.count, rows);
+    gst_cl_analysis_finish (
+        analysis, map.data, records.first, records.count, rows);
     gst_buffer_unmap (results, &map);
     clReleaseMemObject (records.handle);
     from += records.count;

@@ -39,6 +39,7 @@ GstClRecords bench_upload (Bench *self, gconstpointer data, gsize record_size,
 /* Runs @count records from number @first through @analysis. With @cut they come
  * in random parts, at random offsets.
  * Returns: (transfer full): all the rows */
-GArray *bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data, gsize record_size, guint64 first, guint count, gboolean cut);
+GArray *bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data,
+    gsize record_size, guint64 first, guint count, gboolean cut);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Bench, bench_free)

@@ -222,7 +222,8 @@ feed (MeasureTrial *self, const guint8 *samples, guint count, gboolean cut)
   const MeasureShape *shape = &self->shape;
   const gsize size =
       (gsize) shape->length * shape->channels * formats[shape->format].size;
-  GArray *rows = bench_analyse (self->bench, self->analysis, samples, size, FIRST_RECORD, count, cut);
+  GArray *rows = bench_analyse (
+      self->bench, self->analysis, samples, size, FIRST_RECORD, count, cut);
 
   expect (rows->len == count * shape->channels, "%u rows", rows->len);
   return rows;

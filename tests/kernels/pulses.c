@@ -175,8 +175,10 @@ expect_same_rows (GArray *rows, GArray *others)
   const GstRecordCell *b = (GstRecordCell *) others->data;
 
   expect_equal (rows->len, others->len);
-  for (gsize i = 0; i < rows->len * (g_array_get_element_size (rows) / sizeof *a); i++)
-    expect (a[i].int64 == b[i].int64 || (isnan (a[i].float64) && isnan (b[i].float64)),
+  for (gsize i = 0;
+       i < rows->len * (g_array_get_element_size (rows) / sizeof *a); i++)
+    expect (a[i].int64 == b[i].int64 ||
+            (isnan (a[i].float64) && isnan (b[i].float64)),
         "cell %u differs", (guint) i);
 }
 
@@ -227,7 +229,8 @@ check_batch (const GstRecordCell *cell, const GstRecordCell *rows, guint count)
     gdouble least = NAN, most = NAN;
 
     for (gsize row = 0; row < count; row++) {
-      const gdouble x = get_value (&rows[row * (N_MEASURES + 1) + 1 + i], i == 3);
+      const gdouble x =
+          get_value (&rows[row * (N_MEASURES + 1) + 1 + i], i == 3);
 
       if (isnan (x))
         continue;
