@@ -262,6 +262,15 @@ set_text (gchar **text, const GValue *value, const gchar *fallback)
       g_value_get_string (value) ? g_value_get_string (value) : fallback);
 }
 
+/* An empty one is none. */
+static void
+set_path (gchar **path, const GValue *value)
+{
+  set_text (path, value, NULL);
+  if (*path && !**path)
+    g_clear_pointer (path, g_free);
+}
+
 static void
 gst_cl_analyze_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
@@ -289,13 +298,13 @@ gst_cl_analyze_set_property (
       self->polarity = g_value_get_enum (value);
       break;
     case PROP_REGIONS:
-      set_text (&self->regions, value, NULL);
+      set_path (&self->regions, value);
       break;
     case PROP_BATCH:
       self->batch = g_value_get_uint (value);
       break;
     case PROP_PROGRAM:
-      set_text (&self->program, value, NULL);
+      set_path (&self->program, value);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);

@@ -269,7 +269,7 @@ read_settings (
   }
   scope.baseline_ranges = baseline_ranges;
 
-  if (settings->regions && *settings->regions) {
+  if (settings->regions) {
     regions = read_regions (self, settings->regions, error);
     if (!regions)
       return FALSE;

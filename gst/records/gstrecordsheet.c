@@ -293,21 +293,25 @@ resembles (const gchar *heading, const gchar *name)
       head + tail + 2 >= MAX (length, letters->len);
 }
 
+/* An optional column that is misspelt, or spread over two, would go unmissed.
+ */
 static gboolean
-place_column (const GPtrArray *header, guint line, const gchar *name,
-    guint *place, GError **error)
+place_column (const GPtrArray *header, guint line,
+    const GstRecordSheetColumn *column, guint *place, GError **error)
 {
-  *place = find_column (header, name, 0);
-  if (*place != G_MAXUINT)
-    return find_column (header, name, *place + 1) == G_MAXUINT ||
-        gst_record_refuse_setting (
-            error, "line %u: two columns are called '%s'", line, name);
+  const gchar *name = column->name;
 
-  for (guint i = 0; i < header->len; i++)
-    if (resembles (get_cell (header, i), name))
+  *place = find_column (header, name, 0);
+  if (*place != G_MAXUINT &&
+      find_column (header, name, *place + 1) != G_MAXUINT)
+    return gst_record_refuse_setting (
+        error, "line %u: two columns are called '%s'", line, name);
+
+  for (guint i = 0; !column->required && i < header->len; i++)
+    if (i != *place && resembles (get_cell (header, i), name))
       return gst_record_refuse_setting (error,
-          "line %u: the column '%.60s' would be ignored; call it '%s', or "
-          "something unlike that",
+          "line %u: the column '%.60s' would be ignored; have one column '%s', "
+          "and call others something unlike that",
           line, get_cell (header, i), name);
   return TRUE;
 }
@@ -417,8 +421,7 @@ parse (const gchar *text, const GstRecordSheetLayout *layout, GArray *rows,
 
   *separator = cursor.separator;
   for (guint i = 0; i < layout->n_columns; i++)
-    if (!place_column (
-            header, line, layout->columns[i].name, &places[i], error))
+    if (!place_column (header, line, &layout->columns[i], &places[i], error))
       return FALSE;
   return check_titles (top, line, layout, places, error) &&
       read_rows (&cursor, header->len, layout, places, rows, error) &&

@@ -57,7 +57,7 @@ GST_START_TEST (test_expressions_are_those_of_c)
     { "7 / 2.", 3.5 },
     { "7.5 % 2", 1.5 },
     { "- -+.5f", 0.5 },
-    { "1e3 + 0x10u + 010", 1026 },
+    { "1e3 + 0x10u + 10", 1026 },
     { "length * channels; // a/b", 200 },
     { "8 /* bins */", 8 },
     { "4294967296 * 1024 / 3", 1466015503701 },
@@ -229,10 +229,13 @@ GST_START_TEST (test_split_is_refused_where_it_would_falsify)
     "void other() { get_group_id(0); } void k() { get_local_id(0); }",
     "#define UNUSED get_group_id(0)\nvoid k() { x = 1; }",
     "int f(void); int g() { get_group_id(0); } void k() { f(); k(); }",
+    "void k() { float sum = 1; } kernel void sum() { get_group_id(0); }",
   };
   static const gchar *const unsafe[] = {
     "void k() { get_group_id(0); }",
     "void k() { get_global_offset(0); }",
+    "kernel void sum() { get_group_id(0); } void k() { sum (); }",
+    "#define DO(f) f()\nint g() { get_group_id(0); } void k() { DO(g); }",
     "int f(); g() { f(); } k() { g(); } int f() { get_num_groups(0); }",
     "#define N \\\n get_global_size(0)\nvoid k() { if (1) { } N; }",
     "#include \"helper.h\"\nvoid k() { helper(); }",

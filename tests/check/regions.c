@@ -162,6 +162,7 @@ GST_START_TEST (test_errors_name_line_and_cause)
     { "name,from,to,To\na,1,2,3", 1, "two columns" },
     { "name,from,to,Base line\na,1,2,3", 1, "'Base line'" },
     { "name,from,to,baseline_from\na,1,2,3", 1, "ignored" },
+    { "name,from,to,baseline,baseline2\na,3,4,0:2,5:7", 1, "ignored" },
     { "name,from,to,basleine\na,1,2,3", 1, "ignored" },
     { "Title\na,1,2,\n" HEADER "z,3,4,", 2, "above the header" },
     { HEADER "a,1,2\n" HEADER, 3, "expected a number" },

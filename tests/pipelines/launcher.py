@@ -37,6 +37,12 @@ def _read_environment():
         if env.get(name):
             paths = env[name].split(os.pathsep)
             env[name] = os.pathsep.join(map(os.path.abspath, paths))
+    if env.get("CLRECORDS_ALAZAR") and env.get("LD_LIBRARY_PATH"):
+        # Meson adds the stand-in's folder, where card=auto would find a board.
+        folder = Path(env["CLRECORDS_ALAZAR"]).resolve().parent
+        paths = env["LD_LIBRARY_PATH"].split(os.pathsep)
+        kept = [path for path in paths if Path(path).resolve() != folder]
+        env["LD_LIBRARY_PATH"] = os.pathsep.join(kept)
     if env.get("CLRECORDS_PRELOAD"):
         env["LD_PRELOAD"] = env["CLRECORDS_PRELOAD"]
         env.update(G_SLICE="always-malloc", GST_REGISTRY_FORK="no")

@@ -163,3 +163,18 @@ def test_a_huge_file_is_not_read():
     with open("big.cl", "wb") as file:
         file.truncate(2**33)
     assert "larger than 4 MiB" in refuse(GOOD, "batch=8 program=big.cl").errors[0]
+
+
+@pytest.mark.parametrize(
+    "kernel, directives, cause",
+    [
+        ("kernel void k(global float (*x)[100]) {}", "", "points to float"),
+        ("typedef float r[100]; kernel void k(global r *x) {}", "", "points to float"),
+        ('#include "stage.cl"', "", "stage.cl has a run directive"),
+        ("", "; param int n = 010", "octal"),
+    ],
+)
+def test_what_would_silently_differ_from_the_host_code(kernel, directives, cause):
+    Path("stage.cl").write_text("//! run other(records) global(1)\n")
+    lines = f"//! result int out[1]; run k(records) global(1){directives}"
+    assert cause in refuse(lines, kernels=kernel + "\n").errors[0]

@@ -411,3 +411,26 @@ def test_a_long_unsplit_run_on_live_input_draws_one_warning(source, split, warns
     run = launch(source(RECORDS[:2]), settings, SLOW.format(split))
     assert len(run.warnings) == warns
     assert all(re.match("p.cl:4: spin ran .* add split", text) for text in run.warnings)
+
+
+def test_a_cut_batch_never_sees_the_scratch_of_the_batch_before():
+    """The file includes itself, as templates in C do."""
+    Path("p.cl").write_text("""//! buffer int marks[count / 4]
+//! result int seen[1]
+//! run mark(marks) global(count / 4)
+//! run look(marks, seen) global(1)
+#include "twice.cl"
+""")
+    Path("twice.cl").write_text("""#ifndef AGAIN
+#define AGAIN
+kernel void mark(global int *marks) { marks[get_global_id(0)] = 7; }
+#include "twice.cl"
+#else
+kernel void look(global int *marks, global int *seen) { *seen = *marks; }
+#endif""")
+    launcher.launch(
+        f"{file_source(RECORDS[:18])} ! clanalyze program=p.cl batch=8 "
+        "! filesink location=out.csv",
+        env=ENV,
+    )
+    assert_array_equal(read_csv("out.csv")["seen"], [7, 7, 0])

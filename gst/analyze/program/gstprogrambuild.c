@@ -189,6 +189,9 @@ write_probe (const gchar *type)
       g_string_append_printf (text,
           "if (__builtin_types_compatible_p (%s, %s%s)) *gst_code = %u;\n",
           type, name, widths[k], CODE (i, k > 0));
+    g_string_append_printf (text,
+        "if (__builtin_types_compatible_p (%s, %s[])) *gst_code = %u;\n", type,
+        name, CODE (i, 1));
     if (g_str_equal (name, "char"))
       g_string_append_printf (text,
           "if (__builtin_types_compatible_p (%s, signed char)) *gst_code = "
@@ -303,7 +306,9 @@ describe_parameter (GstProgramBuild *self, cl_kernel kernel, guint index,
   if (parameter->is_image)
     return TRUE;
 
-  if (g_str_has_suffix (type, "*"))
+  if (strchr (type, '['))
+    pointee = g_strchomp (g_strndup (type, strcspn (type, "([")));
+  else if (g_str_has_suffix (type, "*"))
     pointee = g_strchomp (g_strndup (type, strlen (type) - 1));
   else if (parameter->space != CL_KERNEL_ARG_ADDRESS_PRIVATE)
     pointee = g_strdup_printf ("__typeof__ (((void) 0, *(%s) 0))", type);

@@ -14,6 +14,9 @@
 struct _GstProgramCalls {
   GStringChunk *names; /* equal names are one pointer */
   GHashTable *uses;    /* from a name to a GPtrArray of names */
+  GHashTable
+      *calls; /* names in macros, or before a parenthesis in a function */
+  GHashTable *kernels;
   GHashTable *macros;
   GHashTable *makers; /* the macros with a brace, which may make functions */
 };
@@ -23,6 +26,7 @@ typedef struct {
   gint braces;
   gint parentheses;
   gboolean confused;
+  gboolean in_kernel;
   const gchar *last_name;
   const gchar *function;
 } Place;
@@ -77,6 +81,7 @@ read_command (GstProgramCalls *self, const gchar *text, const gchar *end)
       g_hash_table_add (self->macros, (gpointer) macro);
     } else if (name) {
       add_use (self, macro, name);
+      g_hash_table_add (self->calls, (gpointer) name);
     }
     if (macro && (is_brace || g_hash_table_contains (self->makers, name)))
       g_hash_table_add (self->makers, (gpointer) macro);
@@ -91,6 +96,8 @@ read_name (GstProgramCalls *self, Place *place, const gchar *name)
     add_use (self, place->function ? place->function : ALWAYS, name);
   else if (g_hash_table_contains (self->makers, name))
     add_use (self, ALWAYS, name);
+  place->in_kernel |=
+      g_str_equal (name, "kernel") || g_str_equal (name, "__kernel");
   place->last_name = name;
 }
 
@@ -107,11 +114,16 @@ read_sign (GstProgramCalls *self, Place *place, gchar sign)
         ? NULL
         : place->last_name;
 
+  if (sign == '{' && outside && place->in_kernel && place->function)
+    g_hash_table_add (self->kernels, (gpointer) place->function);
+
   place->parentheses += (sign == '(') - (sign == ')');
   place->braces += (sign == '{') - (sign == '}');
   place->confused |= place->braces < 0 || place->parentheses < 0;
-  if (place->braces == 0 && (sign == '}' || sign == ';'))
+  if (place->braces == 0 && (sign == '}' || sign == ';')) {
     place->function = place->last_name = NULL;
+    place->in_kernel = FALSE;
+  }
 }
 
 static void
@@ -131,6 +143,8 @@ read_source (GstProgramCalls *self, const gchar *text)
     }
 
     const gchar *name = next_token (self, &text);
+    if (name && place.braces > 0 && text[strspn (text, " \t\n")] == '(')
+      g_hash_table_add (self->calls, (gpointer) name);
     if (name)
       read_name (self, &place, name);
     else
@@ -150,6 +164,8 @@ gst_program_calls_new (const gchar *source, const gchar *options)
       g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_ptr_array_unref);
   self->makers = g_hash_table_new (NULL, NULL);
   self->macros = g_hash_table_new (NULL, NULL);
+  self->calls = g_hash_table_new (NULL, NULL);
+  self->kernels = g_hash_table_new (NULL, NULL);
   read_source (self, source);
 
   while (*options) {
@@ -167,6 +183,8 @@ gst_program_calls_free (GstProgramCalls *self)
 {
   g_hash_table_unref (self->makers);
   g_hash_table_unref (self->macros);
+  g_hash_table_unref (self->calls);
+  g_hash_table_unref (self->kernels);
   g_hash_table_unref (self->uses);
   g_string_chunk_free (self->names);
   g_free (self);
@@ -190,6 +208,12 @@ gst_program_calls_find (
 
     if (g_strv_contains (names, name))
       return name;
+
+    /* The name of another kernel that nothing calls is a variable's. */
+    if (g_hash_table_contains (self->kernels, name) &&
+        !g_hash_table_contains (self->calls, name) &&
+        !g_str_equal (name, kernel))
+      continue;
     if (uses && g_hash_table_add (seen, name))
       g_ptr_array_extend (pending, uses, NULL, NULL);
   }

@@ -93,8 +93,9 @@ read_type (Reader *self, GError **error)
   const GstProgramType *type = gst_program_type_from_name (name);
 
   if (!type)
-    gst_program_refuse_token (
-        start, "a type (" GST_PROGRAM_TYPE_NAMES ")", error);
+    gst_program_refuse_token (start,
+        "a type (" GST_PROGRAM_TYPE_NAMES "; for vectors, their element's)",
+        error);
   return type;
 }
 

@@ -157,20 +157,38 @@ await_fills (GstProgramQueue *self, GQueue *fills, GError **error)
           &event, "clEnqueueBarrierWithWaitList", (Entry){ 0 }, error);
 }
 
+/* A cut batch leaves part of a buffer unwritten, or all if a run is skipped. A
+ * later run must not find the batch before there.
+ * Returns: the items of @symbol that start this run as zeros */
+static gsize
+count_zeros (const GstProgramQueue *self, const GstProgramRun *run,
+    const GstProgramPlan *plan, const GstProgramSymbol *symbol)
+{
+  const GstProgramValue *full = run->settings->values;
+
+  if (symbol->kind == GST_PROGRAM_BUFFER)
+    return run->stretch.count < full[GST_PROGRAM_COUNT].integer
+        ? full[symbol->index].integer
+        : 0;
+  return symbol->kind == GST_PROGRAM_RESULT ||
+          (symbol->kind == GST_PROGRAM_STATE && self->state_is_stale)
+      ? plan->values[symbol->index].integer
+      : 0;
+}
+
 static gboolean
-zero_memory (GstProgramQueue *self, const GstProgramPlan *plan, GError **error)
+zero_memory (GstProgramQueue *self, const GstProgramRun *run,
+    const GstProgramPlan *plan, GError **error)
 {
   static const cl_ulong zero = 0;
   const GPtrArray *symbols = self->instance->program->symbols;
 
   for (guint i = 0; i < symbols->len; i++) {
     const GstProgramSymbol *symbol = symbols->pdata[i];
-    const gsize n_items = plan->values[i].integer;
+    const gsize n_items = count_zeros (self, run, plan, symbol);
     cl_event event;
 
-    if ((symbol->kind == GST_PROGRAM_RESULT ||
-            (symbol->kind == GST_PROGRAM_STATE && self->state_is_stale)) &&
-        n_items > 0 &&
+    if (n_items > 0 &&
         !track (self,
             clEnqueueFillBuffer (self->handle, self->instance->memory[i], &zero,
                 symbol->type->size, 0, n_items * symbol->type->size, 0, NULL,
@@ -293,7 +311,7 @@ enqueue_run (GstProgramQueue *self, GstProgramRun *run, GError **error)
 
   g_autoptr (GstProgramPlan) plan = plan_run (self, run, error);
   if (!plan || !await_fills (self, &run->stretch.fills, error) ||
-      !zero_memory (self, plan, error))
+      !zero_memory (self, run, plan, error))
     return FALSE;
 
   self->instance->memory[GST_PROGRAM_RECORDS] = run->stretch.memory;

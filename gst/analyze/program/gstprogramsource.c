@@ -10,6 +10,7 @@
 
 #define MAX_TEXT_SIZE (4 << 20)
 #define MAX_INCLUDES 1024
+#define MAX_REENTRIES 2
 #define MAX_DEPTH 32
 
 GBytes *
@@ -236,12 +237,29 @@ include (Expansion *self, const gchar *origin, guint line, const gchar *operand,
   g_autofree gchar *path = find_include (self, origin, operand, &cause);
   g_autofree gchar *text = path ? gst_program_read_text (path, &cause) : NULL;
 
-  if (text)
+  if (text &&
+      g_regex_match_simple ("^[ \\t]*//![ \\t]*run\\s.*global", text,
+          G_REGEX_MULTILINE | G_REGEX_RAW, 0))
+    gst_record_refuse_setting (&cause,
+        "%s has a run directive, which is only read in the program's own file: "
+        "move it there",
+        path);
+  else if (text)
     return expand (self, path, text, error);
   g_assert (cause);
   g_string_append (self->output, "#error ");
   append_quoted (self->output, cause->message);
   return TRUE;
+}
+
+static guint
+count_open (const Expansion *self, const gchar *canonical)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->open->len; i++)
+    count += g_str_equal (self->open->pdata[i], canonical);
+  return count;
 }
 
 /* In one text, `#pragma once` has to be an include guard. */
@@ -262,10 +280,12 @@ expand (Expansion *self, const gchar *path, const gchar *text, GError **error)
   gboolean guarded = FALSE;
   guint line = 1;
 
-  /* Files that include each other have guards, which would end it here. */
-  if (g_ptr_array_find_with_equal_func (
-          self->open, canonical, g_str_equal, NULL))
+  /* Files that include each other have guards, which hide this. */
+  if (count_open (self, canonical) == MAX_REENTRIES) {
+    g_string_append (
+        self->output, "#error \"a file includes itself too often\"\n");
     return TRUE;
+  }
   g_ptr_array_add (self->open, canonical);
   mark_line (self->output, path, line);
 
@@ -298,7 +318,7 @@ expand (Expansion *self, const gchar *path, const gchar *text, GError **error)
           error, "%s:%u: the program is too large", path, line);
   }
   g_string_append (self->output, guarded ? "\n#endif\n" : "\n");
-  g_ptr_array_remove (self->open, canonical);
+  g_ptr_array_remove_index (self->open, self->open->len - 1);
   return TRUE;
 }
 

@@ -81,6 +81,10 @@ gst_program_expect_number (
       g_ascii_strtoull (start, &integer_end, is_hex ? 16 : 10);
   const gboolean is_float = end > integer_end;
 
+  if (!is_float && start[0] == '0' && g_ascii_isdigit (start[1]))
+    return gst_record_refuse_setting (error,
+        "%.*s would be octal in C: leave out the leading 0",
+        (gint) MIN (end - start, 40), start);
   if (is_float ? !isfinite (real) : integer > G_MAXINT64)
     return gst_record_refuse_setting (
         error, "%.*s overflows 64 bits", (gint) MIN (end - start, 40), start);
