@@ -99,18 +99,19 @@ build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
     "probes.h", "chunk.cl", "probe.cl", NULL };
   const GstMeasureRecipe *recipe = self->recipe;
   const GstRecordFormat *format = recipe->info.format;
-  g_autofree gchar *options =
-      g_strdup_printf ("-DGROUP=%u -DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u",
-          self->group, self->device.is_gpu, self->measure_team > 1,
-          recipe->formulas >> GST_MEASURE_FORMULA_centroid & 1);
+  g_autofree gchar *options = g_strdup_printf (
+      "-DGROUP=%u -DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u", self->group,
+      self->device.is_gpu, self->measure_team > 1 || !self->device.is_gpu,
+      recipe->formulas >> GST_MEASURE_FORMULA_centroid & 1);
 
   self->measure = gst_cl_kernel_build (context,
       &(GstClKernelSource){ "measure", measure_files, format, options }, error);
   if (!self->measure || recipe->probes->len == 0)
     return self->measure != NULL;
 
+  g_autofree gchar *group = g_strdup_printf ("-DGROUP=%u", self->group);
   self->probe = gst_cl_kernel_build (context,
-      &(GstClKernelSource){ "probe", probe_files, format, options }, error);
+      &(GstClKernelSource){ "probe", probe_files, format, group }, error);
   return self->probe &&
       upload_table (context, recipe->probes, &self->probes, error);
 }

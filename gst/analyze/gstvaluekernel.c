@@ -77,8 +77,10 @@ gst_value_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstValueKernel) self = g_new0 (GstValueKernel, 1);
   g_autoptr (GstClJob) warm_up = gst_cl_job_new (pool, context->work_queue);
-  g_autofree gchar *options =
-      g_strdup_printf ("-DWITH_DOUBLES -DFORMULAS=%uu", recipe->formulas);
+
+  /* Unused formulas cost a GPU registers. A CPU gains more from one build. */
+  g_autofree gchar *options = g_strdup_printf ("-DWITH_DOUBLES -DFORMULAS=%uu",
+      context->device.is_gpu ? recipe->formulas : G_MAXUINT);
 
   self->recipe = recipe;
   self->measures = measures;
