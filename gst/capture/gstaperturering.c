@@ -194,7 +194,7 @@ static gboolean
 build_ourselves (const Builder *self, GError **error)
 {
   GstCaptureRing *ring = self->ring;
-  GstClBusAddress markers;
+  GstClBusAddress markers = { 0 };
 
   if (!probe (ring, &markers, error))
     return FALSE;

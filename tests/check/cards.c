@@ -210,7 +210,7 @@ GST_START_TEST (test_slots_without_hand_back_are_as_large_as_fit)
   card.functions.post = NULL;
   card.settings.max_slots = 2;
   fail_unless (plan (&card, &large, 0, NULL, NULL));
-  expect_equal (layout.slot_records, 128 * MIB / 60000);
+  expect_equal (layout.slot_records, 2236); /* in half of 256M */
   expect_equal (layout.ring_slots, 2);
 
   fail_unless (plan (&card, &large, 0, "12000000", NULL));

@@ -104,8 +104,8 @@ holds_counter (GstBuffer *buffer)
 
   const gsize width = map.size / sizeof (gint16) / count;
   for (gsize i = 0; i < count * width; i++)
-    right &=
-        sample_get (S16, map.data, i) == (buffer->offset + i / width) % 32768;
+    right &= sample_get (S16, map.data, i) ==
+        (guint) ((buffer->offset + i / width) % 32768);
   gst_buffer_unmap (buffer, &map);
   return right;
 }

@@ -430,7 +430,7 @@ GST_START_TEST (test_every_line_is_traced_to_its_file)
     if (g_str_equal (lines[i], "mark"))
       assert_equals_string (place, places[found++]);
   }
-  expect_equal (found, G_N_ELEMENTS (places));
+  fail_unless (found == G_N_ELEMENTS (places));
 }
 GST_END_TEST
 

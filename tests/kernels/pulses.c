@@ -266,7 +266,7 @@ GST_START_TEST (test_batches)
     const GArray *table = side ? by_host : whole;
     const GstRecordCell *cell = (GstRecordCell *) table->data;
 
-    expect_equal (table->len, (records.count + batch - 1) / batch);
+    fail_unless (table->len == (records.count + batch - 1) / batch);
     for (gsize first = 0; first < records.count; first += batch) {
       const guint count = MIN (records.count - first, batch);
 

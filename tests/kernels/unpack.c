@@ -57,7 +57,9 @@ check_records (
   g_autoptr (GstBuffer) output = gst_unpacker_unpack (unpacker, input, &error);
   expect_ok (output);
   fail_unless (gst_buffer_map (output, &map, GST_MAP_READ));
-  expect_equal (map.size, size / stored * packing->channels * packing->length);
+  expect_equal (map.size,
+      (gsize) count * packing->channels * packing->length *
+          formats[packing->format].size);
 
   for (gsize record = 0; record < count; record++) {
     for (gsize channel = 0; channel < packing->channels; channel++) {
