@@ -15,6 +15,7 @@ sources = files(
   'analyze/gstmeasurerecipe.c',
   'analyze/gstmeasureregions.c',
   'analyze/gstmeasuresyntax.c',
+  'analyze/gsttimeanalysis.c',
   'analyze/gstvaluekernel.c',
   'analyze/program/gstprogram.c',
   'analyze/program/gstprogramanalysis.c',

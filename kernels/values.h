@@ -15,7 +15,7 @@
 #define GST_MEASURE_FORMULAS(X) \
   X (mean) X (std) X (min) X (max) X (argmin) X (argmax) X (rms) X (area) \
   X (baseline) X (noise) X (clipped) X (centroid) X (position) X (crossing) \
-  X (count) X (cfd) X (rise) X (fwhm) X (i) X (q)
+  X (count) X (cfd) X (rise) X (fwhm) X (i) X (q) X (time)
 /* clang-format on */
 
 #define GST_MEASURE_NAME_FORMULA(name) GST_MEASURE_FORMULA_##name,
@@ -265,6 +265,13 @@ INLINE double
 measure_q (const GstMeasureSignal *s)
 {
   return get_amplitude (s, get_finding (s, 0).b);
+}
+
+/* No sample tells it: the host fills it in afterwards. */
+INLINE double
+measure_time (const GstMeasureSignal *s)
+{
+  return NAN;
 }
 
 #endif

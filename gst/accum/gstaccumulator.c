@@ -88,7 +88,7 @@ wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClRecords *records,
 {
   GstBuffer *buffer = gst_buffer_new ();
   g_autofree gdouble *times = g_new (gdouble, span->n_ended);
-  gboolean timed = TRUE;
+  gboolean timed = FALSE;
 
   gst_buffer_append_memory (buffer, gst_memory_ref (sums));
   GST_BUFFER_OFFSET (buffer) = span->first_sum;
@@ -97,7 +97,7 @@ wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClRecords *records,
     GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
   self->next_output = GST_BUFFER_OFFSET_END (buffer);
 
-  for (guint i = 0; i < span->n_ended && (timed || i < span->n_open); i++) {
+  for (guint i = 0; i < span->n_ended; i++) {
     const Onset onset = i < span->n_open
         ? *(Onset *) gst_queue_array_pop_head_struct (self->onsets)
         : get_onset (self, records, span, i);
@@ -105,7 +105,9 @@ wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClRecords *records,
     if (i == 0)
       GST_BUFFER_PTS (buffer) = onset.pts;
     times[i] = onset.trigger;
-    timed &= !isnan (onset.trigger);
+    timed |= !isnan (onset.trigger);
+    if (!timed && i >= span->n_open && !records->times)
+      break;
   }
   if (timed)
     gst_buffer_add_record_times (buffer, times, span->n_ended);

@@ -43,19 +43,27 @@ extreme_cell (
   return (GstRecordCell){ .float64 = tally->count > 0 ? value : NAN };
 }
 
+void
+gst_batch_write_tally (
+    const GstMeasureTally *tally, GstRecordColumnType type, GstRecordCell *cells)
+{
+  const gdouble count = tally->count > 0 ? tally->count : NAN;
+  const gdouble spread = tally->squares - tally->total * tally->total / count;
+
+  cells[0].float64 = tally->origin + tally->total / count;
+  cells[1].float64 = spread < 0 ? 0 : sqrt (spread / count);
+  cells[2] = extreme_cell (tally, tally->min, type);
+  cells[3] = extreme_cell (tally, tally->max, type);
+}
+
 /* Returns: the cell after them */
 static GstRecordCell *
 write_statistics (const GstBatchAnalysis *self, const GstMeasureTally *tally,
     GstRecordCell *cell)
 {
-  for (guint i = 0; i < self->recipe->measures->len; i++, tally++) {
-    const gdouble count = tally->count > 0 ? tally->count : NAN;
-    const gdouble spread = tally->squares - tally->total * tally->total / count;
-
-    (cell++)->float64 = tally->origin + tally->total / count;
-    (cell++)->float64 = spread < 0 ? 0 : sqrt (spread / count);
-    *cell++ = extreme_cell (tally, tally->min, get_value_type (self, i));
-    *cell++ = extreme_cell (tally, tally->max, get_value_type (self, i));
+  for (guint i = 0; i < self->recipe->measures->len; i++) {
+    gst_batch_write_tally (&tally[i], get_value_type (self, i), cell);
+    cell += GST_BATCH_N_STATISTICS;
   }
   return cell;
 }

@@ -7,6 +7,9 @@
 #pragma once
 
 #include "gstmeasureanalysis.h"
+#include "kernels/tally.h"
+
+#define GST_BATCH_N_STATISTICS 4
 
 #define GST_TYPE_BATCH_ANALYSIS (gst_batch_analysis_get_type ())
 G_DECLARE_FINAL_TYPE (
@@ -16,3 +19,7 @@ G_DECLARE_FINAL_TYPE (
  * Returns: (transfer full) */
 GstClAnalysis *gst_batch_analysis_new (
     GstClPool *pool, GstMeasureAnalysis *measures, guint size, GError **error);
+
+/* @cells: (out): the statistics of a column of @type, in the table's order */
+void gst_batch_write_tally (const GstMeasureTally *tally,
+    GstRecordColumnType type, GstRecordCell *cells);

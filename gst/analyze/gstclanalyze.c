@@ -4,6 +4,7 @@
 
 #include "gstbatchanalysis.h"
 #include "gstmeasureanalysis.h"
+#include "gsttimeanalysis.h"
 #include "program/gstprogramanalysis.h"
 #include "records/gstrecordreport.h"
 
@@ -68,10 +69,19 @@ create_measures (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
   g_autoptr (GstClAnalysis) measures =
       gst_measure_analysis_new (pool, info, &settings, error);
 
-  if (!measures || batch == 0)
-    return g_steal_pointer (&measures);
-  return gst_batch_analysis_new (
-      pool, GST_MEASURE_ANALYSIS (measures), batch, error);
+  if (!measures)
+    return NULL;
+
+  g_autoptr (GstClAnalysis) rows = batch > 0
+      ? gst_batch_analysis_new (
+            pool, GST_MEASURE_ANALYSIS (measures), batch, error)
+      : g_object_ref (measures);
+
+  if (!rows)
+    return NULL;
+  return gst_time_analysis_wrap (rows,
+      gst_measure_analysis_get_recipe (GST_MEASURE_ANALYSIS (measures)), batch,
+      GST_ELEMENT (self));
 }
 
 static GstProgramTimes *
@@ -388,8 +398,8 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
           "The columns, each as [label=]name[(arguments)][[from:to]] with the "
           "range in samples. The names are "
           "mean, std, min, max, argmin, argmax, rms, area, baseline, noise, "
-          "clipped, centroid, position, crossing, count, cfd, rise, fwhm, i "
-          "and q",
+          "clipped, centroid, position, crossing, count, cfd, rise, fwhm, i, "
+          "q and time",
           DEFAULT_MEASURE, flags));
   g_object_class_install_property (object_class, PROP_BASELINE,
       g_param_spec_string ("baseline", "Baseline",

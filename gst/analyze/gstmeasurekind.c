@@ -39,6 +39,7 @@ static const GstMeasureKind kinds[] = {
       "a frequency in hertz, as in i(50e6)", 1, { GST_MEASURE_PROBE_TONE } },
   { NAMED (q), REAL, GST_MEASURE_OF_NOTHING, 1,
       "a frequency in hertz, as in q(50e6)", 1, { GST_MEASURE_PROBE_TONE } },
+  { NAMED (time), REAL, GST_MEASURE_OF_NOTHING },
 };
 
 const GstMeasureKind *

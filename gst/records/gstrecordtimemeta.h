@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Trigger times: one for each record of a buffer, in seconds from the stream's
- * first trigger. They follow a whole buffer's copy, but not a part's. */
+ * first trigger, or NaN where that is unknown. They follow a whole buffer's
+ * copy, but not a part's. */
 
 #pragma once
 

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The analysis that fills in another's `time` columns. Trigger times never go
+ * to the device, so this works alike wherever the other values are made. */
+
+#pragma once
+
+#include "gstmeasurerecipe.h"
+#include "opencl/gstclanalysis.h"
+
+#define GST_TYPE_TIME_ANALYSIS (gst_time_analysis_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstTimeAnalysis, gst_time_analysis, GST, TIME_ANALYSIS, GstClAnalysis)
+
+/* @inner: (transfer none): the measures of @recipe, in batches unless @batch is
+ * 0
+ * @element: warns, once, of a record without a time; it must outlive the last
+ * enqueue
+ * Returns: (transfer full): @inner itself, if it has no `time` */
+GstClAnalysis *gst_time_analysis_wrap (GstClAnalysis *inner,
+    const GstMeasureRecipe *recipe, guint batch, GstElement *element);
