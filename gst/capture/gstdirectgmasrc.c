@@ -6,6 +6,7 @@
 #include "gstopencard.h"
 #include "opencl/gstclbinding.h"
 #include "records/gstrecordbarrier.h"
+#include "records/gstrecordgdp.h"
 #include "records/gstrecordreport.h"
 
 /* Behind any live source, a synchronising sink waits this long past a buffer's
@@ -549,6 +550,7 @@ gst_direct_gma_src_init (GstDirectGmaSrc *self)
 
   gst_pad_add_probe (GST_BASE_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER,
       records_leave, self, NULL);
+  gst_record_gdp_equip_output (GST_BASE_SRC_PAD (self));
   gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }

@@ -6,6 +6,7 @@
 #include "gstclinput.h"
 #include "gstclretirer.h"
 #include "records/gstrecordbarrier.h"
+#include "records/gstrecordgdp.h"
 #include "records/gstrecordreport.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_element_debug);
@@ -377,18 +378,6 @@ restart_stream (GstClElement *self)
     GST_CL_ELEMENT_GET_CLASS (self)->reset (self);
 }
 
-/* Returns: TRUE if the application lets a failed stream run on. It is then told
- * once more, because gst-launch-1.0 1.22 misses an error that comes before its
- * main loop runs, and would wait for ever. */
-static gboolean
-outlasts_failure (GstClElement *self)
-{
-  if (gst_record_await_teardown (get_private (self)->sinkpad))
-    return FALSE;
-  GST_ELEMENT_FLOW_ERROR (self, GST_FLOW_ERROR);
-  return TRUE;
-}
-
 static gboolean
 gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
@@ -405,7 +394,7 @@ gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (error)
     gst_cl_element_fail (self, error);
   if (type == GST_EVENT_EOS && has_failed (self))
-    forward = outlasts_failure (self);
+    forward = gst_record_outlasts_failure (pad);
   if (forward &&
       (!has_failed (self) || !GST_EVENT_IS_STICKY (event) ||
           type == GST_EVENT_EOS))
@@ -631,11 +620,13 @@ gst_cl_element_constructed (GObject *object)
   gst_pad_set_chain_function (priv->sinkpad, gst_cl_element_chain);
   gst_pad_set_event_function (priv->sinkpad, gst_cl_element_sink_event);
   gst_pad_set_query_function (priv->sinkpad, gst_cl_element_sink_query);
+  gst_record_gdp_equip_input (priv->sinkpad);
 
   priv->srcpad = add_pad (GST_ELEMENT (object), "src");
   gst_pad_set_event_function (priv->srcpad, gst_cl_element_src_event);
   gst_pad_set_query_function (priv->srcpad, gst_cl_element_src_query);
   gst_pad_use_fixed_caps (priv->srcpad);
+  gst_record_gdp_equip_output (priv->srcpad);
 }
 
 static void

@@ -47,11 +47,11 @@ gst_record_barrier_unref (GstRecordBarrier *self)
   g_atomic_rc_box_release_full (self, clear_barrier);
 }
 
+/* Its type does not survive GDP. */
 gboolean
 gst_event_is_record_barrier (GstEvent *event, GstRecordBarrierKind kind)
 {
-  return GST_EVENT_TYPE (event) == GST_EVENT_CUSTOM_DOWNSTREAM &&
-      gst_event_has_name (event, event_names[kind]);
+  return gst_event_has_name (event, event_names[kind]);
 }
 
 static GstPadProbeReturn
@@ -116,8 +116,8 @@ event_freed (gpointer data, GstMiniObject *event)
   g_cond_signal (&self->changed);
 }
 
-static gboolean
-is_flushing (GstPad *pad)
+gboolean
+gst_record_is_flushing (GstPad *pad)
 {
   GST_OBJECT_LOCK (pad);
   const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
@@ -144,7 +144,7 @@ gst_record_barrier_cross_with (GstRecordBarrier *self, GstPad *srcpad,
       GST_MINI_OBJECT (event), event_freed, g_atomic_rc_box_acquire (self));
   push (event, user_data);
 
-  while (!is_flushing (srcpad)) {
+  while (!gst_record_is_flushing (srcpad)) {
     g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
     if (self->flushing || !self->awaited)
@@ -183,7 +183,16 @@ gst_record_await_teardown (GstPad *pad)
 {
   const gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
 
-  while (!is_flushing (pad) && g_get_monotonic_time () < deadline)
+  while (!gst_record_is_flushing (pad) && g_get_monotonic_time () < deadline)
     g_usleep (FLUSH_POLL);
-  return is_flushing (pad);
+  return gst_record_is_flushing (pad);
+}
+
+gboolean
+gst_record_outlasts_failure (GstPad *pad)
+{
+  if (gst_record_await_teardown (pad))
+    return FALSE;
+  GST_ELEMENT_FLOW_ERROR (GST_PAD_PARENT (pad), GST_FLOW_ERROR);
+  return TRUE;
 }

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Finds out about the elements that get a pad's buffers as they are, for what
+ * no query tells. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+typedef gboolean (*GstRecordElementTest) (GstElement *element);
+
+/* Looks into bins, and past elements that take any caps, such as queues and
+ * tees. Call without any object's lock.
+ * Returns: (transfer full) (nullable): the first element after @srcpad that
+ * passes @test */
+GstElement *gst_record_downstream_find (
+    GstPad *srcpad, GstRecordElementTest test);

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Lets a stream cross the GStreamer Data Protocol whole.
+ *
+ * GDP carries caps, offsets, flags and events, but neither metas nor EOS, so
+ * trigger times and the stream's end become events. And gdppay is silent until
+ * it has had a buffer, which would keep its sink from prerolling on a gap, so
+ * an empty buffer goes ahead of each gap. Nothing is sent unless a gdppay is
+ * there.
+ *
+ * Each function is called once, when the pad is made. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+/* For a pad that gives records or a table. */
+void gst_record_gdp_equip_output (GstPad *srcpad);
+
+/* For a pad that takes them. It gets the times as a meta again, and never sees
+ * those events. Its element warns of a stream that was cut short. */
+void gst_record_gdp_equip_input (GstPad *sinkpad);
