@@ -5,11 +5,15 @@
 #include "accum/gstclrecordaccum.h"
 #include "analyze/gstclanalyze.h"
 #include "capture/gstdirectgmasrc.h"
+#include "files/gstcsvenc.h"
+#include "files/gstnpyenc.h"
 
 gboolean
 gst_clrecords_register (GstPlugin *plugin)
 {
   return GST_ELEMENT_REGISTER (directgmasrc, plugin) &&
+      GST_ELEMENT_REGISTER (npyenc, plugin) &&
+      GST_ELEMENT_REGISTER (csvenc, plugin) &&
       GST_ELEMENT_REGISTER (clrecordaccum, plugin) &&
       GST_ELEMENT_REGISTER (clanalyze, plugin);
 }

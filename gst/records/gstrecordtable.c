@@ -29,6 +29,18 @@ static const struct {
   [GST_RECORD_COLUMN_FLOAT32] = { "float32", 4 },
 };
 
+const gchar *
+gst_record_column_type_get_name (GstRecordColumnType type)
+{
+  return types[type].name;
+}
+
+gsize
+gst_record_column_type_get_size (GstRecordColumnType type)
+{
+  return types[type].size;
+}
+
 static void
 clear_column (gpointer column)
 {
@@ -45,13 +57,21 @@ append_column (
   self->row_size += types[type].size;
 }
 
-GstRecordTable *
-gst_record_table_new (guint channels)
+static GstRecordTable *
+new_empty_table (void)
 {
   GstRecordTable *self = g_atomic_rc_box_new0 (GstRecordTable);
 
   self->columns = g_array_new (FALSE, FALSE, sizeof (GstRecordColumn));
   g_array_set_clear_func (self->columns, clear_column);
+  return self;
+}
+
+GstRecordTable *
+gst_record_table_new (guint channels)
+{
+  GstRecordTable *self = new_empty_table ();
+
   append_column (self, "record", GST_RECORD_COLUMN_INT64);
   if (channels > 1)
     append_column (self, "channel", GST_RECORD_COLUMN_INT64);
@@ -175,6 +195,103 @@ gst_record_table_to_caps (const GstRecordTable *self)
   return caps;
 }
 
+static gboolean
+refuse_caps (GError **error, const gchar *problem)
+{
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The input's caps %s", problem);
+  return FALSE;
+}
+
+/* @text: "name:type" */
+static gboolean
+read_column (GstRecordTable *self, const gchar *text, GError **error)
+{
+  g_auto (GStrv) parts = g_strsplit (text, ":", 2);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (types) && parts[0]; i++) {
+    if (g_strcmp0 (parts[1], types[i].name) == 0 &&
+        gst_record_table_add_column (self, parts[0], i, NULL))
+      return TRUE;
+  }
+
+  g_autofree gchar *problem = g_strdup_printf (
+      "have the column '%.100s', but each must be name:type, with a name of "
+      "its own in letters, digits and '_', and one of int8 to int64, uint8 to "
+      "uint64, float32 and float64",
+      text);
+  return refuse_caps (error, problem);
+}
+
+static gboolean
+read_columns (GstRecordTable *self, const gchar *text, GError **error)
+{
+  if (!text || !*text)
+    return refuse_caps (error,
+        "have no columns: add them as a string, as in "
+        "record:int64,mean:float64");
+
+  g_auto (GStrv) columns = g_strsplit (text, ",", -1);
+  if (g_strv_length (columns) > GST_RECORD_TABLE_MAX_COLUMNS)
+    return refuse_caps (error,
+        "have more than " G_STRINGIFY (
+            GST_RECORD_TABLE_MAX_COLUMNS) " columns");
+
+  for (GStrv column = columns; *column; column++) {
+    if (!read_column (self, *column, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+read_regions (GstRecordTable *self, const GValue *list, GError **error)
+{
+  const guint count =
+      GST_VALUE_HOLDS_ARRAY (list) ? gst_value_array_get_size (list) : 0;
+
+  self->regions = g_new0 (gchar *, count + 1);
+  for (guint i = 0; i < count; i++) {
+    const GValue *name = gst_value_array_get_value (list, i);
+
+    if (!G_VALUE_HOLDS_STRING (name) || !g_value_get_string (name))
+      break;
+    self->regions[i] = g_value_dup_string (name);
+  }
+  if (count == 0 || !self->regions[count - 1])
+    return refuse_caps (error,
+        "have regions that are no list of names, as in regions=(string)<a,b>");
+
+  while (self->n_keys < self->columns->len) {
+    const GstRecordColumn *key =
+        gst_record_table_get_column (self, self->n_keys++);
+
+    if (g_str_equal (key->name, "region") &&
+        key->type == GST_RECORD_COLUMN_INT64)
+      return TRUE;
+  }
+  return refuse_caps (error, "have regions, but not the column region:int64");
+}
+
+GstRecordTable *
+gst_record_table_from_caps (const GstCaps *caps, GError **error)
+{
+  const GstStructure *s = gst_caps_get_structure (caps, 0);
+  const GValue *regions = gst_structure_get_value (s, "regions");
+  g_autoptr (GstRecordTable) self = new_empty_table ();
+
+  return read_columns (self, gst_structure_get_string (s, "columns"), error) &&
+          (!regions || read_regions (self, regions, error))
+      ? g_steal_pointer (&self)
+      : NULL;
+}
+
+gsize
+gst_record_table_get_row_size (const GstRecordTable *self)
+{
+  return self->row_size;
+}
+
 GArray *
 gst_record_table_new_rows (const GstRecordTable *self)
 {
@@ -216,4 +333,55 @@ gst_record_table_write_rows (const GstRecordTable *self, GArray *rows)
     }
   }
   return gst_buffer_new_wrapped (data, size);
+}
+
+static GstRecordCell
+read_cell (const guint8 *data, GstRecordColumnType type)
+{
+  GstRecordCell cell = { 0 };
+
+  if (type == GST_RECORD_COLUMN_FLOAT32)
+    return (GstRecordCell){ .float64 = GST_READ_FLOAT_LE (data) };
+  if (*types[type].name == 'i' && data[types[type].size - 1] > G_MAXINT8)
+    cell.int64 = -1;
+  memcpy (&cell, data, types[type].size);
+  return cell;
+}
+
+gboolean
+gst_record_table_read_rows (
+    const GstRecordTable *self, GstBuffer *buffer, GArray *rows, GError **error)
+{
+  const guint n_regions = self->regions ? g_strv_length (self->regions) : 0;
+  GstMapInfo map;
+
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ)) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "An input buffer's memory could not be read");
+    return FALSE;
+  }
+
+  const guint8 *next = map.data;
+  gsize left = map.size / self->row_size;
+  GstRecordCell *row = gst_record_rows_grow (rows, left);
+
+  for (; left > 0; left--, row += self->columns->len) {
+    for (guint i = 0; i < self->columns->len; i++) {
+      const GstRecordColumnType type =
+          gst_record_table_get_column (self, i)->type;
+
+      row[i] = read_cell (next, type);
+      next += types[type].size;
+    }
+    if (self->regions && row[self->n_keys - 1].uint64 >= n_regions) {
+      g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+          "The input has a row of region %" G_GINT64_FORMAT
+          ", but its caps name only %u: correct their columns or regions",
+          row[self->n_keys - 1].int64, n_regions);
+      break;
+    }
+  }
+  g_array_set_size (rows, rows->len - left);
+  gst_buffer_unmap (buffer, &map);
+  return left == 0;
 }

@@ -12,6 +12,9 @@
 
 #define GST_RECORD_TABLE_MEDIA_TYPE "application/x-record-table"
 
+/* Of a table that caps describe. */
+#define GST_RECORD_TABLE_MAX_COLUMNS 16384
+
 typedef enum {
   GST_RECORD_COLUMN_INT64,
   GST_RECORD_COLUMN_FLOAT64,
@@ -35,6 +38,12 @@ typedef union {
   guint64 uint64;
   gdouble float64; /* also for float32 */
 } GstRecordCell;
+
+/* Returns: (transfer none): as in caps, and in NumPy */
+const gchar *gst_record_column_type_get_name (GstRecordColumnType type);
+
+/* Returns: the bytes of a cell in a stream */
+gsize gst_record_column_type_get_size (GstRecordColumnType type);
 
 typedef struct _GstRecordTable GstRecordTable;
 
@@ -69,6 +78,15 @@ const GstRecordColumn *gst_record_table_get_column (
 /* Returns: (transfer full) */
 GstCaps *gst_record_table_to_caps (const GstRecordTable *self);
 
+/* Any columns will do. Its keys are those up to `region`, if @caps name the
+ * regions, and else none.
+ * Returns: (transfer full) */
+GstRecordTable *gst_record_table_from_caps (
+    const GstCaps *caps, GError **error);
+
+/* Returns: the bytes of a row in a stream */
+gsize gst_record_table_get_row_size (const GstRecordTable *self);
+
 /* Returns: (transfer full): an empty array whose elements are rows */
 GArray *gst_record_table_new_rows (const GstRecordTable *self);
 
@@ -80,5 +98,10 @@ GstRecordCell *gst_record_rows_grow (GArray *rows, guint n_rows);
  * memory */
 GstBuffer *gst_record_table_write_rows (
     const GstRecordTable *self, GArray *rows);
+
+/* Adds the whole rows in @buffer to @rows. It fails at the first whose region
+ * has no name, and leaves those before it. */
+gboolean gst_record_table_read_rows (const GstRecordTable *self,
+    GstBuffer *buffer, GArray *rows, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRecordTable, gst_record_table_unref)

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstnpypreface.h"
+
+#include <string.h>
+
+#define MAGIC "\x93NUMPY"
+
+/* As NumPy's own: the room for the first dimension, and the data's alignment.
+ */
+#define MAX_DIGITS 21
+#define ALIGNMENT 64
+
+struct _GstNpyPreface {
+  GString *before, *after; /* the number of rows */
+  gsize size;
+};
+
+static void
+append_type (GString *text, gchar kind, gsize size)
+{
+  g_string_append_printf (
+      text, "'%c%c%" G_GSIZE_FORMAT "'", size > 1 ? '<' : '|', kind, size);
+}
+
+static void
+describe_records (GstNpyPreface *self, const GstRecordInfo *info)
+{
+  const GstRecordFormat *format = info->format;
+  const gchar integer = format->min < 0 ? 'i' : 'u';
+
+  append_type (self->before, format->is_float ? 'f' : integer, format->size);
+  if (info->channels > 1)
+    g_string_append_printf (self->after, ", %u", info->channels);
+  g_string_append_printf (self->after, ", %u", info->length);
+}
+
+/* Columns are named by words, which need no escapes, and their types as in
+ * NumPy, whose first letter is the kind. */
+static void
+describe_table (GstNpyPreface *self, const GstRecordTable *table)
+{
+  for (guint i = 0; i < gst_record_table_get_n_columns (table); i++) {
+    const GstRecordColumn *column = gst_record_table_get_column (table, i);
+
+    g_string_append_printf (
+        self->before, "%s('%s', ", i > 0 ? ", " : "[", column->name);
+    append_type (self->before, *gst_record_column_type_get_name (column->type),
+        gst_record_column_type_get_size (column->type));
+    g_string_append_c (self->before, ')');
+  }
+  g_string_append_c (self->before, ']');
+  g_string_append_c (self->after, ',');
+}
+
+/* Puts the magic, the version and the length in front. */
+static void
+add_preamble (GstNpyPreface *self)
+{
+  const gsize text_size = self->before->len + MAX_DIGITS + self->after->len + 1;
+  guint8 preamble[12] = MAGIC;
+  guint8 version = text_size + ALIGNMENT <= G_MAXUINT16 ? 1 : 2;
+
+  if (!g_str_is_ascii (self->before->str))
+    version = 3;
+
+  const gsize preamble_size = version == 1 ? 10 : 12;
+  self->size = ((preamble_size + text_size) / ALIGNMENT + 1) * ALIGNMENT;
+  preamble[strlen (MAGIC)] = version;
+  GST_WRITE_UINT32_LE (preamble + 8, self->size - preamble_size);
+  g_string_prepend_len (
+      self->before, (const gchar *) preamble, (gssize) preamble_size);
+}
+
+GstNpyPreface *
+gst_npy_preface_new (const GstRecordLayout *layout)
+{
+  GstNpyPreface *self = g_new0 (GstNpyPreface, 1);
+
+  self->before = g_string_new ("{'descr': ");
+  self->after = g_string_new (NULL);
+  if (layout->table)
+    describe_table (self, layout->table);
+  else
+    describe_records (self, &layout->info);
+  g_string_append (self->before, ", 'fortran_order': False, 'shape': (");
+  g_string_append (self->after, "), }");
+  add_preamble (self);
+  return self;
+}
+
+void
+gst_npy_preface_free (GstNpyPreface *self)
+{
+  g_string_free (self->before, TRUE);
+  g_string_free (self->after, TRUE);
+  g_free (self);
+}
+
+gsize
+gst_npy_preface_get_size (const GstNpyPreface *self)
+{
+  return self->size;
+}
+
+GstBuffer *
+gst_npy_preface_write (const GstNpyPreface *self, guint64 n_rows)
+{
+  GString *text =
+      g_string_new_len (self->before->str, (gssize) self->before->len);
+
+  g_string_append_printf (
+      text, "%" G_GUINT64_FORMAT "%s", n_rows, self->after->str);
+  while (text->len < self->size - 1)
+    g_string_append_c (text, ' ');
+  g_string_append_c (text, '\n');
+  return gst_buffer_new_wrapped (g_string_free (text, FALSE), self->size);
+}

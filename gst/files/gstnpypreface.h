@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Writes what comes before the data in a .npy file whose first dimension grows.
+ * Its size does not depend on the number of rows, so it can be written over. */
+
+#pragma once
+
+#include "gstrecordencoder.h"
+
+/* numpy.load() refuses a longer one, unless it is given max_header_size. */
+#define GST_NPY_PREFACE_USUAL_LIMIT 10000
+
+typedef struct _GstNpyPreface GstNpyPreface;
+
+/* Records are rows x [channels x] samples, and a table a structured array. */
+GstNpyPreface *gst_npy_preface_new (const GstRecordLayout *layout);
+void gst_npy_preface_free (GstNpyPreface *self);
+
+gsize gst_npy_preface_get_size (const GstNpyPreface *self);
+
+/* Returns: (transfer full): in the oldest version of the format that will do */
+GstBuffer *gst_npy_preface_write (const GstNpyPreface *self, guint64 n_rows);
