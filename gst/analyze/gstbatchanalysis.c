@@ -44,8 +44,8 @@ extreme_cell (
 }
 
 void
-gst_batch_write_tally (
-    const GstMeasureTally *tally, GstRecordColumnType type, GstRecordCell *cells)
+gst_batch_write_tally (const GstMeasureTally *tally, GstRecordColumnType type,
+    GstRecordCell *cells)
 {
   const gdouble count = tally->count > 0 ? tally->count : NAN;
   const gdouble spread = tally->squares - tally->total * tally->total / count;
