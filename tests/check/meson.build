@@ -12,6 +12,7 @@ foreach name : [
   'capture',
   'cards',
   'context',
+  'encoders',
   'endurance',
   'fifo',
   'framer',

@@ -4,6 +4,7 @@ trials = {
   'measures': 'measuretrial.c',
   'pulses': [],
   'sums': 'sumtrial.c',
+  'times': [],
   'unpack': [],
 }
 
@@ -20,7 +21,7 @@ foreach name, trial : trials
     timeout: 900,
   )
 
-  if oclgrind.found() and not sanitized
+  if oclgrind.found() and not sanitized and name != 'times'
     test(name + '-oclgrind', find_program('oclgrind.sh'),
       args: [oclgrind.full_path(), program],
       env: test_env + {'GST_DEBUG': '0'},

@@ -2,6 +2,7 @@
 a misuse of the driver model fails the test, whatever else it expects."""
 
 import contextlib
+import functools
 import os
 import re
 import shutil
@@ -56,6 +57,21 @@ PROGRAM = os.path.abspath(shutil.which("gst-launch-1.0") or "gst-launch-1.0")
 def require(name):
     """The path in that variable. The test is skipped without it."""
     return ENVIRONMENT.get(name) or pytest.skip(f"set {name}")
+
+
+@functools.lru_cache(maxsize=None)
+def _has_element(name):
+    inspect = Path(PROGRAM).with_name("gst-inspect-1.0")
+    env = dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0")
+    line = [inspect, "--exists", name]
+    return subprocess.run(line, env=env, timeout=PATIENCE).returncode == 0
+
+
+def require_elements(*names):
+    """Skips the test without those elements from other plugins."""
+    for name in names:
+        if not _has_element(name):
+            pytest.skip(f"there is no element {name}")
 
 
 def scan_plugins():
@@ -140,7 +156,7 @@ class Run:
                 return self.process.wait(PATIENCE) or 1
         pytest.fail("the pipeline hangs")
 
-    def _wait_until(self, condition, what):
+    def wait_until(self, condition, what):
         deadline = time.monotonic() + PATIENCE
         while not condition():
             assert self.process.poll() is None, "the pipeline ended early"
@@ -150,10 +166,13 @@ class Run:
     def wait_for_lines(self, path, count):
         """Waits until the running pipeline has written that much."""
         path = Path(path)
-        self._wait_until(
+        self.wait_until(
             lambda: path.exists() and path.read_bytes().count(b"\n") >= count,
             f"were {count} lines in {path}",
         )
+
+    def wait_for_text(self, text):
+        self.wait_until(lambda: text in self._read_log(), f"was '{text}' in the log")
 
     def wait_for_thread(self, name):
         """Waits until the running pipeline has started a thread of that name."""
@@ -163,7 +182,7 @@ class Run:
                 names = Path(f"/proc/{self.process.pid}/task").glob("*/comm")
                 return any(path.read_text().strip() == name for path in names)
 
-        self._wait_until(is_running, f"was a thread named {name}")
+        self.wait_until(is_running, f"was a thread named {name}")
 
     def interrupt(self):
         """Presses Ctrl-C and waits for the end."""

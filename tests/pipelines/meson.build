@@ -63,7 +63,9 @@ foreach name : capture_tests + [
   'branches',
   'device_use',
   'driver_failures',
+  'encoders',
   'errors',
+  'gdp',
   'input',
   'measures',
   'overrun',
@@ -73,10 +75,12 @@ foreach name : capture_tests + [
   'programs',
   'random',
   'real_data',
+  'recording',
   'regions',
   'regions_file',
   'simulator',
   'sums',
+  'time',
 ]
   test(name, python,
     args: [

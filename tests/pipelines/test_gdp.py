@@ -1,0 +1,181 @@
+"""Records and tables through the GStreamer Data Protocol, in files and on TCP."""
+
+import socket
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import gdp
+from analyses import write_regions
+from cards import losses, numbers_kept
+from launcher import Run, attempt, launch, require_elements
+from streams import counter, read_csv
+
+NUMBERS = np.r_[0:41, 50:52, 70:131]
+TIMES = np.cumsum(np.random.default_rng(1).exponential(1e-3, len(NUMBERS)))
+RECORDS = counter(NUMBERS, 16)
+NAMES = ["plain", 'a "b", <c>; \\d', "µ=1", "7", "NULL"]
+
+TIMED = "clanalyze measure=time,max"
+SUMS = "clrecordaccum records=2"
+TABLE = f"{TIMED} regions=regions.csv"
+CARD = "directgmasrc card=sim length=16 records-per-buffer=10"
+
+
+@pytest.fixture(autouse=True)
+def elements(own_folder):
+    require_elements("gdppay", "gdpdepay")
+    write_regions("regions.csv", [(name, 0, 9, "") for name in NAMES])
+
+
+def assert_same_files(first="live.csv", second="replay.csv"):
+    assert Path(first).read_bytes() == Path(second).read_bytes()
+
+
+def is_cut_short(run):
+    return any("before its sender" in text for text in run.warnings)
+
+
+def record_and_replay(source, analysis):
+    """Returns the first run."""
+    run = attempt(
+        f"{source} ! tee name=t t. ! queue ! gdppay ! filesink location=run.gdp "
+        f"t. ! queue ! {analysis} ! filesink location=live.csv"
+    )
+    replay = launch(
+        f"filesrc location=run.gdp ! gdpdepay ! {analysis} "
+        "! filesink location=replay.csv"
+    )
+    assert_same_files()
+    assert is_cut_short(replay) == (run.status != 0)
+    assert run.status != 0 or not is_cut_short(run)
+    return run
+
+
+def overrunning_card(on_overrun):
+    """The whole run comes in far less time than the first buffers take."""
+    return (
+        f"{CARD} card-options=signal=counter,rate=100000,slots=2 backlog=1280 "
+        f"num-records=2000 on-overrun={on_overrun} ! identity sleep-time=20000"
+    )
+
+
+def test_a_file_keeps_gaps_and_times_of_a_card():
+    run = record_and_replay(overrunning_card("skip"), TIMED).assert_success()
+    kept = numbers_kept(run, 2000)
+    numbers, samples, times = gdp.read("run.gdp")
+
+    assert losses(run)
+    assert_array_equal(numbers, kept)
+    assert samples == counter(kept, 16).tobytes()
+    assert_array_equal(times, kept / 100000)
+    assert_array_equal(read_csv("replay.csv")["time"], times)
+
+
+def test_a_file_has_all_that_came_before_an_error():
+    run = record_and_replay(overrunning_card("error"), f"{TIMED} batch=5000")
+    ((first, _),) = losses(run)
+    assert run.status != 0
+    assert_array_equal(read_csv("replay.csv")["records"], [first])
+
+
+def test_a_barrier_still_closes_batches_after_the_crossing():
+    data = (
+        gdp.stream(RECORDS[:5])
+        + gdp.packet(gdp.CUSTOM, "GstRecordBarrierClose;")
+        + gdp.buffers(RECORDS[5:8], [5, 6, 7])
+    )
+    launch(f"{gdp.source(data)} ! {TIMED} batch=5000 ! filesink location=out.csv")
+    assert_array_equal(read_csv("out.csv")["records"], [5, 3])
+
+
+def test_a_file_keeps_gaps_and_times_of_sums():
+    source = f"{gdp.source(gdp.stream(RECORDS, NUMBERS, TIMES, 7))} ! {SUMS}"
+    record_and_replay(source, TIMED).assert_success()
+    starts = np.r_[0:40:2, 41, 43:103:2]
+    assert_array_equal(read_csv("replay.csv")["record"], NUMBERS[starts] // 2)
+    assert_array_equal(read_csv("replay.csv")["time"], TIMES[starts])
+
+
+def test_a_file_keeps_a_table():
+    source = gdp.source(gdp.stream(RECORDS, NUMBERS, TIMES, 7))
+    record_and_replay(f"{source} ! {TABLE} output=table", "csvenc").assert_success()
+    table = read_csv("replay.csv")
+    assert_array_equal(table["time"], TIMES.repeat(len(NAMES)))
+    assert list(table["region"]) == NAMES * len(NUMBERS)
+
+
+def test_a_file_that_was_cut_short_draws_a_warning():
+    data = gdp.stream(RECORDS, NUMBERS, TIMES, 7)[:-100]
+    run = launch(f"{gdp.source(data)} ! npyenc on-gap=join ! filesink location=a.npy")
+    assert is_cut_short(run)
+    assert_array_equal(np.load("a.npy"), RECORDS[:98])
+
+
+def test_a_silent_branch_hangs_nothing_and_leaves_its_caps():
+    launch(
+        f"{CARD} card-options=rate=0 backlog=1K num-records=6000 ! tee name=t "
+        "t. ! queue ! clrecordaccum records=9000 ! gdppay ! filesink location=a.gdp "
+        "t. ! queue ! fakesink"
+    )
+    launch("filesrc location=a.gdp ! gdpdepay ! npyenc ! filesink location=a.npy")
+    assert np.load("a.npy").shape == (0, 16)
+
+
+def test_times_are_not_given_to_other_records():
+    data = gdp.stream(RECORDS[:0])
+    for first, event in enumerate(
+        [
+            gdp.times_event(9, [1.0]),
+            gdp.times_event(1, [1.0, 2.0]),
+            gdp.packet(gdp.CUSTOM, "GstRecordsAhead, first=(guint64)2, times=5;"),
+            gdp.packet(gdp.CUSTOM, "GstRecordsAhead;"),
+            gdp.times_event(4, [0.1]),
+            b"",
+        ]
+    ):
+        data += event + gdp.buffers(RECORDS[:1], [first])
+    launch(f"{gdp.source(data)} ! {TIMED} ! filesink location=out.csv")
+    assert_array_equal(read_csv("out.csv")["time"], [*[np.nan] * 4, 0.1, np.nan])
+
+
+def find_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.mark.parametrize(
+    "sender, receiver", [(SUMS, TIMED), (f"{TABLE} output=table", "csvenc")]
+)
+def test_tcp(sender, receiver):
+    """The server gets its records only once it has its client."""
+    require_elements("tcpserversink", "tcpclientsrc")
+    address = f"host=127.0.0.1 port={find_port()}"
+    with Run(
+        f"fdsrc ! gdpdepay ! {sender} ! tee name=t "
+        f"t. ! queue ! gdppay ! tcpserversink {address} "
+        f"t. ! queue ! {receiver} ! filesink location=live.csv",
+        env={"GST_DEBUG": "multihandlesink:5"},
+        stdin=subprocess.PIPE,
+    ) as server:
+        server.process.stdin.write(gdp.stream(RECORDS[:0]))
+        server.process.stdin.flush()
+        server.wait_for_text("Setting pipeline to PLAYING")
+        with Run(
+            f"tcpclientsrc {address} ! gdpdepay ! {receiver} "
+            "! filesink location=replay.csv"
+        ) as client:
+            server.wait_for_text("adding client")
+            server.process.stdin.write(gdp.buffers(RECORDS, NUMBERS, TIMES, 7))
+            server.process.stdin.close()
+            server.finish().assert_success()
+            assert not is_cut_short(client.finish().assert_success())
+
+    assert_same_files()
+    table = read_csv("replay.csv")
+    assert np.diff(table["record"]).max() > 1
+    assert np.isin(table["time"], TIMES).all()
