@@ -13,6 +13,8 @@ test_env = {
   'ASAN_OPTIONS': 'intercept_tls_get_addr=0',
   'CK_TAP_LOG_FILE_NAME': '-',
   'CK_VERBOSITY': 'silent',
+  # With all of the "bad" plugins, GLib outgrows its first table of quarks, and leaks it.
+  'GST_PLUGIN_LOADING_WHITELIST': 'gstreamer:gst-plugins-base:gst-plugins-good:gdp:clrecords',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'lsan.supp',
   # PoCL would compile each kernel again for every shape of launch.
