@@ -340,8 +340,12 @@ read_cell (const guint8 *data, GstRecordColumnType type)
 {
   GstRecordCell cell = { 0 };
 
-  if (type == GST_RECORD_COLUMN_FLOAT32)
-    return (GstRecordCell){ .float64 = GST_READ_FLOAT_LE (data) };
+  if (type == GST_RECORD_COLUMN_FLOAT32) {
+    gfloat value;
+
+    memcpy (&value, data, sizeof value);
+    return (GstRecordCell){ .float64 = value };
+  }
   if (*types[type].name == 'i' && data[types[type].size - 1] > G_MAXINT8)
     cell.int64 = -1;
   memcpy (&cell, data, types[type].size);
