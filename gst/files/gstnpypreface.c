@@ -17,7 +17,7 @@ struct _GstNpyPreface {
 };
 
 static void
-append_type (GString *text, gchar kind, gsize size)
+append_type (GString *text, gint kind, gsize size)
 {
   g_string_append_printf (
       text, "'%c%c%" G_GSIZE_FORMAT "'", size > 1 ? '<' : '|', kind, size);
@@ -27,7 +27,7 @@ static void
 describe_records (GstNpyPreface *self, const GstRecordInfo *info)
 {
   const GstRecordFormat *format = info->format;
-  const gchar integer = format->min < 0 ? 'i' : 'u';
+  const gint integer = format->min < 0 ? 'i' : 'u';
 
   append_type (self->before, format->is_float ? 'f' : integer, format->size);
   if (info->channels > 1)
