@@ -76,13 +76,21 @@ def require_elements(*names):
 
 def scan_plugins():
     """Updates the registry, so that no test answers for others' plugins."""
-    subprocess.run(
-        [PROGRAM, "--no-fault", "fakesrc", "num-buffers=1", "!", "fakesink"],
-        env=dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0"),
-        capture_output=True,
-        timeout=PATIENCE,
-        check=True,
-    )
+    env = dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0")
+    scans = [env]
+    if env.get("CLRECORDS_PRELOAD") and not Path(env.get("GST_REGISTRY", "")).is_file():
+        # Only a forked scanner notes the plugins that a whitelist leaves out, but
+        # it does not load a sanitized one.
+        plain = dict(LD_PRELOAD="", GST_PLUGIN_PATH="", GST_REGISTRY_FORK="yes")
+        scans.insert(0, dict(env, **plain))
+    for scan in scans:
+        subprocess.run(
+            [PROGRAM, "--no-fault", "fakesrc", "num-buffers=1", "!", "fakesink"],
+            env=scan,
+            capture_output=True,
+            timeout=PATIENCE,
+            check=True,
+        )
 
 
 class Run:
