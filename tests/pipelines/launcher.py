@@ -179,8 +179,8 @@ class Run:
             f"were {count} lines in {path}",
         )
 
-    def wait_for_text(self, text):
-        self.wait_until(lambda: text in self._read_log(), f"was '{text}' in the log")
+    def has_logged(self, text):
+        return text in self._read_log()
 
     def wait_for_thread(self, name):
         """Waits until the running pipeline has started a thread of that name."""

@@ -161,15 +161,20 @@ def test_tcp(sender, receiver):
         f"t. ! queue ! {receiver} ! filesink location=live.csv",
         env={"GST_DEBUG": "multihandlesink:5"},
         stdin=subprocess.PIPE,
+        bufsize=0,
     ) as server:
+
+        def is_serving():
+            server.process.stdin.write(gdp.packet(gdp.CUSTOM, "ping;"))
+            return server.has_logged("new client, deciding")
+
         server.process.stdin.write(gdp.stream(RECORDS[:0]))
-        server.process.stdin.flush()
-        server.wait_for_text("Setting pipeline to PLAYING")
+        server.wait_until(lambda: server.has_logged("to PLAYING"), "was a server")
         with Run(
             f"tcpclientsrc {address} ! gdpdepay ! {receiver} "
             "! filesink location=replay.csv"
         ) as client:
-            server.wait_for_text("adding client")
+            server.wait_until(is_serving, "was a client")
             server.process.stdin.write(gdp.buffers(RECORDS, NUMBERS, TIMES, 7))
             server.process.stdin.close()
             server.finish().assert_success()

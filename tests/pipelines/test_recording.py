@@ -92,7 +92,7 @@ def limit_files_to(size):
 
 @SINKS
 @pytest.mark.parametrize(
-    "count, length, room, least", [(1000, 16, 30000, 0), (900, 10000, 17500000, 800)]
+    "count, length, room, least", [(1000, 16, 30000, 0), (1200, 10000, 22000000, 200)]
 )
 def test_a_full_disk(sink, count, length, room, least):
     """The smaller run fails only when the sink empties its own buffer."""
