@@ -5,11 +5,15 @@
 #include "accum/gstclrecordaccum.h"
 #include "analyze/gstclanalyze.h"
 #include "capture/gstdirectgmasrc.h"
+#include "files/gstfiletypefind.h"
+#include "files/gstrecordparse.h"
 
 gboolean
 gst_clrecords_register (GstPlugin *plugin)
 {
-  return GST_ELEMENT_REGISTER (directgmasrc, plugin) &&
+  return gst_file_type_find_register (plugin) &&
+      GST_ELEMENT_REGISTER (recordparse, plugin) &&
+      GST_ELEMENT_REGISTER (directgmasrc, plugin) &&
       GST_ELEMENT_REGISTER (clrecordaccum, plugin) &&
       GST_ELEMENT_REGISTER (clanalyze, plugin);
 }

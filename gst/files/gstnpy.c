@@ -128,21 +128,39 @@ count_items (GstNpyHeader *header)
   return header->n_items <= G_MAXINT64 / header->item_size;
 }
 
+/* @start: (out): where the header's text starts
+ * Returns: its length */
+static gsize
+find_text (const guint8 *data, gsize *start)
+{
+  const gsize field_size = data[MAGIC_SIZE] == 1 ? 2 : 4;
+  guint32 length = 0;
+
+  memcpy (&length, data + MAGIC_SIZE + 2, field_size);
+  *start = MAGIC_SIZE + 2 + field_size;
+  return GUINT32_FROM_LE (length);
+}
+
+gsize
+gst_npy_header_measure (const guint8 *data, gsize size)
+{
+  gsize start = 0;
+  const guint64 length =
+      size < GST_NPY_PREAMBLE_SIZE ? 0 : find_text (data, &start);
+
+  return CLAMP (start + length, GST_NPY_PREAMBLE_SIZE, GST_NPY_MAX_HEADER_SIZE);
+}
+
 gboolean
 gst_npy_header_parse (
     GstNpyHeader *header, const guint8 *data, gsize size, GError **error)
 {
-  if (size < MAGIC_SIZE + 6 || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
+  if (size < GST_NPY_PREAMBLE_SIZE || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
     return refuse (error, "it is not a .npy file: write it with numpy.save()");
 
   const guint version = data[MAGIC_SIZE];
-  const guint8 *field = data + MAGIC_SIZE + 2;
-  const gsize start = field - data + (version == 1 ? 2 : 4);
-  guint32 field_value = 0;
-
-  memcpy (&field_value, field, data + start - field);
-
-  const gsize length = GUINT32_FROM_LE (field_value);
+  gsize start;
+  const gsize length = find_text (data, &start);
   if (version < 1 || version > 3)
     return refuse (error, "its version of the .npy format is not 1, 2 or 3");
   if (length > MIN (size, GST_NPY_MAX_HEADER_SIZE) - start)

@@ -9,6 +9,9 @@
 
 #define GST_NPY_MAX_DIMENSIONS 32
 
+/* These first bytes say how long a header is. */
+#define GST_NPY_PREAMBLE_SIZE 12
+
 /* No header is longer, its preamble included. */
 #define GST_NPY_MAX_HEADER_SIZE 65536
 
@@ -30,7 +33,11 @@ typedef struct {
   gsize data_offset;
 } GstNpyHeader;
 
-/* @data: the start of a file: all of it, or GST_NPY_MAX_HEADER_SIZE bytes at
- * least. Whether the items follow is for the caller to check. */
+/* @data: the start of a file: all of it, or its preamble at least
+ * Returns: how much of the file gst_npy_header_parse() needs */
+gsize gst_npy_header_measure (const guint8 *data, gsize size);
+
+/* @data: the start of a file: all of it, or its whole header at least.
+ * Whether the items follow is for the caller to check. */
 gboolean gst_npy_header_parse (
     GstNpyHeader *header, const guint8 *data, gsize size, GError **error);

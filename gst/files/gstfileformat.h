@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What the formats give to gst_file_reader_open(), and what they share. */
+
+#pragma once
+
+#include "gstfilereader.h"
+
+/* As gst_file_reader_open(), for a file that is known to be of that format. */
+GstFileReader *gst_bare_reader_open (
+    GstFileInput *input, const GstFileOptions *options, GError **error);
+GstFileReader *gst_lecroy_reader_open (
+    GstFileInput *input, const GstFileOptions *options, GError **error);
+GstFileReader *gst_npy_reader_open (
+    GstFileInput *input, const GstFileOptions *options, GError **error);
+GstFileReader *gst_text_reader_open (
+    GstFileInput *input, const GstFileOptions *options, GError **error);
+GstFileReader *gst_wavedump_reader_open (
+    GstFileInput *input, const GstFileOptions *options, GError **error);
+
+/* The records that a file states. */
+typedef struct {
+  GstSampleType type;
+  guint64 length;
+  guint64 channels;
+  gdouble sample_rate; /* 0 if it has none */
+} GstFileShape;
+
+/* Fails if @shape is beyond the limits, or if @options contradict it. */
+gboolean gst_file_shape_to_info (const GstFileShape *shape,
+    const GstFileOptions *options, GstRecordInfo *info, GError **error);
+
+/* Sets @error to say what is wrong with the file. The text goes on from "The
+ * input is a NumPy .npy file, but" at opening, and stands alone later.
+ * Returns: FALSE */
+gboolean gst_file_refuse (GError **error, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
+void gst_file_reader_warn (GstFileReader *self, const gchar *format, ...)
+    G_GNUC_PRINTF (2, 3);
+
+/* Memory that grows to what is asked of it. All zeros at the start. */
+typedef struct {
+  guint8 *data; /* for g_free() */
+  gsize size;
+} GstFileScratch;
+
+/* What it held may be lost. */
+gboolean gst_file_scratch_reserve (
+    GstFileScratch *self, guint64 size, GError **error);

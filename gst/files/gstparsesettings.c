@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstparsesettings.h"
+
+#define MAX_PADDING (1 << 30)
+#define MAKES_BARE ". Setting it, even to 0, reads the file as bare data"
+
+enum {
+  PROP_LENGTH = 1,
+  PROP_FORMAT,
+  PROP_CHANNELS,
+  PROP_LAYOUT,
+  PROP_HEADER_BYTES,
+  PROP_RECORD_HEADER_BYTES,
+  PROP_CHANNEL_HEADER_BYTES,
+  PROP_RECORD_FOOTER_BYTES,
+  PROP_SAMPLE_RATE,
+  PROP_TIME_TAG_RATE,
+  PROP_FIRST_RECORD,
+  PROP_NUM_RECORDS,
+  N_PROPERTIES,
+};
+
+static gpointer
+register_layout_type (gpointer unused)
+{
+  static const GEnumValue values[] = {
+    { FALSE, "One channel after the other", "planar" },
+    { TRUE, "A sample of each channel in turn", "interleaved" },
+    { 0 },
+  };
+
+  return GSIZE_TO_POINTER (
+      g_enum_register_static ("GstRecordParseLayout", values));
+}
+
+static GType
+get_layout_type (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return GPOINTER_TO_SIZE (g_once (&once, register_layout_type, NULL));
+}
+
+void
+gst_parse_settings_install (GObjectClass *klass)
+{
+  const GParamFlags flags =
+      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
+  GParamSpec *specs[N_PROPERTIES] = {
+    [PROP_LENGTH] = g_param_spec_uint ("length", "Length",
+        "Samples in each channel of a record (0 = the file's own)", 0,
+        GST_RECORD_MAX_LENGTH, 0, flags),
+    [PROP_FORMAT] = g_param_spec_enum ("format", "Format",
+        "How samples are stored (auto = the file's own; S16LE for bare data, "
+        "F32LE for text)",
+        GST_TYPE_SAMPLE_TYPE, GST_SAMPLE_TYPE_UNSET, flags),
+    [PROP_CHANNELS] = g_param_spec_uint ("channels", "Channels",
+        "Channels in a record (0 = the file's own, or 1)", 0,
+        GST_RECORD_MAX_CHANNELS, 0, flags),
+    [PROP_LAYOUT] = g_param_spec_enum ("layout", "Layout",
+        "How bare data orders its channels", get_layout_type (), FALSE, flags),
+    [PROP_HEADER_BYTES] = g_param_spec_int64 ("header-bytes", "Header bytes",
+        "Bytes before the first record" MAKES_BARE, -1, G_MAXINT64, -1, flags),
+    [PROP_RECORD_HEADER_BYTES] =
+        g_param_spec_int64 ("record-header-bytes", "Record header bytes",
+            "Bytes before each record" MAKES_BARE, -1, MAX_PADDING, -1, flags),
+    [PROP_CHANNEL_HEADER_BYTES] =
+        g_param_spec_int64 ("channel-header-bytes", "Channel header bytes",
+            "Bytes before each channel of a record" MAKES_BARE, -1, MAX_PADDING,
+            -1, flags),
+    [PROP_RECORD_FOOTER_BYTES] =
+        g_param_spec_int64 ("record-footer-bytes", "Record footer bytes",
+            "Bytes after each record" MAKES_BARE, -1, MAX_PADDING, -1, flags),
+    [PROP_SAMPLE_RATE] = g_param_spec_double ("sample-rate", "Sample rate",
+        "In hertz, for a file that has none (0 = unknown)", 0, G_MAXDOUBLE, 0,
+        flags),
+    [PROP_TIME_TAG_RATE] =
+        g_param_spec_double ("time-tag-rate", "Time tag rate",
+            "The clock of a WaveDump file's trigger time tags, in hertz (0 = "
+            "125e6)",
+            0, G_MAXDOUBLE, 0, flags),
+    [PROP_FIRST_RECORD] = g_param_spec_uint64 ("first-record", "First record",
+        "The number of the first record to give, which it keeps", 0,
+        GST_RECORD_MAX_NUMBER, 0, flags),
+    [PROP_NUM_RECORDS] = g_param_spec_uint64 ("num-records",
+        "Number of records", "The most records to give (0 = all)", 0,
+        GST_RECORD_MAX_NUMBER, 0, flags),
+  };
+
+  g_object_class_install_properties (klass, N_PROPERTIES, specs);
+  gst_type_mark_as_plugin_api (GST_TYPE_SAMPLE_TYPE, 0);
+  gst_type_mark_as_plugin_api (get_layout_type (), 0);
+}
+
+gboolean
+gst_parse_settings_set (GstParseSettings *self, guint id, const GValue *value)
+{
+  switch (id) {
+    case PROP_LENGTH:
+      self->file.length = g_value_get_uint (value);
+      break;
+    case PROP_FORMAT:
+      self->file.format = g_value_get_enum (value);
+      break;
+    case PROP_CHANNELS:
+      self->file.channels = g_value_get_uint (value);
+      break;
+    case PROP_LAYOUT:
+      self->file.interleaved = g_value_get_enum (value);
+      break;
+    case PROP_HEADER_BYTES:
+      self->file.header_bytes = g_value_get_int64 (value);
+      break;
+    case PROP_RECORD_HEADER_BYTES:
+      self->file.record_header_bytes = g_value_get_int64 (value);
+      break;
+    case PROP_CHANNEL_HEADER_BYTES:
+      self->file.channel_header_bytes = g_value_get_int64 (value);
+      break;
+    case PROP_RECORD_FOOTER_BYTES:
+      self->file.record_footer_bytes = g_value_get_int64 (value);
+      break;
+    case PROP_SAMPLE_RATE:
+      self->file.sample_rate = g_value_get_double (value);
+      break;
+    case PROP_TIME_TAG_RATE:
+      self->file.time_tag_rate = g_value_get_double (value);
+      break;
+    case PROP_FIRST_RECORD:
+      self->first_record = g_value_get_uint64 (value);
+      break;
+    case PROP_NUM_RECORDS:
+      self->num_records = g_value_get_uint64 (value);
+      break;
+    default:
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_parse_settings_get (const GstParseSettings *self, guint id, GValue *value)
+{
+  switch (id) {
+    case PROP_LENGTH:
+      g_value_set_uint (value, self->file.length);
+      break;
+    case PROP_FORMAT:
+      g_value_set_enum (value, (gint) self->file.format);
+      break;
+    case PROP_CHANNELS:
+      g_value_set_uint (value, self->file.channels);
+      break;
+    case PROP_LAYOUT:
+      g_value_set_enum (value, self->file.interleaved);
+      break;
+    case PROP_HEADER_BYTES:
+      g_value_set_int64 (value, self->file.header_bytes);
+      break;
+    case PROP_RECORD_HEADER_BYTES:
+      g_value_set_int64 (value, self->file.record_header_bytes);
+      break;
+    case PROP_CHANNEL_HEADER_BYTES:
+      g_value_set_int64 (value, self->file.channel_header_bytes);
+      break;
+    case PROP_RECORD_FOOTER_BYTES:
+      g_value_set_int64 (value, self->file.record_footer_bytes);
+      break;
+    case PROP_SAMPLE_RATE:
+      g_value_set_double (value, self->file.sample_rate);
+      break;
+    case PROP_TIME_TAG_RATE:
+      g_value_set_double (value, self->file.time_tag_rate);
+      break;
+    case PROP_FIRST_RECORD:
+      g_value_set_uint64 (value, self->first_record);
+      break;
+    case PROP_NUM_RECORDS:
+      g_value_set_uint64 (value, self->num_records);
+      break;
+    default:
+      return FALSE;
+  }
+  return TRUE;
+}

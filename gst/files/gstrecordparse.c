@@ -1,0 +1,479 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/**
+ * SECTION:element-recordparse
+ *
+ * Turns a file's bytes into records. It reads NumPy's .npy, LeCroy's .trc, CAEN
+ * WaveDump and text, which it tells by their content, and bare data that its
+ * properties describe.
+ *
+ * |[
+ * gst-launch-1.0 filesrc location=run.npy ! recordparse \
+ *   ! clrecordaccum records=4 ! clanalyze ! filesink location=results.csv
+ * ]|
+ *
+ * It is no #GstBaseParse, because that cannot pull into downstream's memory.
+ */
+
+#include "gstrecordparse.h"
+
+#include "gstparsestream.h"
+#include "records/gstrecordbarrier.h"
+#include "records/gstrecordreport.h"
+
+#include <gst/base/gstbasesrc.h>
+
+struct _GstRecordParse {
+  GstElement parent;
+  GstPad *sinkpad;
+  GstPad *srcpad;
+
+  /* Under the object lock. */
+  GstParseSettings settings;
+  GstParseProgress progress;
+
+  /* Under the sink pad's stream lock. */
+  GstFileInput *input;
+  GstParseStream *stream;
+  GstFlowReturn pull_flow; /* of the last pull */
+  GstFlowReturn outcome;   /* GST_FLOW_OK until the file has ended or failed */
+  guint64 next_offset;     /* the last pushed buffer's end */
+};
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
+    "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_STATIC_CAPS_ANY);
+
+static GstStaticPadTemplate src_template =
+    GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
+        GST_STATIC_CAPS (GST_RECORD_CAPS_MAKE (GST_RECORD_FORMATS)));
+
+G_DEFINE_TYPE (GstRecordParse, gst_record_parse, GST_TYPE_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    recordparse, "recordparse", GST_RANK_NONE, GST_TYPE_RECORD_PARSE)
+
+/* A file, from its start to its end. */
+
+static void
+set_progress (GstRecordParse *self, GstParseProgress progress)
+{
+  GST_OBJECT_LOCK (self);
+  const gboolean changed = progress.n_bytes != self->progress.n_bytes;
+  self->progress = progress;
+  GST_OBJECT_UNLOCK (self);
+
+  if (changed && progress.n_bytes >= 0)
+    gst_element_post_message (GST_ELEMENT (self),
+        gst_message_new_duration_changed (GST_OBJECT (self)));
+}
+
+static void
+reset (GstRecordParse *self)
+{
+  g_clear_pointer (&self->stream, gst_parse_stream_free);
+  g_clear_pointer (&self->input, gst_file_input_free);
+  self->pull_flow = self->outcome = GST_FLOW_OK;
+  set_progress (self, GST_PARSE_PROGRESS_INIT);
+}
+
+static guint64
+query_size (GstRecordParse *self)
+{
+  gint64 size;
+
+  return gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) &&
+          size >= 0
+      ? (guint64) size
+      : GST_FILE_UNKNOWN;
+}
+
+/* Takes @input. */
+static void
+start (GstRecordParse *self, GstFileInput *input, guint64 file_size)
+{
+  GST_OBJECT_LOCK (self);
+  const GstParseSettings settings = self->settings;
+  GST_OBJECT_UNLOCK (self);
+
+  self->input = input;
+  self->stream =
+      gst_parse_stream_new (self->srcpad, input, file_size, &settings);
+}
+
+/* What came before an error is good, and reaches the sinks first. */
+static GstFlowReturn
+fail (GstRecordParse *self, const GError *error)
+{
+  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
+
+  if (self->stream && gst_parse_stream_get_progress (self->stream).records > 0)
+    gst_record_barrier_cross (barrier, self->srcpad, GST_RECORD_BARRIER_CLOSE);
+  gst_record_report_error (self, error);
+  return self->outcome = GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+advance (GstRecordParse *self)
+{
+  g_autoptr (GError) error = NULL;
+  const GstFlowReturn flow = gst_parse_stream_advance (self->stream, &error);
+
+  set_progress (self, gst_parse_stream_get_progress (self->stream));
+  if (self->pull_flow == GST_FLOW_FLUSHING)
+    return GST_FLOW_FLUSHING;
+  return error ? fail (self, error) : flow;
+}
+
+/* Ends the output, which stopped with @flow. If the application lets a failed
+ * stream run on, it is told once more: gst-launch-1.0 1.22 misses an error that
+ * comes before its main loop runs. */
+static void
+end_output (GstRecordParse *self, GstFlowReturn flow)
+{
+  if (flow == GST_FLOW_FLUSHING ||
+      (flow == GST_FLOW_ERROR && gst_record_await_teardown (self->srcpad)))
+    return;
+  if (flow != GST_FLOW_EOS)
+    GST_ELEMENT_FLOW_ERROR (self, flow);
+  gst_pad_push_event (self->srcpad, gst_event_new_eos ());
+}
+
+/* Pulling. */
+
+/* Only a source can fill a buffer of ours: a filter must bring its own. */
+static gboolean
+pulls_from_source (GstRecordParse *self)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (self->sinkpad);
+  g_autoptr (GstElement) element =
+      peer ? gst_pad_get_parent_element (peer) : NULL;
+
+  return GST_IS_BASE_SRC (element);
+}
+
+/* Returns: the number of bytes that it got */
+static gsize
+pull_some (GstRecordParse *self, guint64 offset, guint8 *data, guint size)
+{
+  const gboolean in_place = pulls_from_source (self);
+  g_autoptr (GstBuffer) buffer = in_place
+      ? gst_buffer_new_wrapped_full (0, data, size, 0, size, NULL, NULL)
+      : NULL;
+
+  self->pull_flow = gst_pad_pull_range (self->sinkpad, offset, size, &buffer);
+  if (self->pull_flow != GST_FLOW_OK)
+    return 0;
+  if (!in_place)
+    return gst_buffer_extract (buffer, 0, data, size);
+
+  /* filesrc leaves a stale tail if it knows that the file has shrunk. */
+  return query_size (self) >= offset + size ? gst_buffer_get_size (buffer) : 0;
+}
+
+static gboolean
+pull (gpointer self, guint64 offset, guint8 *data, gsize size, GError **error)
+{
+  for (gsize done = 0, got; done < size; done += got) {
+    got = pull_some (
+        self, offset + done, data + done, MIN (size - done, G_MAXINT / 2));
+    if (got == 0) {
+      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+          "The input cannot be read from byte %" G_GUINT64_FORMAT " on: it has "
+          "failed, or was shortened while it was being read",
+          offset + done);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+start_pulling (GstRecordParse *self)
+{
+  g_autofree gchar *id =
+      gst_pad_create_stream_id (self->srcpad, GST_ELEMENT (self), NULL);
+  GstEvent *event = gst_event_new_stream_start (id);
+  const guint64 size = query_size (self);
+
+  gst_event_set_group_id (event, gst_util_group_id_next ());
+  gst_pad_push_event (self->srcpad, event);
+  start (self, gst_file_input_new (size, pull, self), size);
+}
+
+static void
+gst_record_parse_loop (gpointer element)
+{
+  GstRecordParse *self = element;
+
+  if (!self->stream)
+    start_pulling (self);
+
+  const GstFlowReturn flow = advance (self);
+  if (flow != GST_FLOW_OK) {
+    gst_pad_pause_task (self->sinkpad);
+    end_output (self, flow);
+  }
+}
+
+static gboolean
+gst_record_parse_activate (GstPad *pad, GstObject *parent)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+
+  if (gst_pad_peer_query (pad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE) &&
+      gst_pad_activate_mode (pad, GST_PAD_MODE_PULL, TRUE)) {
+    if (query_size (GST_RECORD_PARSE (parent)) != GST_FILE_UNKNOWN)
+      return gst_pad_start_task (pad, gst_record_parse_loop, parent, NULL);
+  }
+  return gst_pad_activate_mode (pad, GST_PAD_MODE_PUSH, TRUE);
+}
+
+static gboolean
+gst_record_parse_activate_mode (
+    GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
+{
+  return active || mode != GST_PAD_MODE_PULL || gst_pad_stop_task (pad);
+}
+
+/* Being pushed. */
+
+static GstFlowReturn
+use_input (GstRecordParse *self)
+{
+  GstFlowReturn flow;
+
+  do
+    flow = advance (self);
+  while (flow == GST_FLOW_OK);
+
+  if (flow == GST_FLOW_EOS || flow == GST_FLOW_ERROR)
+    self->outcome = flow;
+  return flow == GST_PARSE_FLOW_STARVED ? GST_FLOW_OK : flow;
+}
+
+/* Offsets are only believed where they plainly count bytes. */
+static gboolean
+follows_on (const GstRecordParse *self, GstBuffer *buffer)
+{
+  const guint64 offset = GST_BUFFER_OFFSET (buffer);
+  const gboolean placed = GST_BUFFER_OFFSET_IS_VALID (buffer) &&
+      GST_BUFFER_OFFSET_END (buffer) - offset == gst_buffer_get_size (buffer);
+
+  if (self->input->size == 0)
+    return !placed || offset == 0;
+  return !GST_BUFFER_IS_DISCONT (buffer) &&
+      (!placed || self->next_offset == GST_BUFFER_OFFSET_NONE ||
+          offset == self->next_offset);
+}
+
+static GstFlowReturn
+gst_record_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+{
+  GstRecordParse *self = GST_RECORD_PARSE (parent);
+  g_autoptr (GstBuffer) bytes = buffer;
+  g_autoptr (GError) error = NULL;
+  GstMapInfo map;
+
+  if (self->outcome != GST_FLOW_OK)
+    return self->outcome;
+  if (!self->stream)
+    start (self, gst_file_input_new_pipe (), query_size (self));
+
+  if (!follows_on (self, bytes))
+    g_set_error (&error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+        "Bytes are missing from the input after its first %" G_GUINT64_FORMAT
+        ": let nothing upstream drop buffers, and seek with first-record",
+        self->input->size);
+  else if (!gst_buffer_map (bytes, &map, GST_MAP_READ))
+    g_set_error (&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "An input buffer's memory could not be read");
+  else {
+    gst_file_input_append (self->input, map.data, map.size);
+    gst_buffer_unmap (bytes, &map);
+    self->next_offset = GST_BUFFER_OFFSET_END (bytes);
+    return use_input (self);
+  }
+  return fail (self, error);
+}
+
+static GstFlowReturn
+close_input (GstRecordParse *self)
+{
+  if (self->outcome != GST_FLOW_OK)
+    return self->outcome;
+  if (!self->stream)
+    start (self, gst_file_input_new_pipe (), 0);
+  self->input->complete = TRUE;
+  return use_input (self);
+}
+
+/* After a flush, or with a new stream, a file starts from its first byte. */
+static gboolean
+gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  GstRecordParse *self = GST_RECORD_PARSE (parent);
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+      if (self->stream && close_input (self) != GST_FLOW_ERROR)
+        reset (self);
+      return gst_pad_push_event (self->srcpad, event);
+    case GST_EVENT_FLUSH_STOP:
+      reset (self);
+      gst_pad_push_event (self->srcpad, event);
+      return GST_PAD_MODE (pad) != GST_PAD_MODE_PULL ||
+          gst_pad_start_task (pad, gst_record_parse_loop, self, NULL);
+    case GST_EVENT_EOS:
+      end_output (self, close_input (self));
+      break;
+    case GST_EVENT_CAPS:
+    case GST_EVENT_SEGMENT:
+      break;
+    default:
+      /* Nothing may come before the caps and the segment. */
+      if (!GST_EVENT_IS_SERIALIZED (event) ||
+          gst_pad_has_current_caps (self->srcpad))
+        return gst_pad_event_default (pad, parent, event);
+  }
+  gst_event_unref (event);
+  return TRUE;
+}
+
+/* Queries. */
+
+static gboolean
+get_progress (
+    GstRecordParse *self, GstFormat format, gint64 *position, gint64 *duration)
+{
+  GST_OBJECT_LOCK (self);
+  const GstParseProgress progress = self->progress;
+  GST_OBJECT_UNLOCK (self);
+
+  *position = format == GST_FORMAT_DEFAULT ? progress.records : progress.bytes;
+  *duration =
+      format == GST_FORMAT_DEFAULT ? progress.n_records : progress.n_bytes;
+  if (format != GST_FORMAT_PERCENT || *duration <= 0)
+    return format == GST_FORMAT_DEFAULT || format == GST_FORMAT_BYTES;
+
+  *position = (gint64) gst_util_uint64_scale (
+      MIN (*position, *duration), GST_FORMAT_PERCENT_MAX, *duration);
+  *duration = GST_FORMAT_PERCENT_MAX;
+  return TRUE;
+}
+
+static gboolean
+gst_record_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstRecordParse *self = GST_RECORD_PARSE (parent);
+  gint64 position, duration;
+  GstFormat format;
+
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_POSITION:
+      gst_query_parse_position (query, &format, NULL);
+      if (!get_progress (self, format, &position, &duration))
+        return FALSE;
+      gst_query_set_position (query, format, position);
+      return TRUE;
+    case GST_QUERY_DURATION:
+      gst_query_parse_duration (query, &format, NULL);
+      if (!get_progress (self, format, &position, &duration) || duration < 0)
+        return FALSE;
+      gst_query_set_duration (query, format, duration);
+      return TRUE;
+    case GST_QUERY_SEEKING:
+      gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
+      gst_query_set_seeking (query, format, FALSE, -1, -1);
+      return TRUE;
+    case GST_QUERY_SCHEDULING:
+      gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+      return TRUE;
+    default:
+      return gst_pad_query_default (pad, parent, query);
+  }
+}
+
+/* Upstream would take a seek for one in bytes. */
+static gboolean
+gst_record_parse_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+{
+  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
+    return gst_pad_event_default (pad, parent, event);
+  gst_event_unref (event);
+  return FALSE;
+}
+
+/* States and properties. */
+
+static GstStateChangeReturn
+gst_record_parse_change_state (GstElement *element, GstStateChange transition)
+{
+  const GstStateChangeReturn result =
+      GST_ELEMENT_CLASS (gst_record_parse_parent_class)
+          ->change_state (element, transition);
+
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY)
+    reset (GST_RECORD_PARSE (element));
+  return result;
+}
+
+static void
+gst_record_parse_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  if (!gst_parse_settings_set (&GST_RECORD_PARSE (object)->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+gst_record_parse_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  if (!gst_parse_settings_get (&GST_RECORD_PARSE (object)->settings, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+gst_record_parse_class_init (GstRecordParseClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+
+  object_class->set_property = gst_record_parse_set_property;
+  object_class->get_property = gst_record_parse_get_property;
+  element_class->change_state = gst_record_parse_change_state;
+
+  gst_parse_settings_install (object_class);
+  gst_element_class_add_static_pad_template (element_class, &sink_template);
+  gst_element_class_add_static_pad_template (element_class, &src_template);
+  gst_element_class_set_static_metadata (element_class, "Record file parser",
+      "Codec/Parser",
+      "Reads records from .npy, LeCroy, CAEN WaveDump, text and bare files",
+      "The gst-clrecords authors");
+}
+
+static void
+gst_record_parse_init (GstRecordParse *self)
+{
+  self->settings.file = GST_FILE_OPTIONS_INIT;
+  self->progress = GST_PARSE_PROGRESS_INIT;
+
+  self->sinkpad = gst_pad_new_from_static_template (&sink_template, "sink");
+  gst_pad_set_activate_function (self->sinkpad, gst_record_parse_activate);
+  gst_pad_set_activatemode_function (
+      self->sinkpad, gst_record_parse_activate_mode);
+  gst_pad_set_chain_function (self->sinkpad, gst_record_parse_chain);
+  gst_pad_set_event_function (self->sinkpad, gst_record_parse_sink_event);
+  gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+
+  self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
+  gst_pad_set_event_function (self->srcpad, gst_record_parse_src_event);
+  gst_pad_set_query_function (self->srcpad, gst_record_parse_src_query);
+  gst_pad_use_fixed_caps (self->srcpad);
+  gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
+}

@@ -1,0 +1,141 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstsampletype.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef gboolean (*ConvertFunc) (
+    guint8 *dest, const guint8 *source, gsize stride, gsize count);
+
+/* @result and @is_kept are expressions of the sample x; the latter also of y,
+ * which is the former. */
+#define DEFINE_CONVERSION(name, From, read, To, result, is_kept) \
+  static gboolean name ( \
+      guint8 *dest, const guint8 *source, gsize stride, gsize count) \
+  { \
+    gboolean all_kept = TRUE; \
+    for (gsize i = 0; i < count; i++) { \
+      const From x = (From) read (source + i * stride); \
+      const To y = (To) (result); \
+      all_kept &= (is_kept); \
+      memcpy (dest + i * sizeof y, &y, sizeof y); \
+    } \
+    return all_kept; \
+  }
+
+#define DEFINE_BOTH_ORDERS(name, From, read, To, result, is_kept) \
+  DEFINE_CONVERSION (name##le, From, read##_LE, To, result, is_kept) \
+  DEFINE_CONVERSION (name##be, From, read##_BE, To, result, is_kept)
+
+/* clang-format off */
+DEFINE_CONVERSION (copy_8, guint8, GST_READ_UINT8, guint8, x, TRUE)
+DEFINE_BOTH_ORDERS (copy_16, guint16, GST_READ_UINT16, guint16, x, TRUE)
+DEFINE_BOTH_ORDERS (copy_32, guint32, GST_READ_UINT32, guint32, x, TRUE)
+DEFINE_BOTH_ORDERS (clip_u32, guint32, GST_READ_UINT32, guint32,
+    MIN (x, G_MAXINT32), x == y)
+DEFINE_BOTH_ORDERS (clip_s64, gint64, GST_READ_UINT64, gint32,
+    CLAMP (x, G_MININT32, G_MAXINT32), x == y)
+DEFINE_BOTH_ORDERS (clip_u64, guint64, GST_READ_UINT64, guint32,
+    MIN (x, G_MAXINT32), x == y)
+DEFINE_BOTH_ORDERS (round_f64, gdouble, GST_READ_DOUBLE, gfloat,
+    x, !islessgreater (x, y))
+/* clang-format on */
+
+static const struct {
+  const gchar *name;
+  guint size;
+  const gchar *format;
+  ConvertFunc convert;
+} types[] = {
+  [GST_SAMPLE_TYPE_UNSET] = { "auto" },
+  [GST_SAMPLE_TYPE_S8] = { "S8", 1, "S8", copy_8 },
+  [GST_SAMPLE_TYPE_U8] = { "U8", 1, "U8", copy_8 },
+  [GST_SAMPLE_TYPE_S16LE] = { "S16LE", 2, "S16LE", copy_16le },
+  [GST_SAMPLE_TYPE_S16BE] = { "S16BE", 2, "S16LE", copy_16be },
+  [GST_SAMPLE_TYPE_U16LE] = { "U16LE", 2, "U16LE", copy_16le },
+  [GST_SAMPLE_TYPE_U16BE] = { "U16BE", 2, "U16LE", copy_16be },
+  [GST_SAMPLE_TYPE_S32LE] = { "S32LE", 4, "S32LE", copy_32le },
+  [GST_SAMPLE_TYPE_S32BE] = { "S32BE", 4, "S32LE", copy_32be },
+  [GST_SAMPLE_TYPE_U32LE] = { "U32LE", 4, "S32LE", clip_u32le },
+  [GST_SAMPLE_TYPE_U32BE] = { "U32BE", 4, "S32LE", clip_u32be },
+  [GST_SAMPLE_TYPE_S64LE] = { "S64LE", 8, "S32LE", clip_s64le },
+  [GST_SAMPLE_TYPE_S64BE] = { "S64BE", 8, "S32LE", clip_s64be },
+  [GST_SAMPLE_TYPE_U64LE] = { "U64LE", 8, "S32LE", clip_u64le },
+  [GST_SAMPLE_TYPE_U64BE] = { "U64BE", 8, "S32LE", clip_u64be },
+  [GST_SAMPLE_TYPE_F32LE] = { "F32LE", 4, "F32LE", copy_32le },
+  [GST_SAMPLE_TYPE_F32BE] = { "F32BE", 4, "F32LE", copy_32be },
+  [GST_SAMPLE_TYPE_F64LE] = { "F64LE", 8, "F32LE", round_f64le },
+  [GST_SAMPLE_TYPE_F64BE] = { "F64BE", 8, "F32LE", round_f64be },
+};
+
+static gpointer
+register_type (gpointer unused)
+{
+  static GEnumValue values[G_N_ELEMENTS (types) + 1];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+    values[i] = (GEnumValue){ (gint) i, types[i].name, types[i].name };
+  return GSIZE_TO_POINTER (
+      g_enum_register_static ("GstRecordParseFormat", values));
+}
+
+GType
+gst_sample_type_get_type (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return GPOINTER_TO_SIZE (g_once (&once, register_type, NULL));
+}
+
+GstSampleType
+gst_sample_type_find (gchar letter, guint size, gboolean big_endian)
+{
+  for (gsize i = 1; i < G_N_ELEMENTS (types); i++) {
+    if (types[i].name[0] == letter && types[i].size == size &&
+        (size == 1 ||
+            g_str_has_suffix (types[i].name, big_endian ? "BE" : "LE")))
+      return (GstSampleType) i;
+  }
+  return GST_SAMPLE_TYPE_UNSET;
+}
+
+const gchar *
+gst_sample_type_get_name (GstSampleType type)
+{
+  return types[type].name;
+}
+
+guint
+gst_sample_type_get_size (GstSampleType type)
+{
+  return types[type].size;
+}
+
+const GstRecordFormat *
+gst_sample_type_get_format (GstSampleType type)
+{
+  return gst_record_format_from_name (types[type].format);
+}
+
+gboolean
+gst_sample_type_is_native (GstSampleType type)
+{
+  return g_str_equal (types[type].name, types[type].format);
+}
+
+gboolean
+gst_sample_type_is_exact (GstSampleType type)
+{
+  return strncmp (types[type].name, types[type].format, strlen ("S32")) == 0;
+}
+
+gboolean
+gst_sample_type_convert (GstSampleType type, guint8 *dest, const guint8 *source,
+    gsize stride, gsize count)
+{
+  if (stride != types[type].size || !gst_sample_type_is_native (type))
+    return types[type].convert (dest, source, stride, count);
+  memcpy (dest, source, count * stride);
+  return TRUE;
+}
