@@ -145,6 +145,9 @@ submit_input (GstClElement *self, gboolean force, GError **error)
 static GstFlowReturn
 close_input (GstClElement *self, GError **error)
 {
+  if (!gst_cl_input_check_end (get_private (self)->input, error))
+    return GST_FLOW_ERROR;
+
   const GstFlowReturn flow = submit_input (self, TRUE, error);
 
   gst_cl_input_close (get_private (self)->input);

@@ -4,6 +4,7 @@
 
 #include "gstclpinned.h"
 #include "records/gstrecordframer.h"
+#include "records/gstrecordguard.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtimemeta.h"
 
@@ -15,9 +16,11 @@ struct _GstClInput {
   GstPad *sinkpad;
   GstAllocator *pinned;
   GstRecordFramer *framer;
+  GstRecordGuard guard;
 
   gsize record_size;
   guint launch_records;
+  gboolean parsed;
   gboolean timed; /* the segment is in time */
 
   GstBuffer *buffer; /* of whole records */
@@ -40,6 +43,7 @@ void
 gst_cl_input_free (GstClInput *self)
 {
   gst_clear_buffer (&self->buffer);
+  gst_record_guard_reset (&self->guard);
   gst_record_framer_free (self->framer);
   gst_object_unref (self->pinned);
   gst_object_unref (self->pool);
@@ -63,6 +67,7 @@ gst_cl_input_configure (
 {
   self->record_size = gst_record_info_get_size (info);
   self->launch_records = launch_records;
+  self->parsed = info->parsed;
   gst_record_framer_configure (self->framer, info, reads_a_file (self));
 }
 
@@ -79,7 +84,18 @@ gst_cl_input_set_segment (
 gboolean
 gst_cl_input_push (GstClInput *self, GstBuffer *buffer, GError **error)
 {
-  return gst_record_framer_push (self->framer, buffer, error);
+  if (self->parsed || gst_record_guard_check (&self->guard, buffer, error))
+    return gst_record_framer_push (self->framer, buffer, error);
+
+  gst_buffer_unref (buffer);
+  gst_cl_input_restart (self);
+  return FALSE;
+}
+
+gboolean
+gst_cl_input_check_end (GstClInput *self, GError **error)
+{
+  return gst_record_guard_check (&self->guard, NULL, error);
 }
 
 GstClJob *
@@ -120,6 +136,7 @@ void
 gst_cl_input_restart (GstClInput *self)
 {
   gst_clear_buffer (&self->buffer);
+  gst_record_guard_reset (&self->guard);
   gst_record_framer_restart (self->framer);
 }
 
@@ -130,6 +147,7 @@ gst_cl_input_close (GstClInput *self)
   const guint64 missing = gst_record_framer_take_missing (self->framer);
   const gsize left = gst_record_framer_restart (self->framer);
 
+  gst_record_guard_reset (&self->guard);
   if (missing > 0)
     gst_record_report_warning (element,
         "%" G_GUINT64_FORMAT

@@ -25,9 +25,13 @@ void gst_cl_input_configure (
 gboolean gst_cl_input_set_segment (GstClInput *self, const GstSegment *segment,
     gboolean first, GError **error);
 
-/* Takes @buffer. Take records until there are none before the next push. */
+/* Takes @buffer. Take records until there are none before the next push. Bytes
+ * are refused if they are a file of a known format. */
 gboolean gst_cl_input_push (
     GstClInput *self, GstBuffer *buffer, GError **error);
+
+/* Refuses such a file if it was too short to tell before its end. */
+gboolean gst_cl_input_check_end (GstClInput *self, GError **error);
 
 /* Gives the next launch, with a new job on the work queue that has its records.
  * Records of a file wait for more of them, unless @force is set.
