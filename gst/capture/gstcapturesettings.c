@@ -5,7 +5,6 @@
 #include "gstcapturelayout.h"
 
 #define DEFAULT_CARD "auto"
-#define DEFAULT_LENGTH 30000
 
 enum {
   PROP_CARD = 1,
@@ -27,9 +26,9 @@ G_STATIC_ASSERT (N_IDS == GST_CAPTURE_SETTINGS_N_IDS);
 void
 gst_capture_settings_init (GstCaptureSettings *self)
 {
-  *self = (GstCaptureSettings){
-    .card = g_strdup (DEFAULT_CARD), .length = DEFAULT_LENGTH, .channels = 1
-  };
+  *self = (GstCaptureSettings){ .card = g_strdup (DEFAULT_CARD),
+    .length = GST_CAPTURE_DEFAULT_LENGTH,
+    .channels = 1 };
 }
 
 void
@@ -178,7 +177,7 @@ gst_capture_settings_install (GObjectClass *object_class)
         NULL, flags),
     [PROP_LENGTH] = g_param_spec_uint ("length", "Length",
         "Samples in each channel of a record", 1, GST_RECORD_MAX_LENGTH,
-        DEFAULT_LENGTH, flags),
+        GST_CAPTURE_DEFAULT_LENGTH, flags),
     [PROP_CHANNELS] = g_param_spec_uint ("channels", "Channels",
         "Channels in a record", 1, GST_RECORD_MAX_CHANNELS, 1, flags),
     [PROP_SAMPLE_RATE] = g_param_spec_double ("sample-rate", "Sample rate",

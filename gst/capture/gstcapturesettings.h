@@ -6,6 +6,8 @@
 
 #include <gst/gst.h>
 
+#define GST_CAPTURE_DEFAULT_LENGTH 30000
+
 typedef enum {
   GST_CAPTURE_TRANSPORT_AUTO,
   GST_CAPTURE_TRANSPORT_DIRECTGMA,

@@ -1,22 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A file of bare records, which a simulated card replays in a loop.
+/* A file that a simulated card replays in a loop: anything that recordparse
+ * recognises, or else bare S16LE.
  *
  * One thread at a time. */
 
 #pragma once
 
-#include "records/gstrecordinfo.h"
+#include "clrecords/gstcard.h"
 
 typedef struct _GstSimFile GstSimFile;
 
 GstSimFile *gst_sim_file_open (const gchar *path, GError **error);
 void gst_sim_file_free (GstSimFile *self);
 
-/* Fails unless the file holds at least one record of @info's shape.
- * @warning: (out) (transfer full): is set if there is one */
-gboolean gst_sim_file_configure (GstSimFile *self, const GstRecordInfo *info,
-    gchar **warning, GError **error);
+/* Gives @settings the shape of the file's records. Fails if they contradict
+ * that, or if there is no record. */
+gboolean gst_sim_file_configure (
+    GstSimFile *self, GstCardSettings *settings, GError **error);
 
 /* Reads @count records of the loop, from number @first. */
 gboolean gst_sim_file_read (

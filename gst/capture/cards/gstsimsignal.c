@@ -110,12 +110,11 @@ gboolean
 gst_sim_signal_configure (
     GstSimSignal *self, GstCardSettings *settings, GError **error)
 {
+  if (self->file)
+    return gst_sim_file_configure (self->file, settings, error);
+
   self->info = (GstRecordInfo){ gst_record_format_from_name (settings->format),
     settings->length, settings->channels };
-  if (self->file)
-    return gst_sim_file_configure (
-        self->file, &self->info, &settings->warning, error);
-
   if (settings->sample_rate == 0)
     settings->sample_rate = SAMPLE_RATE;
   if (self->signal == SIGNAL_PULSES)
