@@ -1,6 +1,6 @@
 support = static_library('check-support',
   'collector.c', 'device.c', 'handcard.c', 'records.c', 'rig.c', 'samples.c',
-  'scriptedcard.c', 'programfiles.c',
+  'scriptedcard.c', 'programfiles.c', 'specimens.c',
   dependencies: [internal_dep, check_dep, app_dep],
 )
 
@@ -20,8 +20,10 @@ foreach name : [
   'live',
   'markers',
   'memory',
+  'parse',
   'program',
   'programsyntax',
+  'readers',
   'regions',
   'syntax',
   'vocabulary',

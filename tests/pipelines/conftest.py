@@ -22,7 +22,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("cards", "launcher", "reference", "streams")
+pytest.register_assert_rewrite("cards", "files", "launcher", "reference", "streams")
 
 import launcher  # noqa: E402
 

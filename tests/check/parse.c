@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What a launch line cannot show of recordparse: numbers and trigger times,
+ * queries, whose memory it fills, flushes and restarts. */
+
+#include "collector.h"
+#include "programfiles.h"
+#include "records/gstrecordtimemeta.h"
+#include "rig.h"
+#include "specimens.h"
+
+#include <glib/gstdio.h>
+
+/* Records that are a buffer each. */
+#define LARGE "length=2097152 header-bytes=0"
+#define LARGE_SIZE (4 << 20)
+
+static GstElement *
+open_specimen (Specimen specimen, const gchar *between, const gchar *settings)
+{
+  g_autoptr (GString) file = specimen_new (specimen);
+  g_autofree gchar *description =
+      g_strdup_printf ("filesrc location=input %s ! recordparse name=parse "
+                       "length=10 %s ! appsink name=sink",
+          between, settings);
+
+  folder_write ("input", file->str, (gssize) file->len);
+  return rig_parse (description);
+}
+
+static GstElement *
+open_large (const gchar *description)
+{
+  const gssize size = (gssize) 3 * LARGE_SIZE;
+  g_autofree gchar *zeros = g_malloc0 (size);
+
+  folder_write ("input", zeros, size);
+  return rig_parse (description);
+}
+
+static void
+expect_slice (Collector *sink, guint64 first, guint64 end, gboolean timed)
+{
+  for (guint64 next = first; next < end;) {
+    g_autoptr (GstBuffer) buffer = collector_pop (sink);
+    const gsize count = GST_BUFFER_OFFSET_END (buffer) - next;
+    const gdouble *times = gst_buffer_get_record_times (buffer, count);
+
+    expect_equal (GST_BUFFER_OFFSET (buffer), next);
+    expect_equal (GST_BUFFER_PTS (buffer), GST_CLOCK_TIME_NONE);
+    expect_equal (times != NULL, timed);
+    for (gsize i = 0; times && i < count; i++)
+      expect_equal (times[i], (next + i) * SPECIMEN_PERIOD);
+    next += count;
+  }
+  expect_equal (collector_count (sink), 0);
+}
+
+GST_START_TEST (test_a_slice_keeps_numbers_and_times_in_every_run)
+{
+  const Specimen specimen = __i__ / 2;
+  g_autoptr (GstElement) pipeline = open_specimen (specimen,
+      __i__ % 2 ? "blocksize=7 ! queue" : "", "first-record=5 num-records=6");
+  Collector *sink = collector_attach (pipeline, "sink");
+
+  for (guint run = 0; run < 2; run++) {
+    rig_set_state (pipeline, GST_STATE_PLAYING);
+    rig_await_eos (pipeline);
+    expect_slice (sink, 5, 11, specimen < SPECIMEN_NPY);
+    rig_stop (pipeline);
+  }
+}
+GST_END_TEST
+
+static void
+expect_progress (
+    GstElement *element, GstFormat format, gint64 position, gint64 duration)
+{
+  gint64 value;
+
+  fail_unless (gst_element_query_position (element, format, &value));
+  expect_equal (value, position);
+  fail_unless (gst_element_query_duration (element, format, &value));
+  expect_equal (value, duration);
+}
+
+GST_START_TEST (test_position_and_duration)
+{
+  g_autoptr (GstElement) pipeline = open_large (
+      "filesrc location=input ! recordparse name=parse first-record=1 " LARGE
+      " ! appsink name=sink");
+  GstElement *parse = rig_child (pipeline, "parse");
+  Collector *sink = collector_attach (pipeline, "sink");
+
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+  expect_progress (parse, GST_FORMAT_DEFAULT, 0, 2);
+  fail_if (gst_element_query_duration (parse, GST_FORMAT_TIME, NULL));
+
+  collector_set_stalled (sink, FALSE);
+  rig_await_eos (pipeline);
+  expect_progress (parse, GST_FORMAT_DEFAULT, 2, 2);
+  expect_progress (parse, GST_FORMAT_BYTES, 2L * LARGE_SIZE, 2L * LARGE_SIZE);
+  expect_progress (parse, GST_FORMAT_PERCENT, GST_FORMAT_PERCENT_MAX,
+      GST_FORMAT_PERCENT_MAX);
+  rig_stop (pipeline);
+}
+GST_END_TEST
+
+static GstPadProbeReturn
+note_memory (GstPad *pad, GstPadProbeInfo *info, gpointer addresses)
+{
+  GstMapInfo map;
+
+  fail_unless (gst_buffer_map (info->data, &map, GST_MAP_READ));
+  g_ptr_array_add (addresses, map.data);
+  gst_buffer_unmap (info->data, &map);
+  return GST_PAD_PROBE_OK;
+}
+
+static GstPadProbeReturn
+propose_pool (GstPad *pad, GstPadProbeInfo *info, gpointer pool)
+{
+  if (GST_QUERY_TYPE (info->data) != GST_QUERY_ALLOCATION)
+    return GST_PAD_PROBE_OK;
+  gst_query_add_allocation_pool (info->data, pool, LARGE_SIZE, 0, 0);
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST (test_the_source_fills_downstreams_pool)
+{
+  g_autoptr (GstElement) pipeline =
+      open_large ("filesrc location=input ! recordparse name=parse " LARGE
+                  " ! appsink name=sink");
+  g_autoptr (GstPad) in =
+      gst_element_get_static_pad (rig_child (pipeline, "parse"), "sink");
+  g_autoptr (GstPad) out =
+      gst_element_get_static_pad (rig_child (pipeline, "sink"), "sink");
+  g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
+  g_autoptr (GPtrArray) addresses = g_ptr_array_new ();
+  Collector *sink = collector_attach (pipeline, "sink");
+
+  gst_pad_add_probe (
+      in, GST_PAD_PROBE_TYPE_BUFFER, note_memory, addresses, NULL);
+  gst_pad_add_probe (
+      out, GST_PAD_PROBE_TYPE_BUFFER, note_memory, addresses, NULL);
+  gst_pad_add_probe (
+      out, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, propose_pool, pool, NULL);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  rig_await_eos (pipeline);
+
+  expect_equal (addresses->len, 6);
+  for (guint i = 0; i < 6; i += 2) {
+    g_autoptr (GstBuffer) buffer = collector_pop (sink);
+
+    fail_unless (buffer->pool == pool);
+    fail_unless (addresses->pdata[i] == addresses->pdata[i + 1]);
+  }
+  rig_stop (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_file_that_shrinks_is_an_error)
+{
+  g_autoptr (GstElement) pipeline = open_large (
+      "filesrc location=input ! recordparse " LARGE " ! appsink name=sink");
+  Collector *sink = collector_attach (pipeline, "sink");
+
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+
+  FILE *file = g_fopen ("input", "wb");
+  fseek (file, LARGE_SIZE + 100, SEEK_SET);
+  fputc (0, file);
+  fclose (file);
+
+  collector_set_stalled (sink, FALSE);
+  rig_await_text (pipeline, GST_MESSAGE_ERROR, "shortened");
+  expect_equal (collector_count (sink), 1);
+  rig_stop (pipeline);
+}
+GST_END_TEST
+
+GST_START_TEST (test_a_blocked_pull_flushes_and_stops)
+{
+  g_autoptr (GstElement) pipeline = open_specimen (SPECIMEN_WAVEDUMP, "", "");
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (rig_child (pipeline, "parse"), "sink");
+  Collector *sink = collector_attach (pipeline, "sink");
+
+  rig_set_state (pipeline, GST_STATE_PAUSED);
+  gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  gst_pad_send_event (pad, gst_event_new_flush_start ());
+  gst_pad_send_event (pad, gst_event_new_flush_stop (TRUE));
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  rig_await_eos (pipeline);
+  expect_slice (sink, 0, SPECIMEN_RECORDS, TRUE);
+  rig_stop (pipeline);
+
+  collector_set_stalled (sink, TRUE);
+  rig_set_state (pipeline, GST_STATE_PLAYING);
+  await (collector_is_blocking (sink));
+  rig_stop (pipeline);
+}
+GST_END_TEST
+
+static GstFlowReturn
+push_bytes (GstHarness *harness, const GString *file, gsize size, guint flags)
+{
+  GstBuffer *buffer = gst_buffer_new_memdup (file->str, size);
+
+  GST_BUFFER_FLAG_SET (buffer, flags);
+  return gst_harness_push (harness, buffer);
+}
+
+static void
+expect_buffer (GstHarness *harness, guint64 end)
+{
+  g_autoptr (GstBuffer) buffer = gst_harness_try_pull (harness);
+
+  fail_unless (buffer);
+  expect_equal (GST_BUFFER_OFFSET (buffer), 0);
+  expect_equal (GST_BUFFER_OFFSET_END (buffer), end);
+}
+
+GST_START_TEST (test_pushed_files_start_anew_and_miss_no_bytes)
+{
+  g_autoptr (GstHarness) harness =
+      rig_harness ("recordparse", "application/x-npy");
+  g_autoptr (GString) file = specimen_new (SPECIMEN_NPY);
+
+  expect_equal (push_bytes (harness, file, file->len - 1, 0), GST_FLOW_OK);
+  expect_buffer (harness, SPECIMEN_RECORDS - 1);
+  rig_flush (harness);
+  expect_equal (push_bytes (harness, file, file->len, GST_BUFFER_FLAG_DISCONT),
+      GST_FLOW_OK);
+  expect_buffer (harness, SPECIMEN_RECORDS);
+  gst_harness_push_event (harness, gst_event_new_stream_start ("next"));
+  rig_expect_no_complaint (harness->element);
+
+  expect_equal (
+      push_bytes (harness, file, 20, GST_BUFFER_FLAG_DISCONT), GST_FLOW_OK);
+  expect_equal (
+      push_bytes (harness, file, 20, GST_BUFFER_FLAG_DISCONT), GST_FLOW_ERROR);
+  rig_await_text (harness->element, GST_MESSAGE_ERROR, "Bytes are missing");
+}
+GST_END_TEST
+
+static Suite *
+parse_suite (void)
+{
+  Suite *suite = suite_create ("parse");
+  TCase *tcase = suite_add_case (suite, "parse");
+
+  tcase_add_checked_fixture (tcase, folder_enter, folder_leave);
+  tcase_add_loop_test (tcase, test_a_slice_keeps_numbers_and_times_in_every_run,
+      0, 2 * N_SPECIMENS);
+  tcase_add_test (tcase, test_position_and_duration);
+  tcase_add_test (tcase, test_the_source_fills_downstreams_pool);
+  tcase_add_test (tcase, test_a_file_that_shrinks_is_an_error);
+  tcase_add_test (tcase, test_a_blocked_pull_flushes_and_stops);
+  tcase_add_test (tcase, test_pushed_files_start_anew_and_miss_no_bytes);
+  return suite;
+}
+
+SUITE_MAIN (parse)

@@ -1,0 +1,125 @@
+"""Input that recordparse must refuse, and files that must not get past it."""
+
+import gzip
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+from files import lecroy, npy, parse, send, text, wavedump
+from streams import caps, read_csv
+
+X = np.arange(100, 420, dtype="<i2").reshape(8, 40)
+
+
+def npz():
+    file = io.BytesIO()
+    np.savez(file, X)
+    return file.getvalue()
+
+
+def claim(shape, fortran_order=False):
+    file = io.BytesIO()
+    header = {"descr": "<i2", "fortran_order": fortran_order, "shape": shape}
+    np.lib.format.write_array_header_1_0(file, header)
+    return file.getvalue() + X.tobytes()
+
+
+def assert_refused(run, words):
+    assert run.status != 0
+    assert words in run.errors[0]
+
+
+REFUSALS = [
+    (X.tobytes(), "", "set length"),
+    (b"", "", "empty"),
+    (X.tobytes(), "length=4 layout=interleaved channel-header-bytes=2", "no place"),
+    (npy(X), "length=41", "length=41 contradicts its own 40"),
+    (npy(X), "channels=2", "channels=2 contradicts"),
+    (npy(X), "format=S16BE", "format=S16BE contradicts"),
+    (npy(X), "layout=interleaved", "for bare data"),
+    (npy(X)[:50], "", "cut short"),
+    (npy(X.reshape(2, 2, 2, -1)), "", "4 dimensions"),
+    (npy(X.astype(complex)), "", "dtype"),
+    (claim((1, 2**24 + 1)), "", "limits"),
+    (claim((1, 65, 4)), "", "limits"),
+    (claim((2**40,)), "", "set length"),
+    (claim((2**62, 4)), "", "too large"),
+    (lecroy(X), "sample-rate=1e9", "sample-rate=1e+09 contradicts"),
+    (lecroy(X)[:200], "", "cut short"),
+    (lecroy(X, fields={144: 2**31}), "", "limit"),
+    (lecroy(X, fields={144: 7}), "", "damaged"),
+    (lecroy(X, fields={316: 6}), "", "envelope"),
+    (wavedump(X), "length=41", "contradicts"),
+    (wavedump(X.astype("u1")), "", "format=U8"),
+    (b"1\n2\n3\n", "", "set length"),
+    (text(X), "length=41", "contradicts"),
+    (text(X), "format=S8", "line 1 has 128"),
+    (b"1,2O,3\n4,5,6\n", "", "line 1 has '2O' in column 2"),
+    (b"1,2,3\n4,,6\n", "", "line 2 has '' in column 2"),
+    (b"1,2,3\n4,5\n7,8,9\n", "", "line 2 has 2 numbers"),
+    (b"1.000;2,5\n", "", "both points and commas"),
+    (b"\x89HDF\r\n\x1a\n" + bytes(99), "length=4", "h5py"),
+    (b"MATLAB 5.0 MAT-file" + bytes(99), "length=4", "loadmat"),
+    (gzip.compress(npy(X)), "length=4", "zcat"),
+    (npz(), "length=4", "unzip"),
+]
+
+
+@pytest.mark.parametrize(
+    "content, settings, words", REFUSALS, ids=[case[2] for case in REFUSALS]
+)
+def test_refusals(content, settings, words):
+    assert_refused(parse(content, settings), words)
+
+
+def test_a_pipe_refuses_fortran_order_that_it_would_have_to_hold():
+    assert_refused(parse(claim((10**6, 1000), True), way="pipe"), "Fortran")
+
+
+def test_caps_that_contradict_the_file():
+    run = send(npy(X), "recordparse ! application/x-records,length=41 ! fakesink")
+    assert_refused(run, "length=(int)40")
+
+
+@pytest.mark.parametrize("way", ["file", "pipe"])
+def test_records_before_a_fault_are_delivered(way):
+    run = parse(wavedump(X) + wavedump(X[:, 1:]), way=way)
+    assert_refused(run, "event 8")
+    assert_array_equal(run.records, X)
+
+
+def test_rows_before_a_fault_are_written():
+    line = "recordparse ! clanalyze measure=max ! filesink location=out.csv"
+    assert_refused(send(text(X) + b"end\n", line), "line 9")
+    assert_array_equal(read_csv("out.csv")["max"], X.max(axis=1))
+
+
+@pytest.mark.parametrize(
+    "content, way, words",
+    [
+        (npy(X), "file", "NumPy"),
+        (lecroy(X), "pipe", "LeCroy"),
+        (wavedump(X), 1, "WaveDump"),
+        (text(X), "file", "text"),
+        (npz(), "file", "unzip"),
+    ],
+    ids=["npy", "lecroy", "wavedump", "text", "npz"],
+)
+def test_a_known_file_is_not_taken_for_bare_records(content, way, words):
+    run = send(content, f"{caps(X)} ! clrecordaccum ! fakesink", way)
+    assert_refused(run, words)
+    assert "recordparse" in run.errors[0]
+
+
+@pytest.mark.parametrize(
+    "dtype, level, spread",
+    [("u1", 52, 1), ("u1", 46, 3), ("u1", 10, 0), ("i1", -2, 1), ("<i4", 30, 2)],
+)
+def test_quiet_bare_data_is_taken_for_no_format(dtype, level, spread):
+    x = np.random.default_rng(5).normal(level, spread, (9, 999)).round().astype(dtype)
+    format = caps(x).split(",")[1]
+    parse(x.tobytes(), f"length=999 {format}").assert_success()
+    assert Path("out.raw").read_bytes() == x.tobytes()
