@@ -14,7 +14,7 @@ typedef struct {
   guint n_records; /* that are summed in one buffer */
   gdouble paced_seconds;
   const gchar
-      *peer; /* (nullable): the folder with the scripts that time PyTorch */
+      *peer; /* (nullable): the folder with the scripts that time peers */
   gdouble copy_rate; /* bytes read and written a second */
 
   /* For the parts about capture. */
@@ -33,6 +33,9 @@ typedef struct {
 
 /* @start: a monotonic time */
 gdouble seconds_since (gint64 start);
+
+/* Sorts @seconds. */
+gdouble find_median (gdouble *seconds, guint count);
 
 /* Returns: the median seconds for one repetition, once warm */
 gdouble time_work (const Work *work);
@@ -69,7 +72,7 @@ gdouble measure_upload_rate (const Bench *bench, gsize size);
 gdouble time_plain_sum (
     const Bench *bench, GstBuffer *input, guint length, guint records);
 
-/* Runs one of the scripts that time PyTorch.
+/* Runs one of the scripts that time peers.
  * Returns: (transfer full): what it printed */
 gchar *run_peer (
     const Bench *bench, const gchar *script, const gchar *arguments);
@@ -85,6 +88,12 @@ typedef struct {
   guint64 n_records;
   gboolean may_overrun; /* which then ends the run, and not the benchmark */
 } Run;
+
+void share_context (const Bench *bench, GstElement *pipeline);
+
+/* Removes a CSV file, which must have a row for every sum of @n_records.
+ * Returns: (transfer full): its text */
+gchar *take_results (const gchar *path, guint64 n_records);
 
 /* Builds the main job, in the benchmark's context. */
 Run run_new (const Bench *bench, const gchar *source_settings,
@@ -129,6 +138,10 @@ void benchmark_measures (const Bench *bench);
 
 void benchmark_pipeline (const Bench *bench);
 void benchmark_paced (const Bench *bench);
+
+/* file.c */
+
+void benchmark_file (const Bench *bench);
 
 /* capture.c */
 

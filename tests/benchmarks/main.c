@@ -19,6 +19,7 @@ static const struct {
   { "measures", benchmark_measures },
   { "regions", benchmark_regions },
   { "pipeline", benchmark_pipeline },
+  { "file", benchmark_file },
   { "program", benchmark_programs, TRUE },
   { "paced", benchmark_paced, TRUE },
   { "stalls", benchmark_stalls, TRUE },
@@ -49,7 +50,7 @@ main (int argc, char **argv)
   g_autofree gchar *kind = NULL;
   const GOptionEntry entries[] = {
     { "peer", 0, 0, G_OPTION_ARG_STRING, &peer,
-        "Folder with the scripts that time PyTorch", "FOLDER" },
+        "Folder with the scripts that time PyTorch and NumPy", "FOLDER" },
     { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &bench.paced_seconds,
         "Length of the paced and stalls runs", "60" },
     { "transport", 0, 0, G_OPTION_ARG_STRING, &transport,
@@ -62,7 +63,7 @@ main (int argc, char **argv)
   };
   g_autoptr (GOptionContext) options =
       g_option_context_new ("[sums] [measures] [regions] [pipeline] [program] "
-                            "[paced] [stalls] [ceiling]");
+                            "[file] [paced] [stalls] [ceiling]");
   GError *error = NULL;
   GstClDevice device;
 

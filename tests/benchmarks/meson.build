@@ -1,5 +1,5 @@
 benchmark_program = executable('clrecords-benchmark',
-  'capture.c', 'elements.c', 'floors.c', 'load.c', 'main.c', 'measures.c',
+  'capture.c', 'elements.c', 'file.c', 'floors.c', 'load.c', 'main.c', 'measures.c',
   'pipelines.c', 'programs.c', 'run.c', 'timing.c',
   dependencies: internal_dep,
 )

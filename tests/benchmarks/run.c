@@ -8,6 +8,31 @@
 
 #include <glib/gstdio.h>
 
+void
+share_context (const Bench *bench, GstElement *pipeline)
+{
+  g_autoptr (GstContext) context = gst_context_new (GST_CL_CONTEXT_TYPE, TRUE);
+
+  gst_structure_set (gst_context_writable_structure (context), "context",
+      GST_TYPE_CL_CONTEXT, bench->context, NULL);
+  gst_element_set_context (pipeline, context);
+}
+
+gchar *
+take_results (const gchar *path, guint64 n_records)
+{
+  gchar *text = NULL;
+  GError *error = NULL;
+  guint64 lines = 0;
+
+  require (g_file_get_contents (path, &text, NULL, &error), &error);
+  g_unlink (path);
+  for (const gchar *c = text; *c; c++)
+    lines += *c == '\n';
+  require (lines == 1 + n_records / RUN_SUM, NULL);
+  return text;
+}
+
 Run
 run_new (const Bench *bench, const gchar *source_settings,
     const gchar *analysis_settings, guint64 n_records)
@@ -22,15 +47,11 @@ run_new (const Bench *bench, const gchar *source_settings,
       "directgmasrc name=source card=sim %s num-records=%" G_GUINT64_FORMAT
       " ! clrecordaccum records=%d ! clanalyze %s ! filesink location=\"%s\"",
       source_settings, run.n_records, RUN_SUM, analysis_settings, run.path);
-  g_autoptr (GstContext) context = gst_context_new (GST_CL_CONTEXT_TYPE, TRUE);
 
   run.pipeline = gst_parse_launch (description, &error);
   require (error == NULL, &error);
   run.source = gst_bin_get_by_name (GST_BIN (run.pipeline), "source");
-
-  gst_structure_set (gst_context_writable_structure (context), "context",
-      GST_TYPE_CL_CONTEXT, bench->context, NULL);
-  gst_element_set_context (run.pipeline, context);
+  share_context (bench, run.pipeline);
   return run;
 }
 
@@ -63,22 +84,14 @@ run_await_end (const Run *run, GstClockTime timeout)
 gchar *
 run_end (Run *run)
 {
-  gchar *text = NULL;
-  GError *error = NULL;
-  guint64 lines = 0;
-
   const gint64 start = g_get_monotonic_time ();
   gst_element_set_state (run->pipeline, GST_STATE_NULL);
   g_print ("  stopping took %.2f s\n", seconds_since (start));
 
   if (run_get_statistic (run, "overruns") > 0)
     run->n_records = run_get_statistic (run, "records");
-  require (g_file_get_contents (run->path, &text, NULL, &error), &error);
-  for (const gchar *c = text; *c; c++)
-    lines += *c == '\n';
-  require (lines == 1 + run->n_records / RUN_SUM, NULL);
 
-  g_unlink (run->path);
+  gchar *text = take_results (run->path, run->n_records);
   g_free (run->path);
   gst_object_unref (run->source);
   gst_object_unref (run->pipeline);

@@ -34,6 +34,13 @@ compare_seconds (const void *a, const void *b)
 }
 
 gdouble
+find_median (gdouble *seconds, guint count)
+{
+  qsort (seconds, count, sizeof *seconds, compare_seconds);
+  return seconds[count / 2];
+}
+
+gdouble
 time_work (const Work *work)
 {
   gdouble seconds[ROUNDS];
@@ -43,8 +50,7 @@ time_work (const Work *work)
   const guint repetitions = (guint) (ROUND_SECONDS / time_round (work, 2)) + 1;
   for (guint i = 0; i < ROUNDS; i++)
     seconds[i] = time_round (work, repetitions);
-  qsort (seconds, ROUNDS, sizeof *seconds, compare_seconds);
-  return seconds[ROUNDS / 2];
+  return find_median (seconds, ROUNDS);
 }
 
 void
@@ -62,7 +68,7 @@ give_up (GError **error)
 {
   g_printerr ("%s\n",
       error && *error ? (*error)->message : "The benchmark's own check failed");
-  _Exit (EXIT_FAILURE);
+  quick_exit (EXIT_FAILURE);
 }
 
 void
