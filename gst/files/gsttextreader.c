@@ -14,6 +14,10 @@
 #include <string.h>
 
 #define MAX_TITLES 1000
+
+/* With these, a line is suspect even if it is narrower than the rows. */
+#define MIN_SUSPECT_CELLS 5
+
 #define MAX_VALUES (1 << 27)
 
 typedef struct {
@@ -270,7 +274,7 @@ find_top (TextReader *self, GError **error)
     }
   }
 
-  if (!suspicion || (row->n_cells > 0 && suspect_cells != row->n_cells))
+  if (!suspicion || suspect_cells < MIN (row->n_cells, MIN_SUSPECT_CELLS))
     return TRUE;
   g_propagate_error (error, g_steal_pointer (&suspicion));
   return FALSE;

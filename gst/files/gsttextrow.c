@@ -125,6 +125,19 @@ add_cell (
   }
 }
 
+/* A spreadsheet's #N/A or #DIV/0! is a cell, whose row must not vanish. */
+static gboolean
+is_comment (const gchar *line)
+{
+  line += strspn (line, SPACES);
+  if (*line++ != '#')
+    return FALSE;
+
+  const gsize length = strspn (line, G_CSET_A_2_Z "/0");
+  return length < 2 ||
+      !(line[1] == '/' || line[length] == '!' || line[length] == '?');
+}
+
 void
 gst_text_row_parse (
     GstTextRow *self, const gchar *line, gchar separator, guint max_values)
@@ -132,7 +145,7 @@ gst_text_row_parse (
   const gchar *end = line + strlen (line);
 
   *self = (GstTextRow){ g_array_set_size (self->values, 0) };
-  if (line[strspn (line, SPACES)] == '#' || !line[strspn (line, SPACES ",;\"")])
+  if (is_comment (line) || !line[strspn (line, SPACES ",;\"")])
     return;
   while (end > line && (is_space (end[-1]) || end[-1] == separator))
     end--;

@@ -58,6 +58,8 @@ REFUSALS = [
     (text(X), "length=41", "contradicts"),
     (text(X), "format=S8", "line 1 has 128"),
     (b"1,2O,3\n4,5,6\n", "", "line 1 has '2O' in column 2"),
+    (b'1,"1,300"\n4,5\n', "", "line 1 has"),
+    (b"1,2\n#DIV/0!,3\n", "", "line 2 has '#DIV/0!'"),
     (b"1,2,3\n4,,6\n", "", "line 2 has '' in column 2"),
     (b"1,2,3\n4,5\n7,8,9\n", "", "line 2 has 2 numbers"),
     (b"1.000;2,5\n", "", "both points and commas"),
