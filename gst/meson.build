@@ -76,6 +76,7 @@ sources = files(
   'files/gstlecroyreader.c',
   'files/gstnpy.c',
   'files/gstnpyreader.c',
+  'files/gstpadinput.c',
   'files/gstparsesettings.c',
   'files/gstparsestream.c',
   'files/gstrecordparse.c',

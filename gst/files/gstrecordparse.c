@@ -17,11 +17,10 @@
 
 #include "gstrecordparse.h"
 
+#include "gstpadinput.h"
 #include "gstparsestream.h"
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordreport.h"
-
-#include <gst/base/gstbasesrc.h>
 
 struct _GstRecordParse {
   GstElement parent;
@@ -33,11 +32,10 @@ struct _GstRecordParse {
   GstParseProgress progress;
 
   /* Under the sink pad's stream lock. */
+  GstPadInput upstream;
   GstFileInput *input;
   GstParseStream *stream;
-  GstFlowReturn pull_flow; /* of the last pull */
-  GstFlowReturn outcome;   /* GST_FLOW_OK until the file has ended or failed */
-  guint64 next_offset;     /* the last pushed buffer's end */
+  GstFlowReturn outcome; /* GST_FLOW_OK until the file has ended or failed */
 };
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
@@ -71,19 +69,9 @@ reset (GstRecordParse *self)
 {
   g_clear_pointer (&self->stream, gst_parse_stream_free);
   g_clear_pointer (&self->input, gst_file_input_free);
-  self->pull_flow = self->outcome = GST_FLOW_OK;
+  self->upstream = (GstPadInput){ self->sinkpad };
+  self->outcome = GST_FLOW_OK;
   set_progress (self, GST_PARSE_PROGRESS_INIT);
-}
-
-static guint64
-query_size (GstRecordParse *self)
-{
-  gint64 size;
-
-  return gst_pad_peer_query_duration (self->sinkpad, GST_FORMAT_BYTES, &size) &&
-          size >= 0
-      ? (guint64) size
-      : GST_FILE_UNKNOWN;
 }
 
 /* Takes @input. */
@@ -118,7 +106,7 @@ advance (GstRecordParse *self)
   const GstFlowReturn flow = gst_parse_stream_advance (self->stream, &error);
 
   set_progress (self, gst_parse_stream_get_progress (self->stream));
-  if (self->pull_flow == GST_FLOW_FLUSHING)
+  if (self->upstream.flow == GST_FLOW_FLUSHING)
     return GST_FLOW_FLUSHING;
   return error ? fail (self, error) : flow;
 }
@@ -139,64 +127,18 @@ end_output (GstRecordParse *self, GstFlowReturn flow)
 
 /* Pulling. */
 
-/* Only a source can fill a buffer of ours: a filter must bring its own. */
-static gboolean
-pulls_from_source (GstRecordParse *self)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (self->sinkpad);
-  g_autoptr (GstElement) element =
-      peer ? gst_pad_get_parent_element (peer) : NULL;
-
-  return GST_IS_BASE_SRC (element);
-}
-
-/* Returns: the number of bytes that it got */
-static gsize
-pull_some (GstRecordParse *self, guint64 offset, guint8 *data, guint size)
-{
-  const gboolean in_place = pulls_from_source (self);
-  g_autoptr (GstBuffer) buffer = in_place
-      ? gst_buffer_new_wrapped_full (0, data, size, 0, size, NULL, NULL)
-      : NULL;
-
-  self->pull_flow = gst_pad_pull_range (self->sinkpad, offset, size, &buffer);
-  if (self->pull_flow != GST_FLOW_OK)
-    return 0;
-  if (!in_place)
-    return gst_buffer_extract (buffer, 0, data, size);
-
-  /* filesrc leaves a stale tail if it knows that the file has shrunk. */
-  return query_size (self) >= offset + size ? gst_buffer_get_size (buffer) : 0;
-}
-
-static gboolean
-pull (gpointer self, guint64 offset, guint8 *data, gsize size, GError **error)
-{
-  for (gsize done = 0, got; done < size; done += got) {
-    got = pull_some (
-        self, offset + done, data + done, MIN (size - done, G_MAXINT / 2));
-    if (got == 0) {
-      g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-          "The input cannot be read from byte %" G_GUINT64_FORMAT " on: it has "
-          "failed, or was shortened while it was being read",
-          offset + done);
-      return FALSE;
-    }
-  }
-  return TRUE;
-}
-
 static void
 start_pulling (GstRecordParse *self)
 {
   g_autofree gchar *id =
       gst_pad_create_stream_id (self->srcpad, GST_ELEMENT (self), NULL);
   GstEvent *event = gst_event_new_stream_start (id);
-  const guint64 size = query_size (self);
+  const guint64 size = gst_pad_input_query_size (self->sinkpad);
 
   gst_event_set_group_id (event, gst_util_group_id_next ());
   gst_pad_push_event (self->srcpad, event);
-  start (self, gst_file_input_new (size, pull, self), size);
+  start (self, gst_file_input_new (size, gst_pad_input_pull, &self->upstream),
+      size);
 }
 
 static void
@@ -223,7 +165,7 @@ gst_record_parse_activate (GstPad *pad, GstObject *parent)
       gst_query_has_scheduling_mode_with_flags (
           query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE) &&
       gst_pad_activate_mode (pad, GST_PAD_MODE_PULL, TRUE)) {
-    if (query_size (GST_RECORD_PARSE (parent)) != GST_FILE_UNKNOWN)
+    if (gst_pad_input_query_size (pad) != GST_FILE_UNKNOWN)
       return gst_pad_start_task (pad, gst_record_parse_loop, parent, NULL);
   }
   return gst_pad_activate_mode (pad, GST_PAD_MODE_PUSH, TRUE);
@@ -252,49 +194,22 @@ use_input (GstRecordParse *self)
   return flow == GST_PARSE_FLOW_STARVED ? GST_FLOW_OK : flow;
 }
 
-/* Offsets are only believed where they plainly count bytes. */
-static gboolean
-follows_on (const GstRecordParse *self, GstBuffer *buffer)
-{
-  const guint64 offset = GST_BUFFER_OFFSET (buffer);
-  const gboolean placed = GST_BUFFER_OFFSET_IS_VALID (buffer) &&
-      GST_BUFFER_OFFSET_END (buffer) - offset == gst_buffer_get_size (buffer);
-
-  if (self->input->size == 0)
-    return !placed || offset == 0;
-  return !GST_BUFFER_IS_DISCONT (buffer) &&
-      (!placed || self->next_offset == GST_BUFFER_OFFSET_NONE ||
-          offset == self->next_offset);
-}
-
 static GstFlowReturn
 gst_record_parse_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
 {
   GstRecordParse *self = GST_RECORD_PARSE (parent);
   g_autoptr (GstBuffer) bytes = buffer;
   g_autoptr (GError) error = NULL;
-  GstMapInfo map;
 
   if (self->outcome != GST_FLOW_OK)
     return self->outcome;
   if (!self->stream)
-    start (self, gst_file_input_new_pipe (), query_size (self));
+    start (self, gst_file_input_new_pipe (),
+        gst_pad_input_query_size (self->sinkpad));
 
-  if (!follows_on (self, bytes))
-    g_set_error (&error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
-        "Bytes are missing from the input after its first %" G_GUINT64_FORMAT
-        ": let nothing upstream drop buffers, and seek with first-record",
-        self->input->size);
-  else if (!gst_buffer_map (bytes, &map, GST_MAP_READ))
-    g_set_error (&error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
-  else {
-    gst_file_input_append (self->input, map.data, map.size);
-    gst_buffer_unmap (bytes, &map);
-    self->next_offset = GST_BUFFER_OFFSET_END (bytes);
-    return use_input (self);
-  }
-  return fail (self, error);
+  return gst_pad_input_push (&self->upstream, self->input, bytes, &error)
+      ? use_input (self)
+      : fail (self, error);
 }
 
 static GstFlowReturn
@@ -470,6 +385,7 @@ gst_record_parse_init (GstRecordParse *self)
   gst_pad_set_chain_function (self->sinkpad, gst_record_parse_chain);
   gst_pad_set_event_function (self->sinkpad, gst_record_parse_sink_event);
   gst_element_add_pad (GST_ELEMENT (self), self->sinkpad);
+  self->upstream.pad = self->sinkpad;
 
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
   gst_pad_set_event_function (self->srcpad, gst_record_parse_src_event);

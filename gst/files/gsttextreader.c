@@ -346,7 +346,10 @@ gst_text_reader_open (
   if (!find_top (self, error) || !find_shape (self, options, error))
     return NULL;
 
-  if (counts_columns (self->row.values))
+  if (self->row.n_cells == 0)
+    gst_file_reader_warn (
+        reader, "The input is text, but no line of it is all numbers");
+  else if (counts_columns (self->row.values))
     gst_file_reader_warn (reader,
         "Line %" G_GUINT64_FORMAT " counts 0, 1, 2 and so on, and is read as "
         "samples. If it names the columns, start it with #",

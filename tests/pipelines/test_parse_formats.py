@@ -140,8 +140,9 @@ def test_bare_data(way):
 
 
 def test_a_bytes_property_of_zero_turns_recognition_off():
-    expect(b"1,2\n3,4\n", np.frombuffer(b"1,2\n3,4\n", "<i2").reshape(2, 2),
-           "length=2 header-bytes=0")
+    content = b"1,2\n3,4\n"
+    records = np.frombuffer(content, "<i2").reshape(2, 2)
+    expect(content, records, "length=2 header-bytes=0")
 
 
 @pytest.mark.parametrize(
@@ -156,6 +157,10 @@ def test_a_bytes_property_of_zero_turns_recognition_off():
 )
 def test_text_as_people_save_it(content):
     expect(content, np.array([[1.5, -2, 300], [4, np.nan, 6]], "<f4"))
+
+
+def test_text_without_rows_draws_a_warning():
+    expect(b"s1,s2\n", np.empty((0, 2), "<f4"), "length=2", warning="no line")
 
 
 def test_text_in_columns_and_as_integers():

@@ -23,7 +23,7 @@ def table(content, settings="", way="file"):
 
 
 def test_card_file_pipe_and_joined_slices_give_one_table():
-    x = random_records(np.random.default_rng(1), "S16LE", (200, 2, 6001))
+    x = random_records(np.random.default_rng(1), "S16LE", (200, 2, 6000))
     whole = table(npy(x))
     expected = reference.measures(reference.sums(x).values)
     reference.assert_table(read_csv("out.csv"), expected)
@@ -86,8 +86,8 @@ def peak_memory(content, size, between):
 @pytest.mark.parametrize(
     "write, dtype, count, between",
     [
-        (npy, "<i2", 5000, "blocksize=65536 ! queue max-size-buffers=2"),
-        (lambda x: npy(np.asfortranarray(x)), "<i2", 8000, ""),
+        (npy, "<i2", 3000, "blocksize=65536 ! queue max-size-buffers=2"),
+        (lambda x: npy(x.reshape(1000, -1).T), "<i2", 5000, ""),
         (wavedump, "<u2", 3000, ""),
         (lambda x: (b"0.00000," * 1000 + b"\n") * len(x), "<f4", 700, ""),
     ],

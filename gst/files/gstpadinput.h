@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Brings a sink pad's bytes to a GstFileInput, whether pulled or pushed.
+ *
+ * For the streaming thread alone. */
+
+#pragma once
+
+#include "gstfilereader.h"
+
+/* All but the pad is 0 at a file's start. */
+typedef struct {
+  GstPad *pad;
+  GstFlowReturn flow;  /* of the last pull */
+  guint64 next_offset; /* the last pushed buffer's end */
+} GstPadInput;
+
+/* Returns: the bytes in the file upstream, or GST_FILE_UNKNOWN */
+guint64 gst_pad_input_query_size (GstPad *pad);
+
+/* A GstFileReadFunc, for a pad in pull mode. A source writes straight to @data.
+ */
+gboolean gst_pad_input_pull (
+    gpointer self, guint64 offset, guint8 *data, gsize size, GError **error);
+
+/* Appends @buffer (transfer none) to @pipe, unless bytes are missing before it.
+ */
+gboolean gst_pad_input_push (
+    GstPadInput *self, GstFileInput *pipe, GstBuffer *buffer, GError **error);
