@@ -4,6 +4,7 @@
  * blocks that include the segments' trigger times, and then the samples. */
 
 #include "gstbinaryreader.h"
+#include "gstfilenumbers.h"
 #include "records/gstrecordsniff.h"
 
 #include <math.h>
@@ -57,15 +58,13 @@ typedef struct {
 static guint
 get_word (const Descriptor *d, guint field)
 {
-  return d->big_endian ? GST_READ_UINT16_BE (d->data + field)
-                       : GST_READ_UINT16_LE (d->data + field);
+  return gst_file_load_uint16 (d->data + field, d->big_endian);
 }
 
 static guint32
 get_long (const Descriptor *d, guint field)
 {
-  return d->big_endian ? GST_READ_UINT32_BE (d->data + field)
-                       : GST_READ_UINT32_LE (d->data + field);
+  return gst_file_load_uint32 (d->data + field, d->big_endian);
 }
 
 /* @block: the field that has its size */
@@ -84,8 +83,7 @@ static gdouble
 get_sample_rate (const Descriptor *d)
 {
   const guint8 *field = d->data + HORIZ_INTERVAL;
-  const gfloat interval =
-      d->big_endian ? GST_READ_FLOAT_BE (field) : GST_READ_FLOAT_LE (field);
+  const gfloat interval = gst_file_load_float (field, d->big_endian);
 
   if (!isnormal (interval) || interval < 0 ||
       g_ascii_strncasecmp ((const gchar *) d->data + HORUNIT, "s", 2) != 0)
@@ -160,8 +158,7 @@ read_times (
   for (gsize i = 0; i < count; i++) {
     const guint8 *entry = entries + i * TIME_ENTRY_SIZE;
 
-    times[i] =
-        d->big_endian ? GST_READ_DOUBLE_BE (entry) : GST_READ_DOUBLE_LE (entry);
+    times[i] = gst_file_load_double (entry, d->big_endian);
   }
   return times;
 }

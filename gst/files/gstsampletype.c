@@ -2,21 +2,29 @@
 
 #include "gstsampletype.h"
 
+#include "gstfilenumbers.h"
+
 #include <math.h>
 #include <string.h>
 
 typedef gboolean (*ConvertFunc) (
     guint8 *dest, const guint8 *source, gsize stride, gsize count);
 
+static inline guint8
+load_byte (const guint8 *data, gboolean big_endian)
+{
+  return *data;
+}
+
 /* @result and @is_kept are expressions of the sample x; the latter also of y,
  * which is the former. */
-#define DEFINE_CONVERSION(name, From, read, To, result, is_kept) \
+#define DEFINE_CONVERSION(name, big_endian, From, read, To, result, is_kept) \
   static gboolean name ( \
       guint8 *dest, const guint8 *source, gsize stride, gsize count) \
   { \
     gboolean all_kept = TRUE; \
     for (gsize i = 0; i < count; i++) { \
-      const From x = (From) read (source + i * stride); \
+      const From x = (From) read (source + i * stride, big_endian); \
       const To y = (To) (result); \
       all_kept &= (is_kept); \
       memcpy (dest + i * sizeof y, &y, sizeof y); \
@@ -25,20 +33,20 @@ typedef gboolean (*ConvertFunc) (
   }
 
 #define DEFINE_BOTH_ORDERS(name, From, read, To, result, is_kept) \
-  DEFINE_CONVERSION (name##le, From, read##_LE, To, result, is_kept) \
-  DEFINE_CONVERSION (name##be, From, read##_BE, To, result, is_kept)
+  DEFINE_CONVERSION (name##le, FALSE, From, read, To, result, is_kept) \
+  DEFINE_CONVERSION (name##be, TRUE, From, read, To, result, is_kept)
 
 /* clang-format off */
-DEFINE_CONVERSION (copy_8, guint8, GST_READ_UINT8, guint8, x, TRUE)
-DEFINE_BOTH_ORDERS (copy_16, guint16, GST_READ_UINT16, guint16, x, TRUE)
-DEFINE_BOTH_ORDERS (copy_32, guint32, GST_READ_UINT32, guint32, x, TRUE)
-DEFINE_BOTH_ORDERS (clip_u32, guint32, GST_READ_UINT32, guint32,
+DEFINE_CONVERSION (copy_8, FALSE, guint8, load_byte, guint8, x, TRUE)
+DEFINE_BOTH_ORDERS (copy_16, guint16, gst_file_load_uint16, guint16, x, TRUE)
+DEFINE_BOTH_ORDERS (copy_32, guint32, gst_file_load_uint32, guint32, x, TRUE)
+DEFINE_BOTH_ORDERS (clip_u32, guint32, gst_file_load_uint32, guint32,
     MIN (x, G_MAXINT32), x == y)
-DEFINE_BOTH_ORDERS (clip_s64, gint64, GST_READ_UINT64, gint32,
+DEFINE_BOTH_ORDERS (clip_s64, gint64, gst_file_load_uint64, gint32,
     CLAMP (x, G_MININT32, G_MAXINT32), x == y)
-DEFINE_BOTH_ORDERS (clip_u64, guint64, GST_READ_UINT64, guint32,
+DEFINE_BOTH_ORDERS (clip_u64, guint64, gst_file_load_uint64, guint32,
     MIN (x, G_MAXINT32), x == y)
-DEFINE_BOTH_ORDERS (round_f64, gdouble, GST_READ_DOUBLE, gfloat,
+DEFINE_BOTH_ORDERS (round_f64, gdouble, gst_file_load_double, gfloat,
     x, !islessgreater (x, y))
 /* clang-format on */
 

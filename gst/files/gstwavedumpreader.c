@@ -5,6 +5,7 @@
  * in the file. */
 
 #include "gstbinaryreader.h"
+#include "gstfilenumbers.h"
 #include "records/gstrecordsniff.h"
 
 #define HEADER_SIZE GST_RECORD_WAVEDUMP_HEADER_SIZE
@@ -32,11 +33,11 @@ typedef struct {
 static Event
 parse_event (const guint8 *header)
 {
-  return (Event){ .size = GST_READ_UINT32_LE (header),
-    .board = GST_READ_UINT32_LE (header + 4),
-    .channel = GST_READ_UINT32_LE (header + 12),
-    .counter = GST_READ_UINT32_LE (header + 16),
-    .time_tag = GST_READ_UINT32_LE (header + 20) };
+  return (Event){ .size = gst_file_load_uint32 (header, FALSE),
+    .board = gst_file_load_uint32 (header + 4, FALSE),
+    .channel = gst_file_load_uint32 (header + 12, FALSE),
+    .counter = gst_file_load_uint32 (header + 16, FALSE),
+    .time_tag = gst_file_load_uint32 (header + 20, FALSE) };
 }
 
 static gboolean
@@ -79,7 +80,7 @@ static gboolean
 has_codes (const guint8 *samples, gsize size)
 {
   for (gsize i = 0; i + 1 < size; i += 2) {
-    if (GST_READ_UINT16_LE (samples + i) > MAX_CODE)
+    if (gst_file_load_uint16 (samples + i, FALSE) > MAX_CODE)
       return FALSE;
   }
   return size % 2 == 0;
