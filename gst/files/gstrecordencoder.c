@@ -5,6 +5,7 @@
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordframer.h"
 #include "records/gstrecordgdp.h"
+#include "records/gstrecordguard.h"
 #include "records/gstrecordreport.h"
 
 typedef struct {
@@ -13,6 +14,7 @@ typedef struct {
 
   /* Under the stream lock. */
   GstRecordFramer *framer;
+  GstRecordGuard guard;
   GstRecordLayout layout;
   GstCaps *shape; /* what may not change of the caps, once they have come */
   gboolean timed; /* the input's segment is in time */
@@ -193,6 +195,7 @@ static void
 reset (GstRecordEncoder *self, gboolean flushed)
 {
   gst_record_framer_restart (get_private (self)->framer);
+  gst_record_guard_reset (&get_private (self)->guard);
   get_private (self)->begun = FALSE;
   if (GST_RECORD_ENCODER_GET_CLASS (self)->reset)
     GST_RECORD_ENCODER_GET_CLASS (self)->reset (self, flushed);
@@ -204,9 +207,11 @@ static GstFlowReturn
 write_input (GstRecordEncoder *self, GstBuffer *input, GError **error)
 {
   GstRecordEncoderPrivate *priv = get_private (self);
+  const gboolean is_bare = !priv->layout.table && !priv->layout.info.parsed;
   GstFlowReturn flow = GST_FLOW_OK;
 
-  if (!gst_record_framer_push (priv->framer, gst_buffer_ref (input), error))
+  if ((is_bare && !gst_record_guard_check (&priv->guard, input, error)) ||
+      !gst_record_framer_push (priv->framer, gst_buffer_ref (input), error))
     return GST_FLOW_ERROR;
 
   /* An unlinked branch of a tee keeps getting input, and must keep its place.
@@ -278,7 +283,8 @@ handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
         push_timing (self, event);
       return FALSE;
     case GST_EVENT_EOS:
-      begin (self, NULL, error);
+      if (gst_record_guard_check (&priv->guard, NULL, error))
+        begin (self, NULL, error);
       close_input (self);
       complete (self);
       return TRUE;

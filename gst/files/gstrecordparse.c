@@ -20,6 +20,7 @@
 #include "gstpadinput.h"
 #include "gstparsestream.h"
 #include "records/gstrecordbarrier.h"
+#include "records/gstrecordgdp.h"
 #include "records/gstrecordreport.h"
 
 struct _GstRecordParse {
@@ -391,5 +392,6 @@ gst_record_parse_init (GstRecordParse *self)
   gst_pad_set_event_function (self->srcpad, gst_record_parse_src_event);
   gst_pad_set_query_function (self->srcpad, gst_record_parse_src_query);
   gst_pad_use_fixed_caps (self->srcpad);
+  gst_record_gdp_equip_output (self->srcpad);
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
 }

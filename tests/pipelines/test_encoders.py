@@ -202,3 +202,9 @@ def test_sinks_that_cannot_seek():
     with open(reader, "rb"), open(writer, "wb"):
         line = f"{source} ! fdsink fd={writer}"
         assert "cannot seek" in refusal(line, pass_fds=[writer])
+
+
+def test_a_known_file_is_not_taken_for_bare_records():
+    np.save("in.npy", RECORDS)
+    line = f"filesrc location=in.npy ! {caps(RECORDS)} ! {TO_NPY}"
+    assert "recordparse" in refusal(line)

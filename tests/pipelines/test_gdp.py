@@ -100,6 +100,12 @@ def test_a_file_keeps_gaps_and_times_of_sums():
     assert_array_equal(read_csv("replay.csv")["time"], TIMES[starts])
 
 
+def test_a_file_keeps_the_times_of_a_lecroy_sequence(data):
+    Path("in.trc").symlink_to(data / "lecroy/pulse_sequence.trc")
+    record_and_replay("filesrc location=in.trc ! recordparse", TIMED).assert_success()
+    assert (np.diff(read_csv("replay.csv")["time"]) > 0).all()
+
+
 def test_a_file_keeps_a_table():
     source = gdp.source(gdp.stream(RECORDS, NUMBERS, TIMES, 7))
     record_and_replay(f"{source} ! {TABLE} output=table", "csvenc").assert_success()
