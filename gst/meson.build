@@ -81,6 +81,7 @@ sources = files(
   'files/gstnpyenc.c',
   'files/gstnpypreface.c',
   'files/gstnpyreader.c',
+  'files/gstpadcourier.c',
   'files/gstpadinput.c',
   'files/gstparsesettings.c',
   'files/gstparsestream.c',

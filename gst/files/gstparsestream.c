@@ -2,6 +2,7 @@
 
 #include "gstparsestream.h"
 
+#include "gstpadcourier.h"
 #include "records/gstrecordframer.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtimemeta.h"
@@ -20,6 +21,8 @@ struct _GstParseStream {
   guint block_records; /* in a full buffer */
   gdouble *times;      /* (nullable): for that many */
 
+  GstPadCourier *courier; /* (nullable): for a file, which can be read ahead */
+
   gboolean has_memory;
   GstBufferPool *pool; /* (nullable): for full buffers */
   GstAllocator *allocator;
@@ -36,6 +39,8 @@ gst_parse_stream_new (GstPad *srcpad, GstFileInput *input, guint64 file_size,
     settings->first_record,
     settings->num_records > 0 ? settings->first_record + settings->num_records
                               : G_MAXUINT64 };
+  if (!gst_file_input_is_pipe (input))
+    self->courier = gst_pad_courier_new (srcpad);
   return self;
 }
 
@@ -51,6 +56,7 @@ release_memory (GstParseStream *self)
 void
 gst_parse_stream_free (GstParseStream *self)
 {
+  g_clear_pointer (&self->courier, gst_pad_courier_free);
   release_memory (self);
   g_clear_pointer (&self->reader, gst_file_reader_free);
   gst_clear_caps (&self->caps);
@@ -180,8 +186,9 @@ push_records (GstParseStream *self, guint count, GError **error)
   if (self->times)
     gst_buffer_add_record_times (buffer, self->times, reader->next - first);
 
-  const GstFlowReturn flow =
-      gst_pad_push (self->srcpad, g_steal_pointer (&buffer));
+  const GstFlowReturn flow = self->courier
+      ? gst_pad_courier_push (self->courier, g_steal_pointer (&buffer))
+      : gst_pad_push (self->srcpad, g_steal_pointer (&buffer));
   return succeeded ? flow : GST_FLOW_ERROR;
 }
 
@@ -220,8 +227,8 @@ finish (GstParseStream *self)
         self->first, self->reader->next);
 }
 
-GstFlowReturn
-gst_parse_stream_advance (GstParseStream *self, GError **error)
+static GstFlowReturn
+advance (GstParseStream *self, GError **error)
 {
   if (!self->reader)
     return begin (self, error);
@@ -237,6 +244,18 @@ gst_parse_stream_advance (GstParseStream *self, GError **error)
     return flow;
   finish (self);
   return GST_FLOW_EOS;
+}
+
+GstFlowReturn
+gst_parse_stream_advance (GstParseStream *self, GError **error)
+{
+  const GstFlowReturn flow = advance (self, error);
+
+  if (flow == GST_FLOW_OK || !self->courier)
+    return flow;
+
+  const GstFlowReturn last = gst_pad_courier_wait (self->courier);
+  return last == GST_FLOW_OK || *error ? flow : last;
 }
 
 GstParseProgress

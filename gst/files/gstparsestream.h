@@ -31,7 +31,7 @@ GstParseStream *gst_parse_stream_new (GstPad *srcpad, GstFileInput *input,
 void gst_parse_stream_free (GstParseStream *self);
 
 /* Pushes the caps, or else at most one buffer. Records before a fault are
- * pushed before it fails.
+ * pushed before it fails. After GST_FLOW_OK, a push may still be under way.
  * Returns: GST_FLOW_EOS after the last record; GST_FLOW_ERROR with @error, if
  * the failure is its own; GST_PARSE_FLOW_STARVED; or what downstream says */
 GstFlowReturn gst_parse_stream_advance (GstParseStream *self, GError **error);

@@ -261,6 +261,12 @@ gst_cl_job_get_fence (const GstClJob *self)
   return self->fence;
 }
 
+const GstClDevice *
+gst_cl_job_get_device (const GstClJob *self)
+{
+  return &gst_cl_pool_get_context (self->pool)->device;
+}
+
 guint64
 gst_cl_job_get_size (const GstClJob *self)
 {

@@ -85,6 +85,9 @@ gboolean gst_cl_job_run (GstClJob *self, GError **error);
 /* Returns: (transfer none) (nullable): of a committed job that has commands */
 GstClFence *gst_cl_job_get_fence (const GstClJob *self);
 
+/* Returns: (transfer none) */
+const GstClDevice *gst_cl_job_get_device (const GstClJob *self);
+
 /* Returns: the bytes of memory that the job keeps alive */
 guint64 gst_cl_job_get_size (const GstClJob *self);
 

@@ -9,6 +9,10 @@
 #define MIN_JOBS 4
 #define MAX_JOBS 32
 
+/* A CPU device stays busy with a short queue, whose memory stays in its caches.
+ */
+#define CPU_WEIGHT 16
+
 #define SWEEP_INTERVAL (5 * G_TIME_SPAN_MILLISECOND)
 
 struct _GstClRetirer {
@@ -28,7 +32,8 @@ struct _GstClRetirer {
 static guint64
 weigh (const GstClJob *job)
 {
-  const guint64 size = gst_cl_job_get_size (job);
+  const guint64 size = gst_cl_job_get_size (job) *
+      (gst_cl_job_get_device (job)->is_cpu ? CPU_WEIGHT : 1);
 
   return CLAMP (size, MAX_BYTES / MAX_JOBS, MAX_BYTES / MIN_JOBS);
 }

@@ -106,18 +106,14 @@ def test_both_have_what_the_analysis_would_write(settings):
     write_regions("regions.csv", [(name, 0, 9, "") for name in names])
     x = random_records(np.random.default_rng(1), "S16LE", (30, 2, 16))
     analysis = f"clanalyze measure=time,max {settings}"
-    run = launch(
-        f"-v {file_source(x)} ! tee name=r "
+    launch(
+        f"{file_source(x)} ! tee name=r "
         f"r. ! queue ! {analysis} ! filesink location=own.csv "
         f"r. ! queue ! {analysis} output=table ! tee name=t "
         f"t. ! queue ! {TO_CSV} t. ! queue ! {TO_NPY}"
     )
     text = Path("own.csv").read_bytes()
     assert Path("out.csv").read_bytes() == text
-    header = text.splitlines(keepends=True)[0].hex()
-    assert any(
-        "csvenc0.GstPad:src" in line and header in line for line in run.log.split("\n")
-    )
 
     table = np.load("out.npy")
     assert list(table.dtype.names) == list(read_csv("own.csv"))

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstpadcourier.h"
+
+struct _GstPadCourier {
+  GstPad *srcpad;
+  GThreadPool *thread;
+  GAsyncQueue *receipts;
+  gboolean under_way;
+  GstFlowReturn flow; /* the thread's, until its receipt is taken */
+};
+
+static void
+deliver (gpointer buffer, gpointer courier)
+{
+  GstPadCourier *self = courier;
+
+  self->flow = gst_pad_push (self->srcpad, buffer);
+  g_async_queue_push (self->receipts, self);
+}
+
+GstPadCourier *
+gst_pad_courier_new (GstPad *srcpad)
+{
+  GstPadCourier *self = g_new0 (GstPadCourier, 1);
+
+  self->srcpad = srcpad;
+  self->receipts = g_async_queue_new ();
+  self->thread = g_thread_pool_new (deliver, self, 1, TRUE, NULL);
+  return self;
+}
+
+void
+gst_pad_courier_free (GstPadCourier *self)
+{
+  g_thread_pool_free (self->thread, FALSE, TRUE);
+  g_async_queue_unref (self->receipts);
+  g_free (self);
+}
+
+GstFlowReturn
+gst_pad_courier_push (GstPadCourier *self, GstBuffer *buffer)
+{
+  const GstFlowReturn flow = gst_pad_courier_wait (self);
+
+  if (flow != GST_FLOW_OK) {
+    gst_buffer_unref (buffer);
+    return flow;
+  }
+  self->under_way = TRUE;
+  g_thread_pool_push (self->thread, buffer, NULL);
+  return GST_FLOW_OK;
+}
+
+GstFlowReturn
+gst_pad_courier_wait (GstPadCourier *self)
+{
+  if (!self->under_way)
+    return GST_FLOW_OK;
+
+  g_async_queue_pop (self->receipts);
+  self->under_way = FALSE;
+  return self->flow;
+}
