@@ -23,6 +23,7 @@ struct _GstClRecordAccum {
   /* Under the stream lock. */
   GstAccumSettings settings;
   GstAccumulator *accumulator;
+  gboolean has_started;
   gboolean has_reported; /* a sum of all, since the start or a flush */
 };
 
@@ -146,12 +147,30 @@ gst_cl_record_accum_configure (
   return TRUE;
 }
 
+/* A slice of a file may start anywhere. */
+static void
+check_start (GstClRecordAccum *self, guint64 first)
+{
+  const guint step = self->settings.step;
+
+  if (!self->has_started && self->settings.records > 0 && first % step != 0 &&
+      first % step < self->settings.records)
+    gst_record_report_warning (self,
+        "The input starts at record %" G_GUINT64_FORMAT
+        ", inside a sum, so the records before %" G_GUINT64_FORMAT
+        " are in none: start at a multiple of %u",
+        first, first - first % step + step, step);
+  self->has_started = TRUE;
+}
+
 static gboolean
 gst_cl_record_accum_submit (GstClElement *element, GstClJob *job,
     const GstClRecords *records, GstBufferList *outputs, GError **error)
 {
   GstClRecordAccum *self = GST_CL_RECORD_ACCUM (element);
   g_autoptr (GError) refusal = NULL;
+
+  check_start (self, records->first);
 
   /* A slip in a running experiment's controls should not end it. */
   if (!update_gate (self, &refusal))
@@ -208,7 +227,8 @@ gst_cl_record_accum_change_state (
     GstElement *element, GstStateChange transition)
 {
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    GST_CL_RECORD_ACCUM (element)->has_reported = FALSE;
+    GST_CL_RECORD_ACCUM (element)->has_started = FALSE;
+  GST_CL_RECORD_ACCUM (element)->has_reported = FALSE;
   return GST_ELEMENT_CLASS (gst_cl_record_accum_parent_class)
       ->change_state (element, transition);
 }

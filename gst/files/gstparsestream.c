@@ -22,6 +22,7 @@ struct _GstParseStream {
   gdouble *times;      /* (nullable): for that many */
 
   GstPadCourier *courier; /* (nullable): for a file, which can be read ahead */
+  guint under_way;        /* records that it has, and may not have pushed yet */
 
   gboolean has_memory;
   GstBufferPool *pool; /* (nullable): for full buffers */
@@ -186,6 +187,8 @@ push_records (GstParseStream *self, guint count, GError **error)
   if (self->times)
     gst_buffer_add_record_times (buffer, self->times, reader->next - first);
 
+  self->under_way = self->courier ? reader->next - first : 0;
+
   const GstFlowReturn flow = self->courier
       ? gst_pad_courier_push (self->courier, g_steal_pointer (&buffer))
       : gst_pad_push (self->srcpad, g_steal_pointer (&buffer));
@@ -255,6 +258,7 @@ gst_parse_stream_advance (GstParseStream *self, GError **error)
     return flow;
 
   const GstFlowReturn last = gst_pad_courier_wait (self->courier);
+  self->under_way = 0;
   return last == GST_FLOW_OK || *error ? flow : last;
 }
 
@@ -273,7 +277,8 @@ gst_parse_stream_get_progress (const GstParseStream *self)
       (self->file_size != GST_FILE_UNKNOWN ||
           count == gst_file_reader_count (reader, G_MAXINT64));
 
-  progress.records = (gint64) (MAX (reader->next, self->first) - self->first);
+  progress.records = (gint64) (MAX (reader->next, self->first) - self->first -
+      self->under_way);
   if (counted) {
     progress.n_records =
         (gint64) (CLAMP (count, self->first, self->end) - self->first);

@@ -22,6 +22,7 @@
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordtable.h"
 
 struct _GstRecordParse {
   GstElement parent;
@@ -109,6 +110,11 @@ advance (GstRecordParse *self)
   set_progress (self, gst_parse_stream_get_progress (self->stream));
   if (self->upstream.flow == GST_FLOW_FLUSHING)
     return GST_FLOW_FLUSHING;
+
+  /* A source that was sent EOS ends so too, though its file is whole. */
+  if (self->upstream.flow == GST_FLOW_EOS &&
+      gst_pad_input_query_size (self->sinkpad) >= self->input->size)
+    return GST_FLOW_EOS;
   return error ? fail (self, error) : flow;
 }
 
@@ -224,6 +230,26 @@ close_input (GstRecordParse *self)
   return use_input (self);
 }
 
+static void
+check_caps (GstRecordParse *self, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+
+  const gchar *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
+  if (!g_str_equal (type, GST_RECORD_MEDIA_TYPE) &&
+      !g_str_equal (type, GST_RECORD_TABLE_MEDIA_TYPE))
+    return;
+
+  g_set_error (&error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
+      "The input is %s already, not a file's bytes: leave out recordparse, or "
+      "the caps before it",
+      type);
+  fail (self, error);
+}
+
 /* After a flush, or with a new stream, a file starts from its first byte. */
 static gboolean
 gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
@@ -244,6 +270,8 @@ gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       end_output (self, close_input (self));
       break;
     case GST_EVENT_CAPS:
+      check_caps (self, event);
+      break;
     case GST_EVENT_SEGMENT:
       break;
     default:

@@ -34,6 +34,9 @@ typedef struct {
   guint64 record_offset;
   gboolean is_cut; /* the last line stops short */
 
+  guint64 hollow_line; /* the first among the rows, or 0 */
+  gboolean has_hollow;
+
   gboolean has_point, has_comma, has_grouped, has_changed_values;
 } TextReader;
 
@@ -126,6 +129,15 @@ check_row (TextReader *self, const GstTextLine *line, GError **error)
         "write them without marks for thousands",
         line->number);
 
+  if (self->hollow_line > 0 && !self->has_hollow) {
+    self->has_hollow = TRUE;
+    gst_file_reader_warn (&self->parent,
+        "Line %" G_GUINT64_FORMAT
+        " has only empty cells, and is passed over. If it stands for missing "
+        "values, all after it is out of place: write nan in them",
+        self->hollow_line);
+  }
+
   if (row->may_be_grouped && !self->has_grouped) {
     self->has_grouped = TRUE;
     gst_file_reader_warn (&self->parent,
@@ -143,6 +155,7 @@ start (TextReader *self)
   gst_text_lines_seek (self->lines, &self->top);
   self->n_rows = 0;
   self->is_cut = FALSE;
+  self->hollow_line = 0;
 }
 
 static gboolean
@@ -167,6 +180,8 @@ text_read (GstFileReader *reader, guint8 *data, gdouble *times, guint64 count,
 
     gst_text_row_parse (
         &self->row, line.text, self->separator, self->n_columns);
+    if (row->is_hollow && self->hollow_line == 0)
+      self->hollow_line = line.number;
     if (row->n_cells == 0)
       continue;
     if (self->n_rows == 0)
@@ -259,7 +274,8 @@ find_top (TextReader *self, GError **error)
     if (row->n_cells > 0) {
       g_clear_error (&suspicion);
       suspect_cells = row->n_cells;
-      if (2 * row->n_numeric >= row->n_cells)
+      if (2 * row->n_numeric >= row->n_cells ||
+          row->n_numeric + row->n_missing == row->n_cells)
         refuse_cell (row, self->top.number,
             "correct it, or start a title with #", &suspicion);
     }
@@ -349,6 +365,12 @@ gst_text_reader_open (
   if (self->row.n_cells == 0)
     gst_file_reader_warn (
         reader, "The input is text, but no line of it is all numbers");
+  else if (self->row.n_cells == 2 && options->length == 0 &&
+      options->channels == 0)
+    gst_file_reader_warn (reader,
+        "Each line is read as a record of two samples. If they are a time and "
+        "a sample, or one number with a decimal comma, save the samples alone "
+        "with decimal points; else set length=2");
   else if (counts_columns (self->row.values))
     gst_file_reader_warn (reader,
         "Line %" G_GUINT64_FORMAT " counts 0, 1, 2 and so on, and is read as "

@@ -95,6 +95,16 @@ starts_as_number (const gchar *c, const gchar *end)
   return c < end && g_ascii_isdigit (*c);
 }
 
+static gboolean
+is_missing (const gchar *start, const gchar *end)
+{
+  static const gchar *const words[] = { "", "na", "n/a", "null", "none", NULL };
+  g_autofree gchar *word =
+      g_ascii_strdown (start, MIN (end - start, MAX_SHOWN_LENGTH));
+
+  return g_strv_contains (words, word);
+}
+
 static void
 add_cell (
     GstTextRow *self, const gchar *start, const gchar *end, guint max_values)
@@ -119,6 +129,7 @@ add_cell (
   }
 
   self->n_numeric += starts_as_number (start, end);
+  self->n_missing += is_missing (start, end);
   if (!self->fault) {
     self->fault = start;
     self->fault_length = (gint) MIN (end - start, MAX_SHOWN_LENGTH);
@@ -145,8 +156,12 @@ gst_text_row_parse (
   const gchar *end = line + strlen (line);
 
   *self = (GstTextRow){ g_array_set_size (self->values, 0) };
-  if (is_comment (line) || !line[strspn (line, SPACES ",;\"")])
+  if (is_comment (line))
     return;
+  if (!line[strspn (line, SPACES ",;\"")]) {
+    self->is_hollow = line[strspn (line, SPACES)] != '\0';
+    return;
+  }
   while (end > line && (is_space (end[-1]) || end[-1] == separator))
     end--;
 

@@ -14,6 +14,9 @@ typedef struct {
   guint64 n_cells;   /* 0 for a blank line, or a comment after '#' */
   guint64 n_numeric; /* cells that at least start as a number does */
 
+  guint64 n_missing;  /* cells that are empty, or say that they have no value */
+  gboolean is_hollow; /* a blank line that has separators or quotes */
+
   const gchar *fault; /* (nullable): the first cell that is no number */
   gint fault_length;  /* as much as a message should show */
 

@@ -225,8 +225,9 @@ ensure_configured (GstClElement *self, GError **error)
     return configure (self, caps, error);
 
   g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-      "The input has no caps: describe its records, as in filesrc "
-      "! " GST_RECORD_MEDIA_TYPE ",format=S16LE,length=30000");
+      "The input has no caps: put recordparse before this element, or describe "
+      "bare records, as in filesrc ! " GST_RECORD_MEDIA_TYPE
+      ",format=S16LE,length=30000");
   return FALSE;
 }
 

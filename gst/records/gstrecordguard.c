@@ -40,7 +40,7 @@ gst_record_guard_check (GstRecordGuard *self, GstBuffer *buffer, GError **error)
 
   gst_record_guard_reset (self);
   self->decided = TRUE;
-  if (type->kind == GST_RECORD_FILE_BARE)
+  if (type->kind == GST_RECORD_FILE_BARE || type->doubtful)
     return TRUE;
 
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,

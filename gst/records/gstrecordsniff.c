@@ -9,6 +9,9 @@
 #define LECROY_MAGIC "WAVEDESC"
 #define SIGNATURE_SIZE (GST_RECORD_LECROY_MAX_PREFIX + 8)
 
+#define GDP_HEADER_SIZE 62
+#define GDP_EVENT "GstEvent"
+
 #define WAVEDUMP_MIN_EVENT (GST_RECORD_WAVEDUMP_HEADER_SIZE + 8)
 #define WAVEDUMP_MAX_EVENT \
   (GST_RECORD_WAVEDUMP_HEADER_SIZE + 2 * GST_RECORD_MAX_LENGTH)
@@ -56,6 +59,12 @@ static const GstRecordFileType lecroy = { GST_RECORD_FILE_LECROY,
 static const GstRecordFileType wavedump = { GST_RECORD_FILE_WAVEDUMP,
   "a CAEN WaveDump file" };
 static const GstRecordFileType text = { GST_RECORD_FILE_TEXT, "text" };
+static const GstRecordFileType wordy_text = { GST_RECORD_FILE_TEXT, "text",
+  .doubtful = TRUE };
+static const GstRecordFileType bzip2 = { GST_RECORD_FILE_FOREIGN,
+  "a bzip2 file", UNPACK ("bzcat") };
+static const GstRecordFileType gdp = { GST_RECORD_FILE_FOREIGN, "a GDP file",
+  "read it with filesrc ! gdpdepay, and no more" };
 static const GstRecordFileType bare = { GST_RECORD_FILE_BARE, "bare data" };
 
 /* Asks for more if the file may have @size bytes, and they are not here. */
@@ -73,6 +82,23 @@ is_gzip (const guint8 *data, gsize size)
 {
   return size >= 10 && memcmp (data, "\x1f\x8b\x08", 3) == 0 && data[3] < 32 &&
       (data[8] & ~6) == 0;
+}
+
+static gboolean
+is_bzip2 (const guint8 *data, gsize size)
+{
+  return size >= 10 && memcmp (data, "BZh", 3) == 0 &&
+      memcmp (data + 4, "1AY&SY", 6) == 0;
+}
+
+/* Version 1.0, and a first packet that is an event. */
+static gboolean
+is_gdp (GstRecordFileHead *head)
+{
+  return head->size > GDP_HEADER_SIZE && head->data[0] == 1 &&
+      head->data[1] == 0 && head->data[GDP_HEADER_SIZE] == GDP_EVENT[0] &&
+      has (head, GDP_HEADER_SIZE + strlen (GDP_EVENT)) &&
+      memcmp (head->data + GDP_HEADER_SIZE, GDP_EVENT, strlen (GDP_EVENT)) == 0;
 }
 
 gssize
@@ -137,14 +163,16 @@ gst_record_sniff_encoding (const guint8 *data, gsize size)
   return (GstRecordTextEncoding){ 0, 1 };
 }
 
-/* Quiet 8-bit samples can all be printable, but they make no lines. */
-static gboolean
-is_text (GstRecordFileHead *head)
+/* Quiet 8-bit samples can all be printable, but they make no lines, and
+ * even less lines of numbers.
+ * Returns: (nullable) */
+static const GstRecordFileType *
+find_text (GstRecordFileHead *head)
 {
   const GstRecordTextEncoding encoding =
       gst_record_sniff_encoding (head->data, head->size);
   gboolean has_digit = FALSE, has_line = FALSE, has_separator = FALSE;
-  gboolean is_row = TRUE;
+  gboolean is_row = TRUE, has_row = FALSE, row_has_digit = FALSE;
   gsize n = 0, n_foreign = 0;
 
   for (gsize end = TEXT_MAX_FIRST_LINE; n < end; n++) {
@@ -157,7 +185,7 @@ is_text (GstRecordFileHead *head)
 
     const guint8 c = gst_record_text_get_unit (&encoding, head->data + at);
     if (c < ' ' && !g_ascii_isspace (c) && c != '\x1a')
-      return FALSE;
+      return NULL;
     if (!has_line && (c == '\n' || c == '\r')) {
       has_line = TRUE;
       end = n + TEXT_SPAN;
@@ -165,10 +193,20 @@ is_text (GstRecordFileHead *head)
     n_foreign += c > '~';
     has_digit |= g_ascii_isdigit (c);
     has_separator |= strchr (",;\t ", c) != NULL;
-    is_row &= strchr (G_CSET_DIGITS "+-.eE\",;\t ", c) != NULL;
+    row_has_digit |= g_ascii_isdigit (c);
+    if (c == '\n' || c == '\r') {
+      has_row |= is_row && row_has_digit;
+      is_row = TRUE;
+      row_has_digit = FALSE;
+    } else {
+      is_row &= strchr (G_CSET_DIGITS "+-.eEnNaAiIfF\",;\t ", c) != NULL;
+    }
   }
-  return has_digit && n_foreign <= n / 2 &&
-      (has_line || (is_row && has_separator));
+  if (!has_digit || n_foreign > n / 2 ||
+      !(has_line || (is_row && has_separator)))
+    return NULL;
+  return has_row || (is_row && row_has_digit && has_separator) ? &text
+                                                               : &wordy_text;
 }
 
 const GstRecordFileType *
@@ -188,8 +226,14 @@ gst_record_sniff (GstRecordFileHead *head)
   if (gst_record_sniff_lecroy (head->data, head->size) >= 0)
     return &lecroy;
 
-  const GstRecordFileType *type = is_wavedump (head) ? &wavedump
-      : is_text (head)                               ? &text
-                                                     : &bare;
-  return head->wanted > 0 ? NULL : type;
+  if (is_bzip2 (head->data, head->size))
+    return &bzip2;
+  if (is_gdp (head))
+    return &gdp;
+
+  const GstRecordFileType *type =
+      is_wavedump (head) ? &wavedump : find_text (head);
+  if (head->wanted > 0)
+    return NULL;
+  return type ? type : &bare;
 }

@@ -24,6 +24,7 @@ typedef struct {
   GstRecordFileKind kind;
   const gchar *name;   /* completes "The input is" */
   const gchar *advice; /* for a foreign file: how to convert it */
+  gboolean doubtful;   /* bare data can look like that */
 } GstRecordFileType;
 
 typedef struct {

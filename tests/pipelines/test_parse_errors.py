@@ -1,5 +1,6 @@
 """Input that recordparse must refuse, and files that must not get past it."""
 
+import bz2
 import gzip
 import io
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from files import lecroy, npy, parse, send, text, wavedump
+from launcher import Run
 from streams import caps, read_csv
 
 X = np.arange(100, 420, dtype="<i2").reshape(8, 40)
@@ -67,6 +69,10 @@ REFUSALS = [
     (b"MATLAB 5.0 MAT-file" + bytes(99), "length=4", "loadmat"),
     (gzip.compress(npy(X)), "length=4", "zcat"),
     (npz(), "length=4", "unzip"),
+    (bz2.compress(npy(X)), "length=4", "bzcat"),
+    (b"\1".ljust(62, b"\0") + b"GstEventStreamStart", "length=4", "gdpdepay"),
+    (b"NA,NA,3\n4,5,6\n", "", "line 1 has 'NA'"),
+    (b"v\nNA\n2\n3\n", "length=2", "line 2 has 'NA'"),
 ]
 
 
@@ -125,3 +131,33 @@ def test_quiet_bare_data_is_taken_for_no_format(dtype, level, spread):
     format = caps(x).split(",")[1]
     parse(x.tobytes(), f"length=999 {format}").assert_success()
     assert Path("out.raw").read_bytes() == x.tobytes()
+
+
+def test_printable_samples_with_line_ends_pass_as_bare_records():
+    x = np.random.default_rng(6).integers(57, 64, (9, 999)).astype("u1")
+    x[:, 500] = 10
+    send(x.tobytes(), f"{caps(x)} ! clrecordaccum ! fakesink").assert_success()
+
+
+def test_records_are_not_parsed_again():
+    run = send(X.tobytes(), f"{caps(X)} ! queue ! recordparse length=20 ! fakesink")
+    assert_refused(run, "leave out recordparse")
+
+
+def test_a_slice_that_starts_inside_a_sum_is_announced():
+    run = send(npy(X), "recordparse first-record=1 ! clrecordaccum ! fakesink")
+    assert "before 4 are in none" in run.assert_success().warnings[0]
+
+
+def test_ctrl_c_ends_a_replay_as_it_does_a_live_run():
+    with open("sparse", "wb") as file:
+        file.truncate(2**33)
+    with Run(
+        "-e filesrc location=sparse ! recordparse length=500000 "
+        "! identity sleep-time=20000 ! clanalyze measure=max "
+        "! filesink location=out.csv buffer-mode=unbuffered"
+    ) as run:
+        run.wait_for_lines("out.csv", 2)
+        run.interrupt().assert_success()
+    numbers = read_csv("out.csv")["record"]
+    assert_array_equal(numbers, range(len(numbers)))

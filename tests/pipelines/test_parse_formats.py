@@ -149,7 +149,7 @@ def test_a_bytes_property_of_zero_turns_recognition_off():
     "content",
     [
         b"1.5,-2,3e2\n4,nan,6",
-        b'\xef\xbb\xbf"1.5", "-2" ,+300,\r\n\r\n,,\r\n# note\r\n4,NaN,6.,\r\n\x1a',
+        b'\xef\xbb\xbf"1.5", "-2" ,+300,\r\n\r\n# note\r\n4,NaN,6.,\r\n,,\r\n\x1a',
         b"Run 12 \xb5s\nPoints;3\na;b;c\n1,5;-2;300\r4;nan;6\r",
         b"  1.5   -2 300\n4\tnan 6\n",
         "a\tb\tc\r\n1.5\t-2\t300\r\n4\tnan\t6\r\n".encode("utf-16"),
@@ -180,9 +180,11 @@ def test_text_with_long_lines_reads_back_exactly():
 @pytest.mark.parametrize(
     "content, rows, warning",
     [
-        (b"1,16777217\n", [[1, 16777216]], "format=S32LE"),
+        (b"1,2,16777217\n", [[1, 2, 16777216]], "format=S32LE"),
+        (b"1,5\n2,25\n", [[1, 5], [2, 25]], "decimal comma"),
+        (b"1,2,3\n,,\n7,8,9\n,,\n", [[1, 2, 3], [7, 8, 9]], "Line 2 has only empty"),
         (b"0,1,2\n5,6,7\n", [[0, 1, 2], [5, 6, 7]], "names the columns"),
-        (b"1,250;2\n", [[1.25, 2]], "thousands"),
+        (b"1,250;2;3\n", [[1.25, 2, 3]], "thousands"),
     ],
 )
 def test_doubtful_text_draws_a_warning(content, rows, warning):
