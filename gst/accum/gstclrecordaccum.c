@@ -226,9 +226,10 @@ static GstStateChangeReturn
 gst_cl_record_accum_change_state (
     GstElement *element, GstStateChange transition)
 {
+  GstClRecordAccum *self = GST_CL_RECORD_ACCUM (element);
+
   if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    GST_CL_RECORD_ACCUM (element)->has_started = FALSE;
-  GST_CL_RECORD_ACCUM (element)->has_reported = FALSE;
+    self->has_started = self->has_reported = FALSE;
   return GST_ELEMENT_CLASS (gst_cl_record_accum_parent_class)
       ->change_state (element, transition);
 }

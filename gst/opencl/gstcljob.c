@@ -2,6 +2,11 @@
 
 #include "gstcljob.h"
 
+/* A CPU device reads this much in place, as a copy would cost more than a
+ * buffer object does. It needs the alignment of its widest vector. */
+#define MIN_IN_PLACE_SIZE (1 << 20)
+#define IN_PLACE_ALIGNMENT 128
+
 struct _GstClJob {
   GstClPool *pool;
   cl_command_queue queue;
@@ -9,6 +14,7 @@ struct _GstClJob {
   GPtrArray *held;    /* the buffers and memories in use */
   GPtrArray *written; /* those of them that get the fence */
   GArray *maps;       /* GstMapInfo, of uploads */
+  GSList *views;      /* cl_mem, over those maps */
   guint64 size;
 
   gboolean started; /* a command was enqueued */
@@ -24,6 +30,12 @@ unmap_memory (gpointer data)
   GstMapInfo *map = data;
 
   gst_memory_unmap (map->memory, map);
+}
+
+static void
+release_view (gpointer view)
+{
+  clReleaseMemObject (view);
 }
 
 GstClJob *
@@ -52,6 +64,7 @@ gst_cl_job_free (GstClJob *self)
   g_clear_pointer (&self->last, clReleaseEvent);
   g_clear_pointer (&self->fence, gst_cl_fence_unref);
   g_slist_free_full (self->causes, (GDestroyNotify) gst_cl_fence_unref);
+  g_slist_free_full (self->views, release_view);
   g_array_unref (self->maps);
   g_ptr_array_unref (self->written);
   g_ptr_array_unref (self->held);
@@ -107,6 +120,19 @@ gst_cl_job_upload (
 }
 
 static cl_mem
+view_in_place (GstClJob *self, gpointer data, gsize size, GError **error)
+{
+  cl_int status;
+  cl_mem view = clCreateBuffer (gst_cl_pool_get_context (self->pool)->handle,
+      CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR, size, data, &status);
+
+  if (!gst_cl_check (status, "Reading records in place", error))
+    return NULL;
+  self->views = g_slist_prepend (self->views, view);
+  return view;
+}
+
+static cl_mem
 upload_range (
     GstClJob *self, GstBuffer *buffer, gsize offset, gsize size, GError **error)
 {
@@ -122,6 +148,10 @@ upload_range (
     return NULL;
   }
   g_array_append_val (self->maps, map);
+
+  if (gst_cl_job_get_device (self)->is_cpu && size >= MIN_IN_PLACE_SIZE &&
+      (guintptr) map.data % IN_PLACE_ALIGNMENT == 0)
+    return view_in_place (self, map.data, size, error);
 
   GstMemory *copy = gst_cl_job_upload (self, map.data, size, error);
   return copy ? gst_cl_memory_get_handle (copy, NULL) : NULL;

@@ -48,7 +48,7 @@ GstMemory *gst_cl_job_allocate (GstClJob *self, gsize size, GError **error);
 
 /* Lets the commands that follow read a range of @buffer: in place, if that is
  * device memory of this context, and starts at a multiple of @alignment; else
- * through an upload.
+ * through an upload, which a CPU device can mostly do without.
  * @start: (out): where the range starts in the result, in bytes
  * Returns: (transfer none) */
 cl_mem gst_cl_job_read (GstClJob *self, GstBuffer *buffer, gsize offset,
