@@ -58,6 +58,27 @@ capture_tests = [
 # Meson's poisoning of malloc adds a third to their many short processes.
 capture_env = pipeline_env + {'MALLOC_PERTURB_': '0'}
 
+# These try many values or kinds along code that the others reach too.
+sweeps = [
+  'aperture',
+  'branches',
+  'card_kinds',
+  'card_module',
+  'card_stalls',
+  'device_use',
+  'errors',
+  'input',
+  'markers',
+  'measures',
+  'parse_jobs',
+  'pulses',
+  'pulses_edges',
+  'random',
+  'regions',
+  'simulator',
+  'sums',
+]
+
 foreach name : capture_tests + [
   'alazar',
   'branches',
@@ -93,7 +114,8 @@ foreach name : capture_tests + [
     ],
     depends: pipeline_depends,
     env: name in capture_tests ? capture_env : pipeline_env,
-    suite: 'pipelines',
+    priority: name == 'random' ? 1 : 0,
+    suite: name in sweeps ? ['pipelines', 'sweeps'] : 'pipelines',
     timeout: 1200,
   )
 endforeach
