@@ -17,8 +17,12 @@ typedef struct {
   GstPad *srcpad;
   GstClBinding binding;
   guint64 records; /* under the object lock */
-  gint failed;     /* atomic */
   gint gap_due;    /* atomic: preroll_again() is on its way */
+
+  /* Held while the error is posted. Upstream must not learn of the failure
+   * before that, or its own vague error might be the first on the bus. */
+  GRecMutex failure_lock;
+  gboolean failed;
 
   /* From READY to PAUSED, and back. */
   GstClPool *pool;
@@ -59,9 +63,14 @@ gst_cl_element_get_src_pad (GstClElement *self)
 void
 gst_cl_element_fail (GstClElement *self, const GError *error)
 {
-  if (g_atomic_int_compare_and_exchange (
-          &get_private (self)->failed, FALSE, TRUE))
+  GstClElementPrivate *priv = get_private (self);
+
+  g_rec_mutex_lock (&priv->failure_lock);
+  if (!priv->failed) {
+    priv->failed = TRUE;
     gst_record_report_error (self, error);
+  }
+  g_rec_mutex_unlock (&priv->failure_lock);
 }
 
 void
@@ -76,7 +85,10 @@ gst_cl_element_check_last_flow (
 static gboolean
 has_failed (GstClElement *self)
 {
-  return g_atomic_int_get (&get_private (self)->failed);
+  g_autoptr (GRecMutexLocker) locker =
+      g_rec_mutex_locker_new (&get_private (self)->failure_lock);
+
+  return get_private (self)->failed;
 }
 
 /* Data flow. A function that sets its GError returns GST_FLOW_ERROR. */
@@ -504,7 +516,7 @@ start (GstClElement *self)
   priv->input = gst_cl_input_new (priv->pool, priv->sinkpad);
   priv->retirer = gst_cl_retirer_new (job_failed, self);
   priv->prerolled = FALSE;
-  g_atomic_int_set (&priv->failed, FALSE);
+  priv->failed = FALSE;
 
   GST_OBJECT_LOCK (self);
   priv->records = 0;
@@ -637,6 +649,7 @@ static void
 gst_cl_element_finalize (GObject *object)
 {
   gst_cl_binding_clear (&get_private (object)->binding);
+  g_rec_mutex_clear (&get_private (object)->failure_lock);
 
   G_OBJECT_CLASS (gst_cl_element_parent_class)->finalize (object);
 }
@@ -673,4 +686,5 @@ static void
 gst_cl_element_init (GstClElement *self)
 {
   gst_cl_binding_init (&get_private (self)->binding, GST_ELEMENT (self));
+  g_rec_mutex_init (&get_private (self)->failure_lock);
 }

@@ -4,6 +4,8 @@
 
 #include "rig.h"
 
+#include "opencl/gstclelement.h"
+
 #include <math.h>
 
 static GstHarness *
@@ -280,6 +282,53 @@ GST_START_TEST (test_rows_leave_before_an_error_in_the_input)
 }
 GST_END_TEST
 
+typedef struct {
+  GstHarness *harness;
+  GThread *upstream;
+  gint posted; /* atomic */
+} Failure;
+
+static gpointer
+push_while_failing (gpointer data)
+{
+  Failure *failure = data;
+
+  expect_equal (
+      gst_harness_push (failure->harness, make_records (0, 1)), GST_FLOW_ERROR);
+  fail_unless (g_atomic_int_get (&failure->posted), "upstream knew first");
+  return NULL;
+}
+
+static GstBusSyncReply
+post_slowly (GstBus *bus, GstMessage *message, gpointer data)
+{
+  Failure *failure = data;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+    failure->upstream = g_thread_new (NULL, push_while_failing, failure);
+    tempt ();
+    g_atomic_int_set (&failure->posted, TRUE);
+  }
+  return GST_BUS_PASS;
+}
+
+GST_START_TEST (test_error_is_posted_before_upstream_is_refused)
+{
+  g_autoptr (GstHarness) h =
+      start_csv ("clanalyze measure=max", "record,max\n");
+  g_autoptr (GError) error =
+      g_error_new (GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED, "the cause");
+  Failure failure = { h };
+
+  gst_bus_set_sync_handler (
+      GST_ELEMENT_BUS (h->element), post_slowly, &failure, NULL);
+  gst_cl_element_fail (GST_CL_ELEMENT (h->element), error);
+  g_thread_join (failure.upstream);
+  gst_bus_set_sync_handler (GST_ELEMENT_BUS (h->element), NULL, NULL, NULL);
+  rig_await_text (h->element, GST_MESSAGE_ERROR, "the cause");
+}
+GST_END_TEST
+
 static Suite *
 analyze_suite (void)
 {
@@ -301,6 +350,7 @@ analyze_suite (void)
   tcase_add_test (tcase, test_missing_records_are_counted_at_the_end);
   tcase_add_test (tcase, test_new_stream_closes_the_batch);
   tcase_add_test (tcase, test_rows_leave_before_an_error_in_the_input);
+  tcase_add_test (tcase, test_error_is_posted_before_upstream_is_refused);
   return suite;
 }
 
