@@ -116,6 +116,7 @@ sources = files(
   'records/gstrecordgdp.c',
   'records/gstrecordguard.c',
   'records/gstrecordinfo.c',
+  'records/gstrecordpad.c',
   'records/gstrecordpolarity.c',
   'records/gstrecordreport.c',
   'records/gstrecordsheet.c',

@@ -21,6 +21,7 @@
 #include "gstparsestream.h"
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordgdp.h"
+#include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtable.h"
 
@@ -326,26 +327,13 @@ gst_record_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
         return FALSE;
       gst_query_set_duration (query, format, duration);
       return TRUE;
-    case GST_QUERY_SEEKING:
-      gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
-      gst_query_set_seeking (query, format, FALSE, -1, -1);
-      return TRUE;
     case GST_QUERY_SCHEDULING:
       gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
       return TRUE;
     default:
-      return gst_pad_query_default (pad, parent, query);
+      return gst_record_pad_answer_seeking (query) ||
+          gst_pad_query_default (pad, parent, query);
   }
-}
-
-/* Upstream would take a seek for one in bytes. */
-static gboolean
-gst_record_parse_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
-{
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
-    return gst_pad_event_default (pad, parent, event);
-  gst_event_unref (event);
-  return FALSE;
 }
 
 /* States and properties. */
@@ -417,7 +405,7 @@ gst_record_parse_init (GstRecordParse *self)
   self->upstream.pad = self->sinkpad;
 
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
-  gst_pad_set_event_function (self->srcpad, gst_record_parse_src_event);
+  gst_pad_set_event_function (self->srcpad, gst_record_pad_refuse_seeks);
   gst_pad_set_query_function (self->srcpad, gst_record_parse_src_query);
   gst_pad_use_fixed_caps (self->srcpad);
   gst_record_gdp_equip_output (self->srcpad);

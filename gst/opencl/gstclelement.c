@@ -7,6 +7,7 @@
 #include "gstclretirer.h"
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordgdp.h"
+#include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_element_debug);
@@ -421,32 +422,11 @@ gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
 }
 
 static gboolean
-is_of_records (const GstCaps *caps)
-{
-  return caps && gst_caps_is_fixed (caps) &&
-      gst_structure_has_name (
-          gst_caps_get_structure (caps, 0), GST_RECORD_MEDIA_TYPE);
-}
-
-/* Incomplete caps of records are let through, so that the error that they get
- * in configure() names the missing field. */
-static gboolean
 gst_cl_element_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstClElementPrivate *priv = get_private (parent);
-  GstCaps *caps;
 
   switch (GST_QUERY_TYPE (query)) {
-    case GST_QUERY_CAPS:
-      gst_query_parse_caps (query, &caps);
-      if (!is_of_records (caps))
-        break;
-      gst_query_set_caps_result (query, caps);
-      return TRUE;
-    case GST_QUERY_ACCEPT_CAPS:
-      gst_query_parse_accept_caps (query, &caps);
-      gst_query_set_accept_caps_result (query, is_of_records (caps));
-      return TRUE;
     case GST_QUERY_ALLOCATION:
       gst_cl_input_propose_allocation (priv->input, query);
       return TRUE;
@@ -454,34 +434,18 @@ gst_cl_element_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_cl_retirer_drain (priv->retirer);
       return TRUE;
     default:
-      break;
+      return gst_record_pad_answer_caps (query) ||
+          gst_cl_binding_answer (&priv->binding, query) ||
+          gst_pad_query_default (pad, parent, query);
   }
-  return gst_cl_binding_answer (&priv->binding, query) ||
-      gst_pad_query_default (pad, parent, query);
 }
 
-/* A position in the output is none in the input, so there is no seeking. */
 static gboolean
 gst_cl_element_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  GstFormat format;
-
-  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING) {
-    gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
-    gst_query_set_seeking (query, format, FALSE, -1, -1);
-    return TRUE;
-  }
-  return gst_cl_binding_answer (&get_private (parent)->binding, query) ||
+  return gst_record_pad_answer_seeking (query) ||
+      gst_cl_binding_answer (&get_private (parent)->binding, query) ||
       gst_pad_query_default (pad, parent, query);
-}
-
-static gboolean
-gst_cl_element_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
-{
-  if (GST_EVENT_TYPE (event) != GST_EVENT_SEEK)
-    return gst_pad_event_default (pad, parent, event);
-  gst_event_unref (event);
-  return FALSE;
 }
 
 /* How output leaves by default. */
@@ -639,7 +603,7 @@ gst_cl_element_constructed (GObject *object)
   gst_record_gdp_equip_input (priv->sinkpad);
 
   priv->srcpad = add_pad (GST_ELEMENT (object), "src");
-  gst_pad_set_event_function (priv->srcpad, gst_cl_element_src_event);
+  gst_pad_set_event_function (priv->srcpad, gst_record_pad_refuse_seeks);
   gst_pad_set_query_function (priv->srcpad, gst_cl_element_src_query);
   gst_pad_use_fixed_caps (priv->srcpad);
   gst_record_gdp_equip_output (priv->srcpad);
