@@ -14,6 +14,8 @@
     <file>measure.cl</file>
     <file>probes.h</file>
     <file>probe.cl</file>
+    <file>resident.h</file>
+    <file>resident.cl</file>
     <file>summary.h</file>
     <file>values.h</file>
     <file>values.cl</file>

@@ -45,15 +45,15 @@ store_moments (moments_t m, global moments_t *place)
     ((global uint4 *) place)[i] = stored.parts[i];
 }
 
-kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
-measure (const GstMeasureParams p, global const SAMPLE *restrict input,
-    global const GstMeasureWindow *restrict windows,
-    global moments_t *restrict results)
+/* What work-item @item of a launch does. Its whole group must call this. */
+INLINE void
+measure_as (uint item, const GstMeasureParams p, global const SAMPLE *input,
+    global const GstMeasureWindow *windows, global moments_t *results,
+    local moments_t *partial)
 {
-  local moments_t partial[GROUP];
   const uint own = get_local_id (0);
   const uint member = own & (p.team - 1);
-  const uint result = (uint) get_global_id (0) / p.team;
+  const uint result = item / p.team;
   const bool wanted = result < p.n_results;
   global const SAMPLE *channel =
       input + p.offset + (ulong) (wanted ? result / p.n_windows : 0) * p.length;
@@ -84,4 +84,14 @@ measure (const GstMeasureParams p, global const SAMPLE *restrict input,
     moments_settle (&m, &share);
     store_moments (m, results + result);
   }
+}
+
+kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
+measure (const GstMeasureParams p, global const SAMPLE *restrict input,
+    global const GstMeasureWindow *restrict windows,
+    global moments_t *restrict results)
+{
+  local moments_t partial[GROUP];
+
+  measure_as (get_global_id (0), p, input, windows, results, partial);
 }

@@ -311,16 +311,15 @@ settle (const GstMeasureProbe *probe, global const SAMPLE *channel, uint peak,
   return finding;
 }
 
-kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
-probe (const GstMeasureProbeParams p, global const SAMPLE *restrict input,
-    global const GstMeasureWindow *restrict windows,
-    global const GstMeasureSpan *restrict spans,
-    global const GstMeasureProbe *restrict probes,
-    global GstMeasureMoments *results)
+/* What work-item @item of a launch does. Its whole group must call this. */
+INLINE void
+probe_as (uint item, const GstMeasureProbeParams p, global const SAMPLE *input,
+    global const GstMeasureWindow *windows, global const GstMeasureSpan *spans,
+    global const GstMeasureProbe *probes, global GstMeasureMoments *results,
+    local part_t *parts)
 {
-  local part_t parts[GROUP];
   const uint own = get_local_id (0);
-  const uint result = get_global_id (0) / p.team;
+  const uint result = item / p.team;
   const uint row = result / p.n_probes;
   const bool wanted = row < p.n_rows;
   const GstMeasureProbe asked = probes[result % p.n_probes];
@@ -356,4 +355,17 @@ probe (const GstMeasureProbeParams p, global const SAMPLE *restrict input,
 
     findings[result] = settle (&asked, search.channel, peak, parts[own]);
   }
+}
+
+kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
+probe (const GstMeasureProbeParams p, global const SAMPLE *restrict input,
+    global const GstMeasureWindow *restrict windows,
+    global const GstMeasureSpan *restrict spans,
+    global const GstMeasureProbe *restrict probes,
+    global GstMeasureMoments *results)
+{
+  local part_t parts[GROUP];
+
+  probe_as (
+      get_global_id (0), p, input, windows, spans, probes, results, parts);
 }

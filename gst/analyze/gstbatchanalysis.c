@@ -276,7 +276,10 @@ gst_batch_analysis_new (
   self->n_series = recipe->info.channels * recipe->cells->len;
   self->tallies = g_new0 (GstMeasureTally, self->n_series);
 
-  if (gst_batch_kernel_pays (
+  const GstClMode mode = gst_cl_analysis_get_mode (self->measures);
+  gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self), mode);
+  if (mode != GST_CL_MODE_RESIDENT &&
+      gst_batch_kernel_pays (
           recipe, &gst_cl_pool_get_context (pool)->device, size)) {
     GstValueKernel *values =
         gst_measure_analysis_get_values (measures, pool, error);

@@ -20,6 +20,7 @@ struct _GstClAnalyze {
   GstRecordPolarity polarity;
   gchar *regions;
   guint batch;
+  GstClMode mode;
   gchar *program;
   gchar *params;
   GstProgramTimes *times; /* of the last program, also once that has ended */
@@ -36,6 +37,7 @@ enum {
   PROP_POLARITY,
   PROP_REGIONS,
   PROP_BATCH,
+  PROP_MODE,
   PROP_PROGRAM,
   PROP_PARAMS,
 };
@@ -64,10 +66,11 @@ create_measures (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
   const GstMeasureSettings settings = { measure, baseline, self->polarity,
     regions };
   const guint batch = self->batch;
+  const GstClMode mode = self->mode;
   GST_OBJECT_UNLOCK (self);
 
   g_autoptr (GstClAnalysis) measures =
-      gst_measure_analysis_new (pool, info, &settings, error);
+      gst_measure_analysis_new (pool, info, &settings, mode, error);
 
   if (!measures)
     return NULL;
@@ -233,6 +236,7 @@ gst_cl_analyze_add_stats (GstClElement *element, GstStructure *stats)
 {
   g_autoptr (GstProgramTimes) times = get_times (GST_CL_ANALYZE (element));
 
+  get_parent_class ()->add_stats (element, stats);
   if (times)
     gst_program_times_write (times, stats);
 }
@@ -313,6 +317,9 @@ gst_cl_analyze_set_property (
     case PROP_BATCH:
       self->batch = g_value_get_uint (value);
       break;
+    case PROP_MODE:
+      self->mode = g_value_get_enum (value);
+      break;
     case PROP_PROGRAM:
       set_path (&self->program, value);
       break;
@@ -345,6 +352,9 @@ gst_cl_analyze_get_property (
       break;
     case PROP_BATCH:
       g_value_set_uint (value, self->batch);
+      break;
+    case PROP_MODE:
+      g_value_set_enum (value, self->mode);
       break;
     case PROP_PROGRAM:
       g_value_set_string (value, self->program);
@@ -420,6 +430,11 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
           "Record numbers that give one row of statistics, or one run of the "
           "program (0 = a row for each record)",
           0, G_MAXUINT, 0, flags));
+  g_object_class_install_property (object_class, PROP_MODE,
+      g_param_spec_enum ("mode", "Mode",
+          "Whether to aim at records a second, or at the time from a buffer to "
+          "its rows, which keeps a processor core busy",
+          GST_TYPE_CL_MODE, GST_CL_MODE_THROUGHPUT, flags));
   g_object_class_install_property (object_class, PROP_PROGRAM,
       g_param_spec_string ("program", "Program",
           "An OpenCL C file whose kernels run on each batch in place of the "

@@ -2,6 +2,8 @@
 
 #include "gstmeasureanalysis.h"
 
+#include "gstresidentkernel.h"
+
 #include <string.h>
 
 /* Bounds the pinned memory of one launch's results. */
@@ -13,29 +15,132 @@
 struct _GstMeasureAnalysis {
   GstClAnalysis parent;
 
+  GstClPool *pool;
   GstMeasureRecipe *recipe;
   GstMeasureKernel *kernel;
-  GstValueKernel *values; /* (nullable): else the host finishes them */
+  GstValueKernel *values;      /* (nullable): else the host finishes them */
+  GstResidentKernel *resident; /* (nullable) */
 };
 
 G_DEFINE_TYPE (GstMeasureAnalysis, gst_measure_analysis, GST_TYPE_CL_ANALYSIS)
 
+/* The device's half. */
+
+/* Returns: (transfer none): the job's host memory, with the results */
+static GstMemory *
+launch (GstMeasureAnalysis *self, GstClJob *job, const GstClRecords *records,
+    GError **error)
+{
+  GstClRecords uploaded = *records;
+  GstMemory *memory;
+
+  if (records->data) {
+    memory = gst_cl_job_upload (job, records->data,
+        records->count * gst_record_info_get_size (&self->recipe->info), error);
+    if (!memory)
+      return NULL;
+    uploaded.handle = gst_cl_memory_get_handle (memory, NULL);
+  }
+
+  memory = self->values
+      ? gst_value_kernel_enqueue (self->values, job, &uploaded, error)
+      : gst_measure_kernel_enqueue (self->kernel, job, &uploaded, error);
+  return memory
+      ? gst_cl_job_download (
+            job, gst_cl_memory_get_handle (memory, NULL), memory->size, error)
+      : NULL;
+}
+
+static void
+fall_back (GstMeasureAnalysis *self, const gchar *reason)
+{
+  g_autofree gchar *text = g_strconcat (
+      "mode=resident: running as low-latency, because ", reason, NULL);
+
+  g_clear_pointer (&self->resident, gst_resident_kernel_free);
+  gst_cl_pool_warn (self->pool, text);
+}
+
+static gboolean
+gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
+    const GstClRecords *records, GstBufferList *results, GError **error)
+{
+  GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
+  g_autoptr (GstMemory) answered = NULL;
+
+  if (self->resident && !records->data)
+    fall_back (self,
+        "the records are in device memory, which a running kernel cannot be "
+        "given: set mode=low-latency, or feed it from host memory, as "
+        "directgmasrc transport=host zero-copy=true does");
+  if (self->resident) {
+    answered = gst_resident_kernel_measure (
+        self->resident, records->data, records->count, error);
+    if (!answered) {
+      g_prefix_error (error, "mode=resident failed, so try low-latency: ");
+      return FALSE;
+    }
+  }
+
+  GstMemory *memory = answered ? answered : launch (self, job, records, error);
+  if (memory)
+    gst_cl_results_add (
+        results, &(GstClResult){ memory, records->first, records->count });
+  return memory != NULL;
+}
+
+/* Setting up. */
+
+/* Leaves the pool with the memory for a record, and the kernels bound to it. */
+static gboolean
+rehearse (GstMeasureAnalysis *self, GError **error)
+{
+  g_autofree guint8 *zeros =
+      g_malloc0 (gst_record_info_get_size (&self->recipe->info));
+  g_autoptr (GstClJob) job = gst_cl_job_new (
+      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
+
+  gst_measure_kernel_keep_arguments (self->kernel);
+  return launch (
+             self, job, &(GstClRecords){ .count = 1, .data = zeros }, error) &&
+      gst_cl_job_run (job, error);
+}
+
+/* For low latency the host finishes the values, as that saves a launch. */
+static gboolean
+prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
+{
+  const GstClDevice *device = &gst_cl_pool_get_context (self->pool)->device;
+  g_autoptr (GError) obstacle = NULL;
+
+  if (mode == GST_CL_MODE_THROUGHPUT)
+    return !device->is_gpu || !gst_value_kernel_pays (self->recipe, device) ||
+        gst_measure_analysis_get_values (self, self->pool, error);
+  if (!rehearse (self, error))
+    return FALSE;
+
+  if (mode == GST_CL_MODE_RESIDENT)
+    self->resident = gst_resident_kernel_new (
+        self->pool, self->recipe, self->kernel, &obstacle);
+  if (obstacle)
+    fall_back (self, obstacle->message);
+  gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self),
+      self->resident ? GST_CL_MODE_RESIDENT : GST_CL_MODE_LOW_LATENCY);
+  return TRUE;
+}
+
 GstClAnalysis *
 gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
-    const GstMeasureSettings *settings, GError **error)
+    const GstMeasureSettings *settings, GstClMode mode, GError **error)
 {
   g_autoptr (GstMeasureAnalysis) self =
       g_object_new (GST_TYPE_MEASURE_ANALYSIS, NULL);
 
+  self->pool = gst_object_ref (pool);
   self->recipe = gst_measure_recipe_new (info, settings, error);
   if (self->recipe)
     self->kernel = gst_measure_kernel_new (pool, self->recipe, error);
-  if (!self->kernel)
-    return NULL;
-
-  const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
-  if (device->is_gpu && gst_value_kernel_pays (self->recipe, device) &&
-      !gst_measure_analysis_get_values (self, pool, error))
+  if (!self->kernel || !prepare (self, mode, error))
     return NULL;
 
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), self->recipe->table,
@@ -64,23 +169,7 @@ gst_measure_analysis_get_values (
   return self->values;
 }
 
-static gboolean
-gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
-{
-  const GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
-  GstMemory *memory = self->values
-      ? gst_value_kernel_enqueue (self->values, job, records, error)
-      : gst_measure_kernel_enqueue (self->kernel, job, records, error);
-
-  if (memory)
-    memory = gst_cl_job_download (
-        job, gst_cl_memory_get_handle (memory, NULL), memory->size, error);
-  if (memory)
-    gst_cl_results_add (
-        results, &(GstClResult){ memory, records->first, records->count });
-  return memory != NULL;
-}
+/* The host's half. */
 
 /* Fills the values of one region's @cells, for up to BLOCK_ROWS channels of
  * records. @column has all but what differs from cell to cell. */
@@ -207,9 +296,11 @@ gst_measure_analysis_finalize (GObject *object)
 {
   GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (object);
 
+  g_clear_pointer (&self->resident, gst_resident_kernel_free);
   g_clear_pointer (&self->values, gst_value_kernel_free);
   g_clear_pointer (&self->kernel, gst_measure_kernel_free);
   g_clear_pointer (&self->recipe, gst_measure_recipe_free);
+  gst_object_unref (self->pool);
 
   G_OBJECT_CLASS (gst_measure_analysis_parent_class)->finalize (object);
 }

@@ -12,16 +12,19 @@
 G_DECLARE_FINAL_TYPE (GstMeasureAnalysis, gst_measure_analysis, GST,
     MEASURE_ANALYSIS, GstClAnalysis)
 
-/* Returns: (transfer full) */
+/* Where records cannot be measured in GST_CL_MODE_RESIDENT, the pool's owner
+ * warns of that, and they are measured as for low latency.
+ * Returns: (transfer full) */
 GstClAnalysis *gst_measure_analysis_new (GstClPool *pool,
     const GstRecordInfo *info, const GstMeasureSettings *settings,
-    GError **error);
+    GstClMode mode, GError **error);
 
 /* Returns: (transfer none) */
 const GstMeasureRecipe *gst_measure_analysis_get_recipe (
     const GstMeasureAnalysis *self);
 
-/* Has the device finish the values from now on. Call before any records come.
+/* Has the device finish the values from now on. Call before any records come,
+ * and not in GST_CL_MODE_RESIDENT.
  * Returns: (transfer none) */
 GstValueKernel *gst_measure_analysis_get_values (
     GstMeasureAnalysis *self, GstClPool *pool, GError **error);

@@ -25,14 +25,16 @@ struct _GstMeasureKernel {
   const GstMeasureRecipe *recipe;
   GstClDevice device;
   guint group;
+  gchar *options;
   GstMeasureTables tables;
 
   cl_kernel measure;
   guint measure_team;
+  GstClBound *measure_bound; /* (nullable) */
 
   cl_kernel probe; /* (nullable) */
   guint probe_team;
-  cl_mem probes;
+  GstClBound *probe_bound; /* (nullable) */
 
   guint64 samples_read; /* in a channel */
 };
@@ -99,49 +101,74 @@ build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
     "probes.h", "chunk.cl", "probe.cl", NULL };
   const GstMeasureRecipe *recipe = self->recipe;
   const GstRecordFormat *format = recipe->info.format;
-  g_autofree gchar *options = g_strdup_printf (
-      "-DGROUP=%u -DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u", self->group,
+
+  self->options = g_strdup_printf ("-DINTERLEAVE=%d -DTEAMS=%d -DWEIGHTED=%u",
       self->device.is_gpu, self->measure_team > 1 || !self->device.is_gpu,
       recipe->formulas >> GST_MEASURE_FORMULA_centroid & 1);
+
+  g_autofree gchar *group = g_strdup_printf ("-DGROUP=%u", self->group);
+  g_autofree gchar *options = g_strconcat (group, " ", self->options, NULL);
 
   self->measure = gst_cl_kernel_build (context,
       &(GstClKernelSource){ "measure", measure_files, format, options }, error);
   if (!self->measure || recipe->probes->len == 0)
     return self->measure != NULL;
 
-  g_autofree gchar *group = g_strdup_printf ("-DGROUP=%u", self->group);
   self->probe = gst_cl_kernel_build (context,
       &(GstClKernelSource){ "probe", probe_files, format, group }, error);
   return self->probe &&
-      upload_table (context, recipe->probes, &self->probes, error);
+      upload_table (context, recipe->probes, &self->tables.probes, error);
+}
+
+GstMeasureShape
+gst_measure_kernel_get_shape (
+    const GstMeasureKernel *self, const GstClRecords *records)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+  const GstRecordInfo *info = &recipe->info;
+  const guint n_rows = records->count * info->channels;
+
+  return (GstMeasureShape){
+    .moments = {
+      .offset = records->offset / info->format->size,
+      .length = info->length,
+      .n_windows = recipe->windows->len,
+      .n_results = n_rows * recipe->windows->len,
+      .team = self->measure_team,
+    },
+    .probes = {
+      .offset = records->offset / info->format->size,
+      .length = info->length,
+      .n_windows = recipe->windows->len,
+      .n_probes = recipe->probes->len,
+      .n_rows = n_rows,
+      .team = self->probe_team,
+    },
+    .group = self->group,
+    .options = self->options,
+    .bytes_read = self->samples_read * n_rows * info->format->size,
+  };
 }
 
 static gboolean
 launch_probes (GstMeasureKernel *self, GstClJob *job,
     const GstClRecords *records, cl_mem answers, GError **error)
 {
-  const GstMeasureRecipe *recipe = self->recipe;
-  const GstMeasureProbeParams params = {
-    .offset = records->offset / recipe->info.format->size,
-    .length = recipe->info.length,
-    .n_windows = recipe->windows->len,
-    .n_probes = recipe->probes->len,
-    .n_rows = records->count * recipe->info.channels,
-    .team = self->probe_team,
-  };
+  const GstMeasureProbeParams params =
+      gst_measure_kernel_get_shape (self, records).probes;
   const GstClArgument arguments[] = {
     GST_CL_ARGUMENT (params),
     GST_CL_BUFFER_ARGUMENT (records->handle),
     GST_CL_BUFFER_ARGUMENT (self->tables.windows),
     GST_CL_BUFFER_ARGUMENT (self->tables.spans),
-    GST_CL_BUFFER_ARGUMENT (self->probes),
+    GST_CL_BUFFER_ARGUMENT (self->tables.probes),
     GST_CL_BUFFER_ARGUMENT (answers),
   };
 
   return gst_cl_job_launch (job,
       &(GstClLaunch){ self->probe, arguments, G_N_ELEMENTS (arguments),
           { (gsize) params.n_rows * params.n_probes * params.team, 1 },
-          { self->group, 1 } },
+          { self->group, 1 }, self->probe_bound },
       error);
 }
 
@@ -149,14 +176,8 @@ static gboolean
 launch (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records,
     cl_mem answers, GError **error)
 {
-  const GstMeasureRecipe *recipe = self->recipe;
-  const GstMeasureParams params = {
-    .offset = records->offset / recipe->info.format->size,
-    .length = recipe->info.length,
-    .n_windows = recipe->windows->len,
-    .n_results = records->count * recipe->info.channels * recipe->windows->len,
-    .team = self->measure_team,
-  };
+  const GstMeasureParams params =
+      gst_measure_kernel_get_shape (self, records).moments;
   const GstClArgument arguments[] = {
     GST_CL_ARGUMENT (params),
     GST_CL_BUFFER_ARGUMENT (records->handle),
@@ -167,7 +188,7 @@ launch (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records,
   return gst_cl_job_launch (job,
              &(GstClLaunch){ self->measure, arguments, G_N_ELEMENTS (arguments),
                  { (gsize) params.n_results * params.team, 1 },
-                 { self->group, 1 } },
+                 { self->group, 1 }, self->measure_bound },
              error) &&
       (!self->probe || launch_probes (self, job, records, answers, error));
 }
@@ -213,8 +234,18 @@ gst_measure_kernel_free (GstMeasureKernel *self)
   g_clear_pointer (&self->probe, clReleaseKernel);
   g_clear_pointer (&self->tables.windows, clReleaseMemObject);
   g_clear_pointer (&self->tables.spans, clReleaseMemObject);
-  g_clear_pointer (&self->probes, clReleaseMemObject);
+  g_clear_pointer (&self->tables.probes, clReleaseMemObject);
+  g_clear_pointer (&self->measure_bound, gst_cl_bound_free);
+  g_clear_pointer (&self->probe_bound, gst_cl_bound_free);
+  g_free (self->options);
   g_free (self);
+}
+
+void
+gst_measure_kernel_keep_arguments (GstMeasureKernel *self)
+{
+  self->measure_bound = gst_cl_bound_new ();
+  self->probe_bound = gst_cl_bound_new ();
 }
 
 const GstMeasureTables *

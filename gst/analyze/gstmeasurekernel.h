@@ -16,7 +16,18 @@ typedef struct _GstMeasureKernel GstMeasureKernel;
 typedef struct {
   cl_mem windows;
   cl_mem spans;
+  cl_mem probes; /* (nullable) */
 } GstMeasureTables;
+
+/* How records are shared out among work-items, which decides the last bits of
+ * the answers. A larger group changes none. */
+typedef struct {
+  GstMeasureParams moments;
+  GstMeasureProbeParams probes;
+  guint group;
+  const gchar *options; /* for the compiler, all but GROUP */
+  guint64 bytes_read;
+} GstMeasureShape;
 
 /* @recipe must outlive it. */
 GstMeasureKernel *gst_measure_kernel_new (
@@ -26,6 +37,13 @@ void gst_measure_kernel_free (GstMeasureKernel *self);
 /* Returns: (transfer none) */
 const GstMeasureTables *gst_measure_kernel_get_tables (
     const GstMeasureKernel *self);
+
+GstMeasureShape gst_measure_kernel_get_shape (
+    const GstMeasureKernel *self, const GstClRecords *records);
+
+/* From now on a launch sets only the arguments that have changed, and the last
+ * input stays allocated. */
+void gst_measure_kernel_keep_arguments (GstMeasureKernel *self);
 
 /* Returns: the most records for one launch, whose answers are to fit in about
  * @room bytes */

@@ -174,6 +174,8 @@ gst_time_analysis_wrap (GstClAnalysis *inner, const GstMeasureRecipe *recipe,
 
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), table,
       gst_cl_analysis_get_launch_records (inner));
+  gst_cl_analysis_set_mode (
+      GST_CL_ANALYSIS (self), gst_cl_analysis_get_mode (inner));
   return GST_CL_ANALYSIS (self);
 }
 

@@ -206,6 +206,8 @@ attach_card (GstCapture *self, GError **error)
           error))
     return FALSE;
   plan->feed = gst_slot_feed_new (card, plan->ring);
+  if (plan->loans && plan->ring->shared.slot_records == 1)
+    gst_slot_feed_stay_awake (plan->feed);
 
   const gchar *blind_spot = gst_slot_feed_get_blind_spot (plan->feed);
   if (blind_spot)

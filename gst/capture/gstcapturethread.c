@@ -420,7 +420,8 @@ await_downstream (GstCaptureThread *self, GError **error)
 
 /* Waking costs a thread, and those downstream, more than a slot does. After a
  * rest they deal with several at once. The ring has to be large for that, and
- * the card must leave its slots alone. */
+ * the card must leave its slots alone. Whoever asks for single records or for
+ * zero-copy wants them at once. */
 static void
 rest (const GstCapturePlan *plan)
 {
@@ -428,7 +429,8 @@ rest (const GstCapturePlan *plan)
   const guint64 time =
       (guint64) ring->n_slots * ring->slot_size / REST_RING_BYTES;
 
-  if (time >= MIN_REST && plan->card->functions.post)
+  if (time >= MIN_REST && plan->card->functions.post &&
+      ring->slot_records > 1 && !plan->loans)
     g_usleep (MIN (time, MAX_REST));
 }
 

@@ -36,7 +36,8 @@ gst_marker_wait_for (GstMarkerWait *self, guint index, guint32 value,
   if (!self->fence && !enqueue (self, index, value, error))
     return FALSE;
 
-  *reached = gst_cl_fence_wait (self->fence, timeout);
+  *reached = gst_cl_fence_wait_with (self->fence, timeout,
+      self->awake ? gst_cl_pause_awake : gst_cl_pause_asleep);
   if (!*reached)
     return TRUE;
   if (!gst_cl_fence_finish (self->fence, error))

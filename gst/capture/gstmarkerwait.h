@@ -14,11 +14,13 @@
 
 typedef struct {
   const GstCaptureRing *ring;
+  gboolean awake; /* it waits without naps */
   gboolean abandoned;
 
   /*< private >*/
   guint index;
   GstClFence *fence; /* while a wait is pending */
+
 } GstMarkerWait;
 
 /* Waits up to @timeout microseconds for the marker of slot @index to be at

@@ -69,6 +69,12 @@ gst_slot_feed_free (GstSlotFeed *self)
   g_free (self);
 }
 
+void
+gst_slot_feed_stay_awake (GstSlotFeed *self)
+{
+  self->wait.awake = TRUE;
+}
+
 gboolean
 gst_slot_feed_is_unverifiable (const GstSlotFeed *self)
 {
@@ -186,7 +192,10 @@ poll_markers (
     *reached = self->count.filled > self->taken;
     if (*reached || g_get_monotonic_time () >= deadline)
       return TRUE;
-    g_usleep (POLL_NAP);
+    if (self->wait.awake)
+      g_thread_yield ();
+    else
+      g_usleep (POLL_NAP);
   }
   return FALSE;
 }

@@ -26,6 +26,9 @@ GstSlotFeed *gst_slot_feed_new (const GstOpenCard *card, GstCaptureRing *ring);
 /* The card must be disarmed. */
 void gst_slot_feed_free (GstSlotFeed *self);
 
+/* From now on markers are polled without naps, which takes a core. */
+void gst_slot_feed_stay_awake (GstSlotFeed *self);
+
 /* Returns: (nullable): why records may be lost without anybody knowing */
 const gchar *gst_slot_feed_get_blind_spot (const GstSlotFeed *self);
 

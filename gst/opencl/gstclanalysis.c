@@ -5,6 +5,7 @@
 typedef struct {
   GstRecordTable *table;
   guint launch_records;
+  GstClMode mode;
 } GstClAnalysisPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
@@ -53,6 +54,18 @@ guint
 gst_cl_analysis_get_launch_records (GstClAnalysis *self)
 {
   return get_private (self)->launch_records;
+}
+
+void
+gst_cl_analysis_set_mode (GstClAnalysis *self, GstClMode mode)
+{
+  get_private (self)->mode = mode;
+}
+
+GstClMode
+gst_cl_analysis_get_mode (GstClAnalysis *self)
+{
+  return get_private (self)->mode;
 }
 
 static GQuark

@@ -8,6 +8,7 @@
 
 #pragma once
 
+#include "gstclmode.h"
 #include "gstclrecords.h"
 #include "records/gstrecordtable.h"
 
@@ -56,6 +57,11 @@ void gst_cl_analysis_describe (
 GstRecordTable *gst_cl_analysis_get_table (GstClAnalysis *self);
 
 guint gst_cl_analysis_get_launch_records (GstClAnalysis *self);
+
+/* How it is to be fed, by default for throughput. Set before any records come.
+ */
+void gst_cl_analysis_set_mode (GstClAnalysis *self, GstClMode mode);
+GstClMode gst_cl_analysis_get_mode (GstClAnalysis *self);
 
 /* Adds commands to @job, and zero or more buffers to @results, whose offsets
  * are the numbers of their records. */

@@ -33,6 +33,8 @@ typedef struct {
   /* Under the stream lock. */
   GstCaps *caps; /* of the input, once configured */
   GstRecordInfo info;
+  GstClMode mode;
+  GstClockTime arrival;
   GstClockTime position; /* for gaps */
   gboolean prerolled; /* a segment has come since the start or the last flush */
 } GstClElementPrivate;
@@ -59,6 +61,12 @@ GstPad *
 gst_cl_element_get_src_pad (GstClElement *self)
 {
   return get_private (self)->srcpad;
+}
+
+GstClockTime
+gst_cl_element_get_arrival (GstClElement *self)
+{
+  return get_private (self)->arrival;
 }
 
 void
@@ -151,6 +159,10 @@ submit_input (GstClElement *self, gboolean force, GError **error)
             self, job, &records, outputs, error))
       return GST_FLOW_ERROR;
     flow = dispatch (self, g_steal_pointer (&job), outputs, error);
+
+    /* The next record then finds the same memory, and a lent slot goes back. */
+    if (priv->mode != GST_CL_MODE_THROUGHPUT)
+      gst_cl_retirer_sweep (priv->retirer);
   }
   gst_cl_input_restart (priv->input);
   return flow;
@@ -173,6 +185,9 @@ static GstFlowReturn
 drain (GstClElement *self, GError **error)
 {
   GstClElementPrivate *priv = get_private (self);
+
+  priv->arrival = gst_util_get_timestamp ();
+
   GstFlowReturn flow = close_input (self, error);
 
   if (flow == GST_FLOW_OK) {
@@ -218,7 +233,9 @@ configure (GstClElement *self, GstCaps *caps, GError **error)
   g_autoptr (GstCaps) output_caps = config.output_caps;
 
   priv->caps = gst_caps_ref (caps);
-  gst_cl_input_configure (priv->input, &priv->info, config.launch_records);
+  priv->mode = config.mode;
+  gst_cl_input_configure (
+      priv->input, &priv->info, config.launch_records, config.mode);
   klass->push_event (self, gst_event_new_caps (output_caps));
   return TRUE;
 }
@@ -279,6 +296,7 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   g_autoptr (GError) ignored = NULL;
   GstFlowReturn flow = GST_FLOW_ERROR;
 
+  priv->arrival = gst_util_get_timestamp ();
   if (has_failed (self) || !ensure_configured (self, &error))
     gst_buffer_unref (buffer);
   else if (gst_cl_input_push (priv->input, buffer, &error))

@@ -11,6 +11,7 @@
 
 #pragma once
 
+#include "gstclmode.h"
 #include "gstclrecords.h"
 #include "records/gstrecordinfo.h"
 
@@ -25,6 +26,7 @@ typedef struct {
 
   GstCaps *output_caps; /* (out) (transfer full) */
   guint launch_records; /* (out): the most records for one `submit` */
+  GstClMode mode;       /* (out) (optional) */
 } GstClConfiguration;
 
 struct _GstClElementClass {
@@ -66,6 +68,10 @@ struct _GstClElementClass {
 
 /* Returns: (transfer none): made from the subclass's template "src" */
 GstPad *gst_cl_element_get_src_pad (GstClElement *self);
+
+/* For the virtual functions.
+ * Returns: when the latest input or event came, as gst_util_get_timestamp() */
+GstClockTime gst_cl_element_get_arrival (GstClElement *self);
 
 /* Posts @error, unless the stream has failed already, and refuses all further
  * input. For any thread. */

@@ -2,11 +2,6 @@
 
 #include "gstclfence.h"
 
-/* Between two looks at an event, a waiter naps for a quarter of the time that
- * it has waited so far, within these bounds in microseconds. */
-#define MIN_NAP 100
-#define MAX_NAP 1000
-
 struct _GstClFence {
   cl_event event;         /* NULL if deferred */
   cl_command_queue queue; /* only compared */
@@ -96,7 +91,8 @@ get_status (GstClFence *self) /* NOLINT(misc-no-recursion) */
 }
 
 gboolean
-gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout)
+gst_cl_fence_wait_with (
+    GstClFence *self, GTimeSpan timeout, GstClPauseFunc pause)
 {
   const gint64 start = g_get_monotonic_time ();
 
@@ -105,9 +101,15 @@ gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout)
 
     if (waited >= timeout)
       return FALSE;
-    g_usleep (CLAMP (waited / 4, MIN_NAP, MAX_NAP));
+    pause (waited);
   }
   return TRUE;
+}
+
+gboolean
+gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout)
+{
+  return gst_cl_fence_wait_with (self, timeout, gst_cl_pause_asleep);
 }
 
 gboolean

@@ -11,6 +11,7 @@
 #pragma once
 
 #include "gstclerror.h"
+#include "gstclpause.h"
 
 typedef struct _GstClFence GstClFence;
 
@@ -39,6 +40,10 @@ cl_event gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue);
 /* Sleeps for at most @timeout microseconds, which may be 0.
  * Returns: TRUE if the command has ended, well or not */
 gboolean gst_cl_fence_wait (GstClFence *self, GTimeSpan timeout);
+
+/* The same, with any @pause between two looks. */
+gboolean gst_cl_fence_wait_with (
+    GstClFence *self, GTimeSpan timeout, GstClPauseFunc pause);
 
 /* Sleeps until the command has ended.
  * Returns: TRUE if it ended well */

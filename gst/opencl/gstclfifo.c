@@ -72,6 +72,12 @@ has_item (const GstClFifo *self)
   return self->entries.length > 0;
 }
 
+static gboolean
+is_empty (const GstClFifo *self)
+{
+  return !has_item (self);
+}
+
 /* Call with the lock. */
 static gboolean
 wait_until (GstClFifo *self, gboolean (*holds) (const GstClFifo *),
@@ -96,6 +102,14 @@ gst_cl_fifo_wait_room (GstClFifo *self, GTimeSpan timeout)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return wait_until (self, has_room, GST_CL_FIFO_WRITER, timeout);
+}
+
+gboolean
+gst_cl_fifo_wait_empty (GstClFifo *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return wait_until (self, is_empty, GST_CL_FIFO_WRITER, GST_CL_FIFO_FOREVER);
 }
 
 void

@@ -39,6 +39,9 @@ guint64 gst_cl_fifo_get_level (GstClFifo *self, guint64 *peak);
  */
 gboolean gst_cl_fifo_wait_room (GstClFifo *self, GTimeSpan timeout);
 
+/* For the writer. Waits until the reader has dropped every item. */
+gboolean gst_cl_fifo_wait_empty (GstClFifo *self);
+
 /* For the writer. Takes @item, without waiting, even beyond capacity. */
 void gst_cl_fifo_push (GstClFifo *self, gpointer item, guint64 weight);
 

@@ -20,6 +20,7 @@ struct _GstClInput {
 
   gsize record_size;
   guint launch_records;
+  GstClMode mode;
   gboolean parsed;
   gboolean timed; /* the segment is in time */
 
@@ -62,13 +63,15 @@ reads_a_file (GstClInput *self)
 }
 
 void
-gst_cl_input_configure (
-    GstClInput *self, const GstRecordInfo *info, guint launch_records)
+gst_cl_input_configure (GstClInput *self, const GstRecordInfo *info,
+    guint launch_records, GstClMode mode)
 {
   self->record_size = gst_record_info_get_size (info);
   self->launch_records = launch_records;
+  self->mode = mode;
   self->parsed = info->parsed;
-  gst_record_framer_configure (self->framer, info, reads_a_file (self));
+  gst_record_framer_configure (self->framer, info,
+      mode == GST_CL_MODE_THROUGHPUT && reads_a_file (self));
 }
 
 gboolean
@@ -112,8 +115,8 @@ gst_cl_input_take (
   const gsize size = self->record_size;
   const gsize n_records = gst_buffer_get_size (self->buffer) / size;
   const gdouble *times = gst_buffer_get_record_times (self->buffer, n_records);
-  g_autoptr (GstClJob) job = gst_cl_job_new (
-      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
+  GstClContext *context = gst_cl_pool_get_context (self->pool);
+  g_autoptr (GstClJob) job = gst_cl_job_new (self->pool, context->work_queue);
 
   *records = (GstClRecords){
     .first = GST_BUFFER_OFFSET (self->buffer) + self->taken,
@@ -121,15 +124,20 @@ gst_cl_input_take (
     .times = times ? times + self->taken : NULL,
     .pts = self->timed ? GST_BUFFER_PTS (self->buffer) : GST_CLOCK_TIME_NONE,
   };
-  records->handle = gst_cl_job_read (job, self->buffer, self->taken * size,
-      records->count * size, MIN (size & -size, MAX_ALIGNMENT),
-      &records->offset, error);
+  if (self->mode == GST_CL_MODE_RESIDENT &&
+      !gst_cl_buffer_is_in_context (self->buffer, context))
+    records->data = gst_cl_job_map (
+        job, self->buffer, self->taken * size, records->count * size, error);
+  else
+    records->handle = gst_cl_job_read (job, self->buffer, self->taken * size,
+        records->count * size, MIN (size & -size, MAX_ALIGNMENT),
+        &records->offset, error);
 
   /* The job holds the buffer, and with it the times. */
   self->taken += records->count;
   if (self->taken == n_records)
     gst_clear_buffer (&self->buffer);
-  return records->handle ? g_steal_pointer (&job) : NULL;
+  return records->handle || records->data ? g_steal_pointer (&job) : NULL;
 }
 
 void

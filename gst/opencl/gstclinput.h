@@ -7,6 +7,7 @@
 
 #pragma once
 
+#include "gstclmode.h"
 #include "gstclrecords.h"
 #include "records/gstrecordinfo.h"
 
@@ -17,8 +18,8 @@ GstClInput *gst_cl_input_new (GstClPool *pool, GstPad *sinkpad);
 void gst_cl_input_free (GstClInput *self);
 
 /* Call before the first push, and later only after a restart. */
-void gst_cl_input_configure (
-    GstClInput *self, const GstRecordInfo *info, guint launch_records);
+void gst_cl_input_configure (GstClInput *self, const GstRecordInfo *info,
+    guint launch_records, GstClMode mode);
 
 /* Follows a segment. The first after a start or a flush, if in bytes, also
  * gives the first record's number. */

@@ -132,28 +132,55 @@ view_in_place (GstClJob *self, gpointer data, gsize size, GError **error)
   return view;
 }
 
-static cl_mem
-upload_range (
-    GstClJob *self, GstBuffer *buffer, gsize offset, gsize size, GError **error)
+/* Returns: (transfer full) (nullable) */
+static GstMemory *
+get_range (GstBuffer *buffer, gsize offset, gsize size)
 {
+  if (size == gst_buffer_get_size (buffer))
+    return gst_buffer_get_all_memory (buffer);
+
   g_autoptr (GstBuffer) range =
       gst_buffer_copy_region (buffer, GST_BUFFER_COPY_MEMORY, offset, size);
-  GstMemory *source =
-      hold_memory (self, range ? gst_buffer_get_all_memory (range) : NULL);
+  return range ? gst_buffer_get_all_memory (range) : NULL;
+}
+
+/* Holding the buffer, not just its memory, keeps others from writing it. */
+static void
+hold_buffer (GstClJob *self, GstBuffer *buffer)
+{
+  g_ptr_array_add (self->held, gst_buffer_ref (buffer));
+}
+
+gconstpointer
+gst_cl_job_map (
+    GstClJob *self, GstBuffer *buffer, gsize offset, gsize size, GError **error)
+{
+  GstMemory *source = hold_memory (self, get_range (buffer, offset, size));
   GstMapInfo map;
 
+  hold_buffer (self, buffer);
   if (!source || !gst_memory_map (source, &map, GST_MAP_READ)) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "An input buffer's memory could not be read");
     return NULL;
   }
   g_array_append_val (self->maps, map);
+  return map.data;
+}
 
+static cl_mem
+upload_range (
+    GstClJob *self, GstBuffer *buffer, gsize offset, gsize size, GError **error)
+{
+  gconstpointer data = gst_cl_job_map (self, buffer, offset, size, error);
+
+  if (!data)
+    return NULL;
   if (gst_cl_job_get_device (self)->is_cpu && size >= MIN_IN_PLACE_SIZE &&
-      (guintptr) map.data % IN_PLACE_ALIGNMENT == 0)
-    return view_in_place (self, map.data, size, error);
+      (guintptr) data % IN_PLACE_ALIGNMENT == 0)
+    return view_in_place (self, (gpointer) data, size, error);
 
-  GstMemory *copy = gst_cl_job_upload (self, map.data, size, error);
+  GstMemory *copy = gst_cl_job_upload (self, data, size, error);
   return copy ? gst_cl_memory_get_handle (copy, NULL) : NULL;
 }
 
@@ -176,20 +203,14 @@ cl_mem
 gst_cl_job_read (GstClJob *self, GstBuffer *buffer, gsize offset, gsize size,
     gsize alignment, gsize *start, GError **error)
 {
-  GstMemory *memory = gst_buffer_n_memory (buffer) == 1
-      ? gst_buffer_peek_memory (buffer, 0)
-      : NULL;
-
-  /* Holding the buffer, not just its memory, keeps others from writing it. */
-  g_ptr_array_add (self->held, gst_buffer_ref (buffer));
-
-  if (memory &&
-      gst_cl_memory_is_in_context (
-          memory, gst_cl_pool_get_context (self->pool))) {
+  if (gst_cl_buffer_is_in_context (
+          buffer, gst_cl_pool_get_context (self->pool))) {
+    GstMemory *memory = gst_buffer_peek_memory (buffer, 0);
     cl_mem handle = gst_cl_memory_get_handle (memory, start);
 
     *start += offset;
     if (*start % alignment == 0) {
+      hold_buffer (self, buffer);
       self->size += size;
       return wait_for_writer (self, memory, error) ? handle : NULL;
     }
@@ -230,14 +251,10 @@ gst_cl_job_launch (GstClJob *self, const GstClLaunch *launch, GError **error)
 {
   gsize items[G_N_ELEMENTS (launch->items)];
 
-  for (guint i = 0; i < launch->n_arguments; i++) {
-    const GstClArgument *argument = &launch->arguments[i];
+  if (!gst_cl_kernel_set_arguments (launch->kernel, launch->bound,
+          launch->arguments, launch->n_arguments, error))
+    return FALSE;
 
-    if (!gst_cl_check (
-            clSetKernelArg (launch->kernel, i, argument->size, argument->value),
-            "clSetKernelArg", error))
-      return FALSE;
-  }
   for (gsize i = 0; i < G_N_ELEMENTS (items); i++) {
     const gsize groups =
         (launch->items[i] + launch->group[i] - 1) / launch->group[i];

@@ -10,23 +10,10 @@
 
 #pragma once
 
+#include "gstclarguments.h"
 #include "gstclmemory.h"
 
 typedef struct _GstClJob GstClJob;
-
-typedef struct {
-  gsize size;
-  gconstpointer value;
-} GstClArgument;
-
-#define GST_CL_ARGUMENT(variable) \
-  { \
-    sizeof (variable), &(variable) \
-  }
-#define GST_CL_BUFFER_ARGUMENT(handle) \
-  { \
-    sizeof (cl_mem), &(handle) \
-  }
 
 typedef struct {
   cl_kernel kernel;
@@ -35,6 +22,7 @@ typedef struct {
   gsize
       items[2]; /* rounded up to whole groups, of which there is at least one */
   gsize group[2];
+  GstClBound *bound; /* (nullable) */
 } GstClLaunch;
 
 /* @pool and @queue must outlive the job. */
@@ -53,6 +41,10 @@ GstMemory *gst_cl_job_allocate (GstClJob *self, gsize size, GError **error);
  * Returns: (transfer none) */
 cl_mem gst_cl_job_read (GstClJob *self, GstBuffer *buffer, gsize offset,
     gsize size, gsize alignment, gsize *start, GError **error);
+
+/* Returns: (transfer none): a range of @buffer, for the host to read */
+gconstpointer gst_cl_job_map (GstClJob *self, GstBuffer *buffer, gsize offset,
+    gsize size, GError **error);
 
 /* @data must stay as it is until the job has ended.
  * Returns: (transfer none): device memory with a copy of it */

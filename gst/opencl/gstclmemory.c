@@ -251,6 +251,13 @@ gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context)
       context->handle;
 }
 
+gboolean
+gst_cl_buffer_is_in_context (GstBuffer *buffer, GstClContext *context)
+{
+  return gst_buffer_n_memory (buffer) == 1 &&
+      gst_cl_memory_is_in_context (gst_buffer_peek_memory (buffer, 0), context);
+}
+
 cl_mem
 gst_cl_memory_get_handle (GstMemory *memory, gsize *offset)
 {

@@ -208,6 +208,15 @@ gst_cl_pool_report (GstClPool *self, const GError *error)
   g_atomic_int_set (&self->failed, TRUE);
 }
 
+void
+gst_cl_pool_warn (GstClPool *self, const gchar *text)
+{
+  g_autoptr (GstElement) owner = g_weak_ref_get (&self->owner);
+
+  if (owner)
+    gst_record_report_warning (owner, "%s", text);
+}
+
 gboolean
 gst_cl_pool_has_failed (GstClPool *self)
 {

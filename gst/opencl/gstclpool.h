@@ -49,5 +49,8 @@ gboolean gst_cl_pool_reserve (
 /* Has the owner post @error, if it is still there. */
 void gst_cl_pool_report (GstClPool *self, const GError *error);
 
+/* Likewise for a warning. */
+void gst_cl_pool_warn (GstClPool *self, const gchar *text);
+
 /* Returns: TRUE once an error has been reported */
 gboolean gst_cl_pool_has_failed (GstClPool *self);

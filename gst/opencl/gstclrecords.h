@@ -18,4 +18,8 @@ typedef struct {
   guint count;
   const gdouble *times; /* (nullable): a trigger time for each record */
   GstClockTime pts;
+
+  /* Only in GST_CL_MODE_RESIDENT: in place of @handle, records that came in
+   * host memory, and have stayed there. */
+  gconstpointer data;
 } GstClRecords;

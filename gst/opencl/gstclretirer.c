@@ -114,8 +114,16 @@ gst_cl_retirer_add (GstClRetirer *self, GstClJob *job)
   self->weight += weigh (job);
   self->added = TRUE;
   retire (self, MAX_BYTES - 1);
-  if (self->parked)
+  if (self->parked && self->jobs.length > 0)
     g_cond_signal (&self->roused);
+}
+
+void
+gst_cl_retirer_sweep (GstClRetirer *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  retire (self, G_MAXUINT64);
 }
 
 void

@@ -25,6 +25,9 @@ void gst_cl_retirer_free (GstClRetirer *self);
 /* Takes a committed @job, then waits until there is room for another. */
 void gst_cl_retirer_add (GstClRetirer *self, GstClJob *job);
 
+/* Frees the jobs that have ended, without waiting. */
+void gst_cl_retirer_sweep (GstClRetirer *self);
+
 /* Waits until every job has been freed. */
 void gst_cl_retirer_drain (GstClRetirer *self);
 

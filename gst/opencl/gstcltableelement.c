@@ -2,40 +2,20 @@
 
 #include "gstcltableelement.h"
 
-#include "gstclfifo.h"
-#include "records/gstrecordbarrier.h"
+#include "gstcldelivery.h"
 #include "records/gstrecordcsv.h"
-
-#include <gio/gio.h>
-
-#define MAX_WAITING 32
-
-typedef enum {
-  OUTPUT_CSV,
-  OUTPUT_TABLE,
-} Output;
-
-/* What waits in the FIFO. */
-typedef struct {
-  GstMiniObject *object; /* an event or a buffer */
-
-  /* If set, the buffer holds results to finish, or is empty to close. */
-  GstClAnalysis *analysis;
-  GstClFence *fence;
-} Item;
+#include "records/gstrecordreport.h"
 
 typedef struct {
-  Output output_setting; /* under the object lock */
-  GstClFifo *fifo;
-  gint flow;       /* atomic: the last that the task got */
-  gboolean failed; /* the task has posted an error */
+  GstClOutput output_setting; /* under the object lock */
+  GstClDelivery *delivery;
 
   /* Changed under both the sink pad's stream lock and the object lock. */
   GstClAnalysis *analysis;
 
   /* Fixed while the source pad is active, once there are caps. */
   GstCaps *caps;
-  Output output;
+  GstClOutput output;
 } GstClTableElementPrivate;
 
 enum {
@@ -68,127 +48,6 @@ set_analysis (GstClElement *self, GstClAnalysis *analysis)
 }
 
 static void
-free_item (gpointer data)
-{
-  Item *item = data;
-
-  g_clear_pointer (&item->object, gst_mini_object_unref);
-  g_clear_pointer (&item->fence, gst_cl_fence_unref);
-  g_clear_object (&item->analysis);
-  g_free (item);
-}
-
-/* The source pad's task. */
-
-static GstBuffer *
-encode_rows (Output output, const GstRecordTable *table, GArray *rows)
-{
-  return output == OUTPUT_CSV ? gst_record_csv_write_rows (table, rows)
-                              : gst_record_table_write_rows (table, rows);
-}
-
-static gboolean
-make_rows (const Item *item, GArray *rows, GError **error)
-{
-  GstBuffer *results = GST_BUFFER (item->object);
-  const guint64 first = GST_BUFFER_OFFSET (results);
-  GstMapInfo map;
-
-  if (item->fence && !gst_cl_fence_finish (item->fence, error))
-    return FALSE;
-
-  if (gst_buffer_n_memory (results) == 0) {
-    gst_cl_analysis_close (item->analysis, rows);
-  } else if (gst_buffer_map (results, &map, GST_MAP_READ)) {
-    gst_cl_analysis_finish (item->analysis, map.data, first,
-        GST_BUFFER_OFFSET_END (results) - first, rows);
-    gst_buffer_unmap (results, &map);
-  } else {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "The memory with the results could not be read");
-    return FALSE;
-  }
-  return TRUE;
-}
-
-/* The rows before the error reach the sinks first. */
-static GstFlowReturn
-deliver_error (GstClElement *self, const GError *error)
-{
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
-
-  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    return GST_FLOW_FLUSHING;
-
-  gst_record_barrier_cross (
-      barrier, gst_cl_element_get_src_pad (self), GST_RECORD_BARRIER_CLOSE);
-  gst_cl_element_fail (self, error);
-  get_private (self)->failed = TRUE;
-  return GST_FLOW_ERROR;
-}
-
-static GstFlowReturn
-deliver_results (GstClElement *self, const Item *item)
-{
-  GstClTableElementPrivate *priv = get_private (self);
-  const GstRecordTable *table = gst_cl_analysis_get_table (item->analysis);
-  g_autoptr (GArray) rows = gst_record_table_new_rows (table);
-  g_autoptr (GError) error = NULL;
-
-  if (!make_rows (item, rows, &error))
-    return deliver_error (self, error);
-  if (rows->len == 0)
-    return g_atomic_int_get (&priv->flow);
-
-  GstBuffer *buffer = encode_rows (priv->output, table, rows);
-  GST_BUFFER_PTS (buffer) = GST_BUFFER_PTS (item->object);
-  return gst_pad_push (gst_cl_element_get_src_pad (self), buffer);
-}
-
-static void
-deliver_next (gpointer data)
-{
-  GstClElement *self = data;
-  GstClTableElementPrivate *priv = get_private (self);
-  GstPad *srcpad = gst_cl_element_get_src_pad (self);
-  Item *item = gst_cl_fifo_peek (priv->fifo, GST_CL_FIFO_FOREVER);
-
-  if (!item) {
-    gst_pad_pause_task (srcpad);
-    return;
-  }
-
-  /* Once a row is refused or lost, later ones would leave a hole. */
-  const GstFlowReturn flow = g_atomic_int_get (&priv->flow);
-  const gboolean wanted = flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED;
-
-  if (GST_IS_EVENT (item->object)) {
-    if (priv->failed && GST_EVENT_TYPE (item->object) == GST_EVENT_EOS)
-      gst_record_await_teardown (srcpad);
-    gst_cl_element_check_last_flow (self, GST_EVENT (item->object), flow);
-    gst_pad_push_event (srcpad, GST_EVENT (g_steal_pointer (&item->object)));
-  } else if (wanted && item->analysis) {
-    g_atomic_int_set (&priv->flow, deliver_results (self, item));
-  } else if (wanted) {
-    g_atomic_int_set (&priv->flow,
-        gst_pad_push (srcpad, GST_BUFFER (g_steal_pointer (&item->object))));
-  }
-  gst_cl_fifo_drop (priv->fifo);
-}
-
-static gboolean
-start_task (GstClElement *self)
-{
-  GstClTableElementPrivate *priv = get_private (self);
-
-  priv->failed = FALSE;
-  g_atomic_int_set (&priv->flow, GST_FLOW_OK);
-  gst_cl_fifo_interrupt (priv->fifo, GST_CL_FIFO_NOBODY);
-  return gst_pad_start_task (
-      gst_cl_element_get_src_pad (self), deliver_next, self, NULL);
-}
-
-static void
 interrupt_analysis (GstClElement *self)
 {
   GST_OBJECT_LOCK (self);
@@ -200,29 +59,8 @@ interrupt_analysis (GstClElement *self)
 static void
 pause_task (GstClElement *self)
 {
-  gst_cl_fifo_interrupt (get_private (self)->fifo, GST_CL_FIFO_BOTH);
+  gst_cl_delivery_interrupt (get_private (self)->delivery);
   gst_pad_pause_task (gst_cl_element_get_src_pad (self));
-}
-
-/* Call while neither the task nor the sink pad runs. Events that outlast a
- * flush stay on the pad, if that is active. */
-static void
-discard_items (GstClElement *self)
-{
-  GstClFifo *fifo = get_private (self)->fifo;
-  const Item *item;
-
-  gst_cl_fifo_interrupt (fifo, GST_CL_FIFO_WRITER);
-  while ((item = gst_cl_fifo_peek (fifo, 0))) {
-    GstEvent *event =
-        GST_IS_EVENT (item->object) ? GST_EVENT (item->object) : NULL;
-
-    if (event && GST_EVENT_IS_STICKY (event) &&
-        GST_EVENT_TYPE (event) != GST_EVENT_SEGMENT &&
-        GST_EVENT_TYPE (event) != GST_EVENT_EOS)
-      gst_pad_store_sticky_event (gst_cl_element_get_src_pad (self), event);
-    gst_cl_fifo_drop (fifo);
-  }
 }
 
 static gboolean
@@ -232,46 +70,62 @@ gst_cl_table_element_activate_mode (
   if (mode != GST_PAD_MODE_PUSH)
     return FALSE;
   if (active)
-    return start_task (GST_CL_ELEMENT (parent));
+    return gst_cl_delivery_start (get_private (parent)->delivery);
 
-  gst_cl_fifo_interrupt (get_private (parent)->fifo, GST_CL_FIFO_BOTH);
+  gst_cl_delivery_interrupt (get_private (parent)->delivery);
   interrupt_analysis (GST_CL_ELEMENT (parent));
   return gst_pad_stop_task (pad);
 }
 
 /* The sink pad's thread. */
 
-/* Takes what @item holds. */
-static GstFlowReturn
-enqueue_item (GstClElement *self, const Item *item)
-{
-  GstClTableElementPrivate *priv = get_private (self);
-
-  gst_cl_fifo_push (priv->fifo, g_memdup2 (item, sizeof *item), 1);
-  if (!gst_cl_fifo_wait_room (priv->fifo, GST_CL_FIFO_FOREVER))
-    return GST_FLOW_FLUSHING;
-  return g_atomic_int_get (&priv->flow);
-}
-
 static GstFlowReturn
 gst_cl_table_element_push (
     GstClElement *self, GstBuffer *results, GstClFence *fence)
 {
-  if (gst_cl_result_get_fence (results))
-    fence = gst_cl_result_get_fence (results);
-  return enqueue_item (self,
-      &(Item){ GST_MINI_OBJECT (results),
-          g_object_ref (get_private (self)->analysis),
-          fence ? gst_cl_fence_ref (fence) : NULL });
+  GstClTableElementPrivate *priv = get_private (self);
+  GstClFence *own_fence = gst_cl_result_get_fence (results);
+
+  return gst_cl_delivery_push_results (priv->delivery, results,
+      &(GstClParcel){ priv->analysis, priv->output,
+          own_fence ? own_fence : fence, gst_cl_element_get_arrival (self) });
+}
+
+static GstClLatencySummary
+summarise_latency (GstClElement *self)
+{
+  return gst_cl_latency_summarise (
+      gst_cl_delivery_get_latency (get_private (self)->delivery));
+}
+
+/* For gst-launch-1.0, which does not show `stats`. */
+static void
+report_latency (GstClElement *self)
+{
+  GstClAnalysis *analysis = get_private (self)->analysis;
+  const GstClLatencySummary latency = summarise_latency (self);
+
+  if (analysis &&
+      gst_cl_analysis_get_mode (analysis) != GST_CL_MODE_THROUGHPUT &&
+      latency.count > 0)
+    gst_record_report_info (self,
+        "Latency of %" G_GUINT64_FORMAT
+        " results, in microseconds: median %" G_GUINT64_FORMAT
+        ", 99th percentile %" G_GUINT64_FORMAT ", maximum %" G_GUINT64_FORMAT,
+        latency.count, GST_TIME_AS_USECONDS (latency.median),
+        GST_TIME_AS_USECONDS (latency.p99), GST_TIME_AS_USECONDS (latency.max));
 }
 
 static gboolean
 gst_cl_table_element_push_event (GstClElement *self, GstEvent *event)
 {
+  GstClDelivery *delivery = get_private (self)->delivery;
   const GstEventType type = GST_EVENT_TYPE (event);
 
+  if (type == GST_EVENT_EOS)
+    report_latency (self);
   if (GST_EVENT_IS_SERIALIZED (event) && type != GST_EVENT_FLUSH_STOP)
-    return enqueue_item (self, &(Item){ GST_MINI_OBJECT (event) }) !=
+    return gst_cl_delivery_push (delivery, GST_MINI_OBJECT (event)) !=
         GST_FLOW_FLUSHING;
 
   const gboolean pushed =
@@ -283,8 +137,8 @@ gst_cl_table_element_push_event (GstClElement *self, GstEvent *event)
     pause_task (self);
   if (type == GST_EVENT_FLUSH_STOP &&
       gst_pad_is_active (gst_cl_element_get_src_pad (self))) {
-    discard_items (self);
-    start_task (self);
+    gst_cl_delivery_discard (delivery);
+    gst_cl_delivery_start (delivery);
   }
   return pushed;
 }
@@ -294,10 +148,10 @@ gst_cl_table_element_preroll (GstClElement *self)
 {
   GstClTableElementPrivate *priv = get_private (self);
 
-  if (priv->output == OUTPUT_CSV)
-    enqueue_item (self,
-        &(Item){ GST_MINI_OBJECT (gst_record_csv_write_header (
-            gst_cl_analysis_get_table (priv->analysis))) });
+  if (priv->output == GST_CL_OUTPUT_CSV)
+    gst_cl_delivery_push (priv->delivery,
+        GST_MINI_OBJECT (gst_record_csv_write_header (
+            gst_cl_analysis_get_table (priv->analysis))));
   else
     GST_CL_ELEMENT_CLASS (gst_cl_table_element_parent_class)->preroll (self);
 }
@@ -333,7 +187,7 @@ gst_cl_table_element_configure (
     return FALSE;
 
   const GstRecordTable *table = gst_cl_analysis_get_table (priv->analysis);
-  g_autoptr (GstCaps) caps = priv->output == OUTPUT_CSV
+  g_autoptr (GstCaps) caps = priv->output == GST_CL_OUTPUT_CSV
       ? gst_record_csv_make_caps (table)
       : gst_record_table_to_caps (table);
 
@@ -349,6 +203,7 @@ gst_cl_table_element_configure (
   gst_caps_replace (&priv->caps, caps);
   config->output_caps = g_steal_pointer (&caps);
   config->launch_records = gst_cl_analysis_get_launch_records (priv->analysis);
+  config->mode = gst_cl_analysis_get_mode (priv->analysis);
   return TRUE;
 }
 
@@ -392,6 +247,16 @@ gst_cl_table_element_release (GstClElement *self)
 
 /* States and properties. */
 
+static void
+gst_cl_table_element_add_stats (GstClElement *self, GstStructure *stats)
+{
+  const GstClLatencySummary latency = summarise_latency (self);
+
+  gst_structure_set (stats, "latency-median", G_TYPE_UINT64, latency.median,
+      "latency-99", G_TYPE_UINT64, latency.p99, "latency-max", G_TYPE_UINT64,
+      latency.max, NULL);
+}
+
 static GstStateChangeReturn
 gst_cl_table_element_change_state (
     GstElement *element, GstStateChange transition)
@@ -402,6 +267,7 @@ gst_cl_table_element_change_state (
     GST_OBJECT_LOCK (element);
     priv->output = priv->output_setting;
     GST_OBJECT_UNLOCK (element);
+    gst_cl_latency_reset (gst_cl_delivery_get_latency (priv->delivery));
   }
 
   const GstStateChangeReturn result =
@@ -409,7 +275,7 @@ gst_cl_table_element_change_state (
           ->change_state (element, transition);
 
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
-    discard_items (GST_CL_ELEMENT (element));
+    gst_cl_delivery_discard (priv->delivery);
     gst_clear_caps (&priv->caps);
   }
   return result;
@@ -444,6 +310,8 @@ gst_cl_table_element_constructed (GObject *object)
 {
   G_OBJECT_CLASS (gst_cl_table_element_parent_class)->constructed (object);
 
+  get_private (object)->delivery =
+      gst_cl_delivery_new (GST_CL_ELEMENT (object));
   gst_pad_set_activatemode_function (
       gst_cl_element_get_src_pad (GST_CL_ELEMENT (object)),
       gst_cl_table_element_activate_mode);
@@ -452,7 +320,7 @@ gst_cl_table_element_constructed (GObject *object)
 static void
 gst_cl_table_element_finalize (GObject *object)
 {
-  gst_cl_fifo_free (get_private (object)->fifo);
+  gst_cl_delivery_free (get_private (object)->delivery);
 
   G_OBJECT_CLASS (gst_cl_table_element_parent_class)->finalize (object);
 }
@@ -461,8 +329,8 @@ static void
 gst_cl_table_element_class_init (GstClTableElementClass *klass)
 {
   static const GEnumValue outputs[] = {
-    { OUTPUT_CSV, "Text, with a header line", "csv" },
-    { OUTPUT_TABLE, "Binary rows, which the caps describe", "table" },
+    { GST_CL_OUTPUT_CSV, "Text, with a header line", "csv" },
+    { GST_CL_OUTPUT_TABLE, "Binary rows, which the caps describe", "table" },
     { 0 },
   };
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
@@ -479,13 +347,15 @@ gst_cl_table_element_class_init (GstClTableElementClass *klass)
   cl_class->drain = gst_cl_table_element_drain;
   cl_class->reset = gst_cl_table_element_reset;
   cl_class->release = gst_cl_table_element_release;
+  cl_class->add_stats = gst_cl_table_element_add_stats;
   cl_class->push = gst_cl_table_element_push;
   cl_class->push_event = gst_cl_table_element_push_event;
   cl_class->preroll = gst_cl_table_element_preroll;
 
   g_object_class_install_property (object_class, PROP_OUTPUT,
       g_param_spec_enum ("output", "Output", "How the rows are written",
-          g_enum_register_static ("GstClTableOutput", outputs), OUTPUT_CSV,
+          g_enum_register_static ("GstClTableOutput", outputs),
+          GST_CL_OUTPUT_CSV,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
               GST_PARAM_MUTABLE_READY));
 
@@ -495,5 +365,4 @@ gst_cl_table_element_class_init (GstClTableElementClass *klass)
 static void
 gst_cl_table_element_init (GstClTableElement *self)
 {
-  get_private (self)->fifo = gst_cl_fifo_new (MAX_WAITING, free_item);
 }

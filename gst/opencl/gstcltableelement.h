@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A GstClElement that gives a table, from the analysis that a subclass makes.
- *
- * Rows can only be made once their results are back on the host. Results wait
- * for that in a bounded FIFO, in order with the serialized events, and the
- * source pad's task pushes each as soon as it is ready. */
+/* A GstClElement that gives a table, from the analysis that a subclass makes,
+ * through a GstClDelivery. */
 
 #pragma once
 

@@ -44,6 +44,22 @@ gdouble time_work (const Work *work);
 void report (const gchar *what, gdouble seconds, gdouble ratio, const gchar *of,
     gdouble target);
 
+/* In seconds. */
+typedef struct {
+  gdouble median, p99, max;
+} Latency;
+
+#define LATENCY_LENGTH 30000
+#define LATENCY_WARM_UP 200
+
+/* Sorts @seconds. */
+Latency find_latency (gdouble *seconds, guint count);
+
+/* Times each call of @once for a second, after LATENCY_WARM_UP calls. */
+Latency time_latency (void (*once) (gpointer data), gpointer data);
+
+void report_latency (const gchar *what, Latency latency);
+
 G_GNUC_NORETURN void give_up (GError **error);
 
 static inline void
@@ -138,6 +154,15 @@ void benchmark_measures (const Bench *bench);
 
 void benchmark_pipeline (const Bench *bench);
 void benchmark_paced (const Bench *bench);
+
+/* waits.c */
+
+Latency time_plain_cycle (const Bench *bench);
+void benchmark_waits (const Bench *bench);
+
+/* latency.c */
+
+void benchmark_latency (const Bench *bench);
 
 /* file.c */
 

@@ -20,10 +20,12 @@ static const struct {
   { "regions", benchmark_regions },
   { "pipeline", benchmark_pipeline },
   { "file", benchmark_file },
+  { "latency", benchmark_latency },
   { "program", benchmark_programs, TRUE },
   { "paced", benchmark_paced, TRUE },
   { "stalls", benchmark_stalls, TRUE },
   { "ceiling", benchmark_ceiling, TRUE },
+  { "waits", benchmark_waits },
 };
 
 static void
@@ -39,6 +41,16 @@ check_part_names (gchar **names)
         G_OPTION_ERROR_BAD_VALUE, "There is no part '%s': see --help", *names);
     require (i < G_N_ELEMENTS (parts), &error);
   }
+}
+
+static gchar *
+list_parts (void)
+{
+  GString *list = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    g_string_append_printf (list, "%s[%s]", i > 0 ? " " : "", parts[i].name);
+  return g_string_free (list, FALSE);
 }
 
 int
@@ -61,9 +73,8 @@ main (int argc, char **argv)
         "The least card memory that stalls tries, in MiB", "0" },
     { NULL },
   };
-  g_autoptr (GOptionContext) options =
-      g_option_context_new ("[sums] [measures] [regions] [pipeline] [program] "
-                            "[file] [paced] [stalls] [ceiling]");
+  g_autofree gchar *usage = list_parts ();
+  g_autoptr (GOptionContext) options = g_option_context_new (usage);
   GError *error = NULL;
   GstClDevice device;
 

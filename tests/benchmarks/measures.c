@@ -73,8 +73,8 @@ time_device (const Bench *bench, const GstRecordInfo *info,
     const GstMeasureSettings *settings, GstBuffer *input)
 {
   GError *error = NULL;
-  g_autoptr (GstClAnalysis) analysis =
-      gst_measure_analysis_new (bench->pool, info, settings, &error);
+  g_autoptr (GstClAnalysis) analysis = gst_measure_analysis_new (
+      bench->pool, info, settings, GST_CL_MODE_THROUGHPUT, &error);
   g_autoptr (GstClRetirer) retirer = gst_cl_retirer_new (end_on_failure, NULL);
 
   require (analysis != NULL, &error);

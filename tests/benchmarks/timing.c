@@ -8,6 +8,7 @@
 
 #define ROUNDS 7
 #define ROUND_SECONDS 0.05
+#define LATENCY_SECONDS 1
 
 gdouble
 seconds_since (gint64 start)
@@ -61,6 +62,42 @@ report (const gchar *what, gdouble seconds, gdouble ratio, const gchar *of,
   if (target > 0)
     g_print (" target %.2f%s", target, ratio < target ? "  MISSED" : "");
   g_print ("\n");
+}
+
+Latency
+find_latency (gdouble *seconds, guint count)
+{
+  const gdouble median = find_median (seconds, count);
+
+  return (
+      Latency){ median, seconds[(gsize) count * 99 / 100], seconds[count - 1] };
+}
+
+Latency
+time_latency (void (*once) (gpointer data), gpointer data)
+{
+  g_autoptr (GArray) times = g_array_new (FALSE, FALSE, sizeof (gdouble));
+
+  for (guint i = 0; i < LATENCY_WARM_UP; i++)
+    once (data);
+  for (gdouble total = 0; total < LATENCY_SECONDS;) {
+    const GstClockTime start = gst_util_get_timestamp ();
+
+    once (data);
+
+    const gdouble seconds =
+        (gdouble) (gst_util_get_timestamp () - start) / GST_SECOND;
+    g_array_append_val (times, seconds);
+    total += seconds;
+  }
+  return find_latency ((gdouble *) times->data, times->len);
+}
+
+void
+report_latency (const gchar *what, Latency latency)
+{
+  g_print ("%-38s %9.1f us median %9.1f 99 %% %9.1f most\n", what,
+      latency.median * 1e6, latency.p99 * 1e6, latency.max * 1e6);
 }
 
 void

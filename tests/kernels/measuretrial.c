@@ -88,8 +88,8 @@ measure_trial_new (Bench *bench, const MeasureShape *shape)
     shape->negative ? GST_RECORD_POLARITY_NEGATIVE
                     : GST_RECORD_POLARITY_POSITIVE };
 
-  self->analysis =
-      gst_measure_analysis_new (bench->pool, &info, &settings, &error);
+  self->analysis = gst_measure_analysis_new (
+      bench->pool, &info, &settings, GST_CL_MODE_THROUGHPUT, &error);
   expect_ok (self->analysis);
   return self;
 }

@@ -3,6 +3,7 @@ oclgrind = find_program('oclgrind', required: false)
 trials = {
   'measures': 'measuretrial.c',
   'pulses': [],
+  'resident': [],
   'sums': 'sumtrial.c',
   'times': [],
   'unpack': [],

@@ -132,8 +132,8 @@ make_analysis (Bench *bench, const Records *records, guint batch)
 
   info.sample_rate = 1;
 
-  g_autoptr (GstClAnalysis) rows =
-      gst_measure_analysis_new (bench->pool, &info, &settings, &error);
+  g_autoptr (GstClAnalysis) rows = gst_measure_analysis_new (
+      bench->pool, &info, &settings, GST_CL_MODE_THROUGHPUT, &error);
   expect_ok (rows);
   if (batch == 0)
     return g_steal_pointer (&rows);

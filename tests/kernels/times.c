@@ -18,8 +18,9 @@ measure (Bench *bench)
 {
   const GstRecordInfo info = bench_make_info (S16, LENGTH, 1);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GstClAnalysis) measures = gst_measure_analysis_new (
-      bench->pool, &info, &(GstMeasureSettings){ "time,max", "0" }, &error);
+  g_autoptr (GstClAnalysis) measures = gst_measure_analysis_new (bench->pool,
+      &info, &(GstMeasureSettings){ "time,max", "0" }, GST_CL_MODE_THROUGHPUT,
+      &error);
   expect_ok (measures);
 
   g_autoptr (GstClAnalysis) analysis = gst_time_analysis_wrap (measures,

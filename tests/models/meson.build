@@ -1,5 +1,6 @@
-# Both are empty where the OpenCL headers are too old to have layers.
+# All are empty where the OpenCL headers are too old to have layers.
 spy_layer = []
+sharing_layer = []
 amd_model = []
 if cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
   glib_dep = dependency('glib-2.0')
@@ -22,6 +23,7 @@ if cc.has_header('CL/cl_layer.h', dependencies: opencl_dep)
   }
 
   spy_layer += shared_module('spylayer', 'spylayer.c', kwargs: layer_settings)
+  sharing_layer += shared_module('sharinglayer', 'sharinglayer.c', kwargs: layer_settings)
   amd_model += shared_module('amdmodel',
     'amd/aperture.c', 'amd/buffers.c', 'amd/commands.c', 'amd/events.c',
     'amd/functions.c', 'amd/holds.c', 'amd/model.c', 'amd/options.c',

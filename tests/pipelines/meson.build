@@ -17,7 +17,7 @@ if is_disabler(python) or not launcher.found()
   subdir_done()
 endif
 
-pipeline_depends = [plugin, spy_layer, amd_model, alazar_stand_in, example_card]
+pipeline_depends = [plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card]
 pipeline_env = test_env + {
   'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
   'CLRECORDS_BUILD': meson.project_build_root(),
@@ -28,6 +28,9 @@ pipeline_env = test_env + {
 }
 foreach layer : spy_layer
   pipeline_env += {'CLRECORDS_SPY': layer.full_path()}
+endforeach
+foreach layer : sharing_layer
+  pipeline_env += {'CLRECORDS_SHARING': layer.full_path()}
 endforeach
 foreach layer : amd_model
   pipeline_env += {'CLRECORDS_AMD_MODEL': layer.full_path()}
@@ -89,6 +92,7 @@ foreach name : capture_tests + [
   'gdp',
   'input',
   'measures',
+  'modes',
   'overrun',
   'parse_errors',
   'parse_formats',

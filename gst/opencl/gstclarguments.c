@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclarguments.h"
+
+#include <string.h>
+
+typedef struct {
+  gpointer value; /* NULL if it is not known */
+  cl_mem buffer;
+} Slot;
+
+struct _GstClBound {
+  GArray *slots;
+};
+
+static void
+clear_slot (gpointer data)
+{
+  Slot *slot = data;
+
+  g_clear_pointer (&slot->value, g_free);
+  g_clear_pointer (&slot->buffer, clReleaseMemObject);
+}
+
+GstClBound *
+gst_cl_bound_new (void)
+{
+  GstClBound *self = g_new (GstClBound, 1);
+
+  self->slots = g_array_new (FALSE, TRUE, sizeof (Slot));
+  g_array_set_clear_func (self->slots, clear_slot);
+  return self;
+}
+
+void
+gst_cl_bound_free (GstClBound *self)
+{
+  g_array_unref (self->slots);
+  g_free (self);
+}
+
+static gboolean
+set_argument (cl_kernel kernel, guint index, const GstClArgument *argument,
+    GError **error)
+{
+  return gst_cl_check (
+      clSetKernelArg (kernel, index, argument->size, argument->value),
+      "clSetKernelArg", error);
+}
+
+static gboolean
+change_argument (cl_kernel kernel, guint index, const GstClArgument *argument,
+    Slot *slot, GError **error)
+{
+  if (slot->value && memcmp (slot->value, argument->value, argument->size) == 0)
+    return TRUE;
+
+  cl_mem buffer = argument->is_buffer ? *(cl_mem *) argument->value : NULL;
+
+  clear_slot (slot);
+  if (!set_argument (kernel, index, argument, error) ||
+      (buffer &&
+          !gst_cl_check (
+              clRetainMemObject (buffer), "clRetainMemObject", error)))
+    return FALSE;
+  *slot = (Slot){ g_memdup2 (argument->value, argument->size), buffer };
+  return TRUE;
+}
+
+gboolean
+gst_cl_kernel_set_arguments (cl_kernel kernel, GstClBound *bound,
+    const GstClArgument *arguments, guint n_arguments, GError **error)
+{
+  gboolean set = TRUE;
+
+  if (bound)
+    g_array_set_size (bound->slots, n_arguments);
+  for (guint i = 0; set && i < n_arguments; i++)
+    set = bound ? change_argument (kernel, i, &arguments[i],
+                      &g_array_index (bound->slots, Slot, i), error)
+                : set_argument (kernel, i, &arguments[i], error);
+  return set;
+}

@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstcldelivery.h"
+
+#include "gstclfifo.h"
+#include "records/gstrecordbarrier.h"
+#include "records/gstrecordcsv.h"
+
+#include <gio/gio.h>
+
+#define MAX_WAITING 32
+
+typedef struct {
+  GstMiniObject *object; /* an event or a buffer */
+  GstClParcel parcel;    /* all zeros, unless the buffer holds results */
+} Item;
+
+struct _GstClDelivery {
+  GstClElement *element;
+  GstPad *srcpad;
+  GstClFifo *fifo;
+  GstClLatency *latency;
+  gint flow;       /* atomic: of the last push */
+  gboolean failed; /* it has posted an error */
+};
+
+static void
+free_item (gpointer data)
+{
+  Item *item = data;
+
+  g_clear_pointer (&item->object, gst_mini_object_unref);
+  g_clear_pointer (&item->parcel.fence, gst_cl_fence_unref);
+  g_clear_object (&item->parcel.analysis);
+  g_free (item);
+}
+
+GstClDelivery *
+gst_cl_delivery_new (GstClElement *element)
+{
+  GstClDelivery *self = g_new (GstClDelivery, 1);
+
+  *self = (GstClDelivery){ element, gst_cl_element_get_src_pad (element),
+    gst_cl_fifo_new (MAX_WAITING, free_item), gst_cl_latency_new () };
+  return self;
+}
+
+void
+gst_cl_delivery_free (GstClDelivery *self)
+{
+  gst_cl_fifo_free (self->fifo);
+  gst_cl_latency_free (self->latency);
+  g_free (self);
+}
+
+GstClLatency *
+gst_cl_delivery_get_latency (GstClDelivery *self)
+{
+  return self->latency;
+}
+
+/* Rows. */
+
+static gboolean
+make_rows (
+    GstBuffer *results, const GstClParcel *parcel, GArray *rows, GError **error)
+{
+  const guint64 first = GST_BUFFER_OFFSET (results);
+  GstMapInfo map;
+
+  if (parcel->fence && !gst_cl_fence_finish (parcel->fence, error))
+    return FALSE;
+
+  if (gst_buffer_n_memory (results) == 0) {
+    gst_cl_analysis_close (parcel->analysis, rows);
+  } else if (gst_buffer_map (results, &map, GST_MAP_READ)) {
+    gst_cl_analysis_finish (parcel->analysis, map.data, first,
+        GST_BUFFER_OFFSET_END (results) - first, rows);
+    gst_buffer_unmap (results, &map);
+  } else {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+        "The memory with the results could not be read");
+    return FALSE;
+  }
+  return TRUE;
+}
+
+/* The rows before the error reach the sinks first. */
+static GstFlowReturn
+deliver_error (GstClDelivery *self, const GError *error)
+{
+  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
+
+  if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+    return GST_FLOW_FLUSHING;
+
+  gst_record_barrier_cross (barrier, self->srcpad, GST_RECORD_BARRIER_CLOSE);
+  gst_cl_element_fail (self->element, error);
+  self->failed = TRUE;
+  return GST_FLOW_ERROR;
+}
+
+static GstFlowReturn
+deliver_results (
+    GstClDelivery *self, GstBuffer *results, const GstClParcel *parcel)
+{
+  const GstRecordTable *table = gst_cl_analysis_get_table (parcel->analysis);
+  g_autoptr (GArray) rows = gst_record_table_new_rows (table);
+  g_autoptr (GError) error = NULL;
+
+  if (!make_rows (results, parcel, rows, &error))
+    return deliver_error (self, error);
+  if (rows->len == 0)
+    return g_atomic_int_get (&self->flow);
+
+  GstBuffer *buffer = parcel->output == GST_CL_OUTPUT_CSV
+      ? gst_record_csv_write_rows (table, rows)
+      : gst_record_table_write_rows (table, rows);
+
+  GST_BUFFER_PTS (buffer) = GST_BUFFER_PTS (results);
+  gst_cl_latency_add (
+      self->latency, gst_util_get_timestamp () - parcel->arrival);
+  return gst_pad_push (self->srcpad, buffer);
+}
+
+/* Once a row is refused or lost, later ones would leave a hole. */
+static gboolean
+wants_rows (GstClDelivery *self)
+{
+  const GstFlowReturn flow = g_atomic_int_get (&self->flow);
+
+  return flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED;
+}
+
+/* The task. */
+
+/* Takes @event. */
+static void
+deliver_event (GstClDelivery *self, GstEvent *event)
+{
+  if (self->failed && GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+    gst_record_await_teardown (self->srcpad);
+  gst_cl_element_check_last_flow (
+      self->element, event, g_atomic_int_get (&self->flow));
+  gst_pad_push_event (self->srcpad, event);
+}
+
+static void
+deliver_next (gpointer data)
+{
+  GstClDelivery *self = data;
+  Item *item = gst_cl_fifo_peek (self->fifo, GST_CL_FIFO_FOREVER);
+
+  if (!item) {
+    gst_pad_pause_task (self->srcpad);
+    return;
+  }
+
+  if (GST_IS_EVENT (item->object))
+    deliver_event (self, GST_EVENT (g_steal_pointer (&item->object)));
+  else if (wants_rows (self) && item->parcel.analysis)
+    g_atomic_int_set (&self->flow,
+        deliver_results (self, GST_BUFFER (item->object), &item->parcel));
+  else if (wants_rows (self))
+    g_atomic_int_set (&self->flow,
+        gst_pad_push (
+            self->srcpad, GST_BUFFER (g_steal_pointer (&item->object))));
+  gst_cl_fifo_drop (self->fifo);
+}
+
+gboolean
+gst_cl_delivery_start (GstClDelivery *self)
+{
+  self->failed = FALSE;
+  g_atomic_int_set (&self->flow, GST_FLOW_OK);
+  gst_cl_fifo_interrupt (self->fifo, GST_CL_FIFO_NOBODY);
+  return gst_pad_start_task (self->srcpad, deliver_next, self, NULL);
+}
+
+void
+gst_cl_delivery_interrupt (GstClDelivery *self)
+{
+  gst_cl_fifo_interrupt (self->fifo, GST_CL_FIFO_BOTH);
+}
+
+void
+gst_cl_delivery_discard (GstClDelivery *self)
+{
+  const Item *item;
+
+  gst_cl_fifo_interrupt (self->fifo, GST_CL_FIFO_WRITER);
+  while ((item = gst_cl_fifo_peek (self->fifo, 0))) {
+    GstEvent *event =
+        GST_IS_EVENT (item->object) ? GST_EVENT (item->object) : NULL;
+
+    if (event && GST_EVENT_IS_STICKY (event) &&
+        GST_EVENT_TYPE (event) != GST_EVENT_SEGMENT &&
+        GST_EVENT_TYPE (event) != GST_EVENT_EOS)
+      gst_pad_store_sticky_event (self->srcpad, event);
+    gst_cl_fifo_drop (self->fifo);
+  }
+}
+
+/* The sink pad's thread. */
+
+/* Takes what @item holds. */
+static GstFlowReturn
+enqueue (GstClDelivery *self, const Item *item)
+{
+  gst_cl_fifo_push (self->fifo, g_memdup2 (item, sizeof *item), 1);
+  if (!gst_cl_fifo_wait_room (self->fifo, GST_CL_FIFO_FOREVER))
+    return GST_FLOW_FLUSHING;
+  return g_atomic_int_get (&self->flow);
+}
+
+GstFlowReturn
+gst_cl_delivery_push (GstClDelivery *self, GstMiniObject *object)
+{
+  return enqueue (self, &(Item){ object });
+}
+
+/* The task has nothing to do meanwhile, as only this thread gives it work. */
+static GstFlowReturn
+deliver_at_once (
+    GstClDelivery *self, GstBuffer *results, const GstClParcel *parcel)
+{
+  if (!gst_cl_fifo_wait_empty (self->fifo))
+    return GST_FLOW_FLUSHING;
+
+  if (parcel->fence)
+    gst_cl_fence_wait_with (parcel->fence, G_MAXINT64, gst_cl_pause_awake);
+  if (wants_rows (self))
+    g_atomic_int_set (&self->flow, deliver_results (self, results, parcel));
+  return g_atomic_int_get (&self->flow);
+}
+
+GstFlowReturn
+gst_cl_delivery_push_results (
+    GstClDelivery *self, GstBuffer *results, const GstClParcel *parcel)
+{
+  if (gst_cl_analysis_get_mode (parcel->analysis) != GST_CL_MODE_THROUGHPUT) {
+    g_autoptr (GstBuffer) spent = results;
+
+    return deliver_at_once (self, spent, parcel);
+  }
+
+  g_object_ref (parcel->analysis);
+  if (parcel->fence)
+    gst_cl_fence_ref (parcel->fence);
+  return enqueue (self, &(Item){ GST_MINI_OBJECT (results), *parcel });
+}

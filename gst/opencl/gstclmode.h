@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What an element's work is arranged for. */
+
+#pragma once
+
+#include <glib-object.h>
+
+typedef enum {
+  /* Input may be gathered, and no thread waits for the device awake. */
+  GST_CL_MODE_THROUGHPUT,
+
+  /* The thread that brings a buffer sees it through, and polls for its end. */
+  GST_CL_MODE_LOW_LATENCY,
+
+  /* The same, but records in host memory are not uploaded: a kernel that stays
+   * running fetches them. */
+  GST_CL_MODE_RESIDENT,
+} GstClMode;
+
+#define GST_TYPE_CL_MODE (gst_cl_mode_get_type ())
+GType gst_cl_mode_get_type (void);

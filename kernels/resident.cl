@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Measures one record after another, as the host puts them into the memory that
+ * they share, until it has polled or served as often as it may.
+ *
+ * It is one group of GROUP. The first work-item polls. All copy the record to
+ * device memory, taking turns along it: only volatile loads are sure to pass
+ * the caches. They then do the work of `measure` and `probe`, a group at a
+ * time. */
+
+/* Loads in flight for each work-item, since each crosses the bus. */
+#define FETCHES 8
+
+/* Returns: the request's number, which is @last if none has come
+ * @polls: (inout): those that are left */
+INLINE uint
+poll (global const volatile uint *mailbox, uint last, uint *polls)
+{
+  uint seen = *mailbox;
+
+  for (; seen == last && *polls > 0; --*polls)
+    seen = *mailbox;
+  return seen;
+}
+
+/* Returns: this work-item's part of the checksum */
+INLINE uint
+fetch_record (global const volatile uint4 *from, global uint4 *to, uint n)
+{
+  uint4 sum = 0;
+
+  for (uint at = get_local_id (0); at < n; at += FETCHES * GROUP) {
+    uint4 pieces[FETCHES];
+
+#pragma unroll
+    for (uint i = 0; i < FETCHES; i++)
+      pieces[i] = at + i * GROUP < n ? from[at + i * GROUP] : (uint4) 0;
+#pragma unroll
+    for (uint i = 0; i < FETCHES; i++) {
+      if (at + i * GROUP < n)
+        to[at + i * GROUP] = pieces[i];
+      sum += pieces[i];
+    }
+  }
+  return FOLD4 (ADD, sum);
+}
+
+INLINE void
+reply (global volatile ulong *words, uint n_words, uint request, uint checksum,
+    uint turn, global const uint *answers)
+{
+  for (uint i = get_local_id (0); i < n_words; i += GROUP) {
+    const uint head = i == GST_RESIDENT_WORD_CHECKSUM ? checksum : turn;
+
+    words[i] = upsample (request,
+        i < GST_RESIDENT_WORD_ANSWERS ? head
+                                      : answers[i - GST_RESIDENT_WORD_ANSWERS]);
+  }
+}
+
+/* @served: the number of the last request, from one launch to the next */
+kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
+resident (const GstResidentParams p, const GstMeasureParams measuring,
+    const GstMeasureProbeParams probing, global volatile uchar *shared,
+    global uint *served, global uint4 *record,
+    global const GstMeasureWindow *restrict windows,
+    global const GstMeasureSpan *restrict spans,
+    global const GstMeasureProbe *restrict probes, global moments_t *answers)
+{
+  local moments_t partial[GROUP];
+#if PROBES
+  local part_t parts[GROUP];
+#endif
+  local uint request, checksum;
+  const uint own = get_local_id (0);
+  uint last = *served;
+  uint polls = p.max_polls;
+
+  if (own == 0) {
+    request = poll ((global volatile uint *) shared, last, &polls);
+    checksum = 0;
+  }
+  barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+  for (uint turn = 1; request != last; turn++) {
+    last = request;
+    atomic_add (&checksum,
+        fetch_record (
+            (global const volatile uint4 *) (shared + GST_RESIDENT_RECORD_AT),
+            record, p.n_pieces));
+    barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    for (uint at = 0; at < measuring.n_results * measuring.team; at += GROUP) {
+      measure_as (at + own, measuring, (global const SAMPLE *) record, windows,
+          answers, partial);
+      barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    }
+#if PROBES
+    for (uint at = 0; at < probing.n_rows * probing.n_probes * probing.team;
+         at += GROUP) {
+      probe_as (at + own, probing, (global const SAMPLE *) record, windows,
+          spans, probes, answers, parts);
+      barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    }
+#endif
+
+    reply ((global volatile ulong *) (shared + p.reply_at), p.n_words, last,
+        checksum, turn, (global const uint *) answers);
+    barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
+    if (own == 0 && turn < p.max_turns) {
+      request = poll ((global volatile uint *) shared, last, &polls);
+      checksum = 0;
+    }
+    barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  }
+  if (own == 0)
+    *served = last;
+}

@@ -1,0 +1,221 @@
+"""clanalyze mode=low-latency and mode=resident."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import reference
+from analyses import RATE, check, element, source
+from launcher import Run, attempt, launch, refusal, require
+from streams import card_source, counter, cut_source, random_pulses, read_csv
+
+MODES = ["throughput", "low-latency", "resident"]
+PULSES, LEVEL, _ = random_pulses(np.random.default_rng(6), "S16LE", (30, 1001))
+SINGLY = "zero-copy=true records-per-buffer=1"
+FALL_BACK = "mode=resident: running as low-latency, because"
+
+
+def single_records(count):
+    return cut_source(counter(range(count), 1001), blocksize=2002)
+
+
+def assert_counts(count):
+    table = read_csv("out.csv")
+    assert list(table["record"]) == list(table["max"]) == list(range(count))
+
+
+def sharing(kind, **env):
+    layer = require("CLRECORDS_SHARING")
+    return dict(OPENCL_LAYERS=layer, CL_SHARING=kind, GST_CL_DEVICE="sharing", **env)
+
+
+def compare_modes(x, settings, alike=MODES):
+    """Each mode has a run of its own, as a resident kernel takes a CPU's core."""
+    for i, mode in enumerate(MODES):
+        run = launch(f"{source(i, x, 9000)} ! {element(i, mode=mode, **settings)}")
+        assert run.warnings == []
+        check(i, x, rate=RATE, **settings)
+        if mode in alike:
+            assert Path(f"out{i}.csv").read_bytes() == Path("out0.csv").read_bytes()
+
+
+def test_the_modes_give_the_same_bytes():
+    x, _, _ = random_pulses(np.random.default_rng(7), "F32LE", (12, 2, 5003))
+    x[3, 1, 4000] = np.nan
+    measure = "mean,std,min,argmax,noise,cfd(0.5),fwhm,count(1),i(1e7)"
+    compare_modes(x, dict(measure=measure, baseline="0:500"))
+
+
+def test_regions_and_batches():
+    regions = [(f"r{i}", 4 * i + 20, 4 * i + 29, "0:20") for i in range(200)]
+    settings = dict(regions=regions, measure="area,max", batch=8)
+    compare_modes(PULSES, settings, alike=MODES[:2])
+
+
+@pytest.mark.parametrize("mode", MODES[1:])
+def test_after_sums(mode):
+    run = launch(
+        f"{card_source(PULSES, 1)} zero-copy=true ! clrecordaccum records=3 "
+        f"! clanalyze mode={mode} ! filesink location=out.csv"
+    )
+    sums = reference.sums(PULSES, 3).values
+    reference.assert_table(read_csv("out.csv"), reference.measures(sums))
+    expected = [f"{FALL_BACK} the records are in device memory"] * (mode == "resident")
+    assert [text.split(", which")[0] for text in run.warnings] == expected
+
+
+@pytest.mark.parametrize(
+    "mode, card",
+    [
+        ("low-latency", "transport=directgma card-options=kind=bus"),
+        ("low-latency", "transport=directgma card-options=kind=amd-marker"),
+        ("low-latency", "transport=host card-options=kind=amd-marker"),
+        ("resident", "transport=host card-options=kind=ideal"),
+    ],
+)
+def test_after_single_lent_slots(mode, card):
+    run = launch(
+        f"directgmasrc card=sim {card},signal=counter,rate=0,slots=8 length=6000 "
+        f"num-records=40 {SINGLY} ! clanalyze mode={mode} measure=time,min,max "
+        "! filesink location=out.csv",
+        model="" if "directgma" in card else None,
+    )
+    assert_counts(40)
+    assert list(read_csv("out.csv")["min"]) == list(range(40))
+    assert [text for text in run.warnings if "time is nan" not in text] == []
+    assert any(re.match(r"Latency of 40 results.* median \d", t) for t in run.infos)
+
+
+def test_low_latency_has_everything_ready_beforehand():
+    def calls(count):
+        run = launch(
+            f"{single_records(count)} ! clanalyze mode=low-latency measure=max "
+            "! filesink location=out.csv",
+            spy=True,
+        )
+        assert_counts(count)
+        assert run.leaks == {}
+        return run.calls
+
+    none, many = calls(0), calls(200)
+    grown = {name for name in many if many[name] > none[name]}
+    assert grown <= {
+        "clEnqueueWriteBuffer",
+        "clEnqueueNDRangeKernel",
+        "clEnqueueReadBuffer",
+        "clFlush",
+        "clGetEventInfo",
+        "calls",
+        "bytes_from_host",
+        "bytes_to_host",
+        # The pinned block in which a record is put together.
+        "clCreateBuffer",
+        "clEnqueueMapBuffer",
+        "clEnqueueUnmapMemObject",
+        "clFinish",
+    }
+    assert many["clCreateBuffer"] - none["clCreateBuffer"] <= 1
+    assert many["clFinish"] - none["clFinish"] <= 1
+    assert many["clEnqueueNDRangeKernel"] - none["clEnqueueNDRangeKernel"] == 200
+    assert many["clCreateCommandQueue"] == 2
+    assert many["clCreateUserEvent"] == many["clSetEventCallback"] == 0
+
+
+def test_resident_enqueues_nothing_for_a_record():
+    run = launch(
+        f"{single_records(100)} ! clanalyze mode=resident measure=max "
+        "! filesink location=out.csv",
+        spy=True,
+    )
+    assert_counts(100)
+    assert run.warnings == []
+    assert run.calls["clEnqueueReadBuffer"] == 1
+    assert run.leaks == {}
+
+
+def test_a_waiting_resident_kernel_keeps_ending_and_is_started_again():
+    """Finding how long to poll takes under 25 launches, so the 30th is a restart."""
+    run = attempt(
+        "directgmasrc card=sim card-options=signal=counter,rate=10 transport=host "
+        f"length=1001 {SINGLY} ! clanalyze mode=resident measure=max "
+        "! filesink location=out.csv",
+        fail="clEnqueueNDRangeKernel:30+",
+    )
+    assert_counts(len(read_csv("out.csv")["record"]))
+    assert run.status != 0
+    assert "mode=resident" in run.errors[0] and "CL_OUT_OF_RESOURCES" in run.errors[0]
+    assert run.leaks == {}
+
+
+@pytest.mark.parametrize(
+    "kind, reason",
+    [
+        ("nvidia", None),
+        ("none", "neither fine-grained SVM with atomics nor cl_nv_create_buffer"),
+        ("deaf", "it gave no answer"),
+        ("sluggish", "it answers only once in a launch"),
+    ],
+)
+def test_ways_of_sharing_memory(kind, reason):
+    run = launch(
+        f"{single_records(50)} ! clanalyze mode=resident measure=max "
+        "! filesink location=out.csv",
+        env=sharing(kind),
+    )
+    assert_counts(50)
+    assert len(run.warnings) == (reason is not None)
+    assert all(text.startswith(FALL_BACK) and reason in text for text in run.warnings)
+
+
+def test_a_record_that_the_device_misreads_is_an_error():
+    # The host never writes again to what pads a record.
+    with Run(
+        "directgmasrc card=sim card-options=signal=counter,rate=0 length=1001 "
+        f"transport=host {SINGLY} ! clanalyze mode=resident measure=max "
+        "! filesink location=out.csv buffer-mode=unbuffered",
+        env=sharing("spoiling", CL_SHARING_BYTE=str(128 + 2002)),
+    ) as run:
+        run.wait_for_lines("out.csv", 5)
+        Path("spoil").touch()
+        run.finish()
+    assert run.status != 0
+    assert "read other samples than were written" in run.errors[0]
+    assert_counts(len(read_csv("out.csv")["record"]))
+
+
+def test_a_large_record_falls_back():
+    run = launch(
+        f"{cut_source(counter(range(2), 1 << 21), blocksize=1 << 22)} "
+        "! clanalyze mode=resident measure=max ! filesink location=out.csv"
+    )
+    assert_counts(2)
+    assert len(run.warnings) == 1 and "one work-group is too slow" in run.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "clEnqueueWriteBuffer:9",
+        "clEnqueueNDRangeKernel:9",
+        "clEnqueueReadBuffer:9",
+        "clFlush:9",
+    ],
+)
+def test_a_failed_call_is_an_error_after_the_rows_before_it(call):
+    run = attempt(
+        f"{single_records(20)} ! clanalyze mode=low-latency measure=max ! queue "
+        "! filesink location=out.csv",
+        fail=call,
+    )
+    assert "CL_OUT_OF_RESOURCES" in run.errors[0]
+    count = len(read_csv("out.csv")["record"])
+    assert 5 <= count < 9
+    assert_counts(count)
+    assert run.leaks == {}
+
+
+def test_a_wrong_measure_is_no_reason_to_fall_back():
+    line = f"{single_records(1)} ! clanalyze mode=resident measure=max[0:2000]"
+    assert "2000" in refusal(f"{line} ! fakesink")
