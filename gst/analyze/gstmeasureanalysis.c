@@ -138,8 +138,9 @@ gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
 
   self->pool = gst_object_ref (pool);
   self->recipe = gst_measure_recipe_new (info, settings, error);
-  if (self->recipe)
-    self->kernel = gst_measure_kernel_new (pool, self->recipe, error);
+  if (!self->recipe)
+    return NULL;
+  self->kernel = gst_measure_kernel_new (pool, self->recipe, error);
   if (!self->kernel || !prepare (self, mode, error))
     return NULL;
 

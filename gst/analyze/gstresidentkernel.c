@@ -115,7 +115,8 @@ ask (GstResidentKernel *self, const guint8 *record, GError **error)
   guint8 *shared = self->shared->data;
 
   memcpy (shared + GST_RESIDENT_RECORD_AT, record, self->record_size);
-  g_atomic_int_set ((guint32 *) shared, ++self->request);
+  self->request++;
+  g_atomic_int_set ((guint32 *) shared, self->request);
 
   const guint32 checksum = add_up (record, self->record_size);
 

@@ -97,8 +97,10 @@ gst_cl_shared_new (GstClContext *context, gsize size, GError **error)
     return NULL;
   }
 
-  if (!gst_cl_check (status, "Allocating memory that the device shares", error))
+  if (status != CL_SUCCESS) {
+    gst_cl_check (status, "Allocating memory that the device shares", error);
     return NULL;
+  }
   memset (self->data, 0, size);
   return g_steal_pointer (&self);
 }
