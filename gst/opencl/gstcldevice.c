@@ -15,6 +15,8 @@
 /* A larger number is part of a name, as in "7100". */
 #define MAX_INDEX 99
 
+#define ALL_DEVICES "all"
+
 gboolean
 gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
 {
@@ -76,8 +78,10 @@ list_platform (GArray *devices, cl_platform_id platform)
   for (cl_uint i = 0; i < n_ids; i++) {
     GstClDevice device;
 
-    if (gst_cl_device_describe (&device, ids[i], NULL))
+    if (gst_cl_device_describe (&device, ids[i], NULL)) {
+      device.index = devices->len;
       g_array_append_val (devices, device);
+    }
   }
 }
 
@@ -105,7 +109,7 @@ list_devices (void)
 }
 
 static gboolean
-matches (const GstClDevice *device, guint index, const gchar *wish)
+matches (const GstClDevice *device, const gchar *wish)
 {
   g_autofree gchar *word = g_strstrip (g_ascii_strdown (wish, -1));
   g_autofree gchar *name = g_ascii_strdown (device->name, -1);
@@ -116,7 +120,7 @@ matches (const GstClDevice *device, guint index, const gchar *wish)
   if (g_str_equal (word, "cpu"))
     return device->is_cpu;
   if (g_ascii_string_to_unsigned (word, 10, 0, MAX_INDEX, &number, NULL))
-    return number == index;
+    return number == device->index;
   return strstr (name, word) != NULL;
 }
 
@@ -130,10 +134,10 @@ is_better (const GstClDevice *device, const GstClDevice *other)
   return device->memory_size > other->memory_size;
 }
 
-gboolean
-gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
+static gboolean
+choose_among (const GArray *devices, GstClDevice *device, const gchar *wish,
+    GError **error)
 {
-  g_autoptr (GArray) devices = list_devices ();
   g_autoptr (GString) names = g_string_new (NULL);
   GstClDevice best = { NULL };
 
@@ -149,7 +153,7 @@ gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
 
     g_string_append_printf (
         names, "%s%u (%s)", i > 0 ? ", " : "", i, candidate.name);
-    if ((!wish || matches (&candidate, i, wish)) &&
+    if ((!wish || matches (&candidate, wish)) &&
         (!best.id || is_better (&candidate, &best)))
       best = candidate;
   }
@@ -159,6 +163,58 @@ gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
 
   *device = best;
   return TRUE;
+}
+
+gboolean
+gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
+{
+  g_autoptr (GArray) devices = list_devices ();
+
+  return choose_among (devices, device, wish, error);
+}
+
+static gboolean
+add_choice (
+    GArray *chosen, const GArray *devices, const gchar *wish, GError **error)
+{
+  GstClDevice device = { NULL };
+
+  if (!*wish)
+    return gst_record_refuse_setting (
+        error, "an item is empty: write all, or a list such as 0,2");
+  if (g_ascii_strcasecmp (wish, ALL_DEVICES) == 0 && devices->len > 0)
+    return gst_record_refuse_setting (
+        error, "all cannot be part of a list: write it alone, or leave it out");
+  if (!choose_among (devices, &device, wish, error))
+    return FALSE;
+
+  for (guint i = 0; i < chosen->len; i++) {
+    if (g_array_index (chosen, GstClDevice, i).id == device.id)
+      return gst_record_refuse_setting (error,
+          "'%s' names %u (%s) a second time: list each device once, and like "
+          "ones by index",
+          wish, device.index, device.name);
+  }
+  g_array_append_val (chosen, device);
+  return TRUE;
+}
+
+GArray *
+gst_cl_device_choose_several (const gchar *wishes, GError **error)
+{
+  g_autoptr (GArray) devices = list_devices ();
+  g_autoptr (GArray) chosen = g_array_new (FALSE, FALSE, sizeof (GstClDevice));
+  g_auto (GStrv) items = g_strsplit (*wishes ? wishes : " ", ",", -1);
+
+  if (devices->len > 0 && !items[1] &&
+      g_ascii_strcasecmp (g_strstrip (items[0]), ALL_DEVICES) == 0)
+    return g_steal_pointer (&devices);
+
+  for (gchar **item = items; *item; item++) {
+    if (!add_choice (chosen, devices, g_strstrip (*item), error))
+      return NULL;
+  }
+  return g_steal_pointer (&chosen);
 }
 
 gboolean

@@ -10,6 +10,7 @@
 
 typedef struct {
   cl_device_id id;
+  guint index; /* among the machine's, if it was chosen from those */
   gchar name[256];
   gboolean is_gpu;
   gboolean is_cpu;
@@ -28,6 +29,10 @@ gboolean gst_cl_device_describe (
  * best GPU, else whatever there is. */
 gboolean gst_cl_device_choose (
     GstClDevice *device, const gchar *wish, GError **error);
+
+/* @wishes: `all`, or wishes as above with commas between them
+ * Returns: (transfer full): a GstClDevice for each, none of them twice */
+GArray *gst_cl_device_choose_several (const gchar *wishes, GError **error);
 
 /* Takes what GST_CL_DEVICE names, else the best GPU, else whatever there is.
  * @named: (out) (optional): the variable named it */

@@ -2,7 +2,8 @@
 
 #include "gstprogramanalysis.h"
 
-#include "gstprogramrunner.h"
+#include "gstprogramcrew.h"
+#include "gstprogramdirect.h"
 
 /* `record` and `row`. */
 #define N_KEYS 2
@@ -10,10 +11,12 @@
 struct _GstProgramAnalysis {
   GstClAnalysis parent;
 
+  GstProgram *program;
   GstProgramTimes *times;
-  GstProgramInstance *instance;
-  GstProgramRunner *runner;
-  GstProgramBatcher *batcher;
+  GstProgramEngine *engine;
+  guint batch;
+  gsize record_size;
+  GstProgramStretch stretch; /* that is being gathered */
 
   GMutex lock;
   GstProgramSettings *settings; /* under that */
@@ -29,48 +32,70 @@ get_settings (GstProgramAnalysis *self)
   return gst_program_settings_ref (self->settings);
 }
 
-static cl_mem
-claim_batch (gpointer data)
-{
-  return gst_program_runner_claim (GST_PROGRAM_ANALYSIS (data)->runner);
-}
-
 static gboolean
-deliver_stretch (gpointer data, GstProgramStretch *stretch,
-    GstBufferList *results, GError **error)
+close_stretch (GstProgramAnalysis *self, GstClJob *job, GstBufferList *results,
+    GError **error)
 {
-  GstProgramAnalysis *self = data;
-  g_autoptr (GstProgramSettings) settings = get_settings (self);
+  const GstProgramStretch stretch = self->stretch;
 
-  return gst_program_runner_submit (
-      self->runner, stretch, settings, results, error);
+  if (stretch.count == 0)
+    return TRUE;
+
+  g_autoptr (GstProgramSettings) settings = get_settings (self);
+  self->stretch.count = 0;
+  return self->engine->funcs->run (
+      self->engine, job, &stretch, settings, results, error);
 }
 
 static gboolean
 gst_program_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
     const GstClRecords *records, GstBufferList *results, GError **error)
 {
-  return gst_program_batcher_add (
-      GST_PROGRAM_ANALYSIS (analysis)->batcher, job, records, results, error);
+  GstProgramAnalysis *self = GST_PROGRAM_ANALYSIS (analysis);
+  GstProgramStretch *stretch = &self->stretch;
+
+  if (records->first != stretch->first + stretch->count &&
+      !close_stretch (self, job, results, error))
+    return FALSE;
+
+  for (guint done = 0; done < records->count;) {
+    const guint room = self->batch - (records->first + done) % self->batch;
+    const GstClRecords piece = { records->handle,
+      records->offset + done * self->record_size, records->first + done,
+      MIN (room, records->count - done) };
+
+    if (!self->engine->funcs->gather (
+            self->engine, job, &piece, stretch->count, error))
+      return FALSE;
+    stretch->first = piece.first - stretch->count;
+    stretch->count += piece.count;
+    done += piece.count;
+    if (piece.count == room && !close_stretch (self, job, results, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
-/* It waits, so that the times are whole when it returns. */
 static gboolean
 gst_program_analysis_drain (GstClAnalysis *analysis, GstClJob *job,
     GstBufferList *results, GError **error)
 {
   GstProgramAnalysis *self = GST_PROGRAM_ANALYSIS (analysis);
 
-  if (!gst_program_batcher_close (self->batcher, results, error))
+  if (!close_stretch (self, job, results, error))
     return FALSE;
-  gst_program_runner_drain (self->runner);
+  if (self->engine->funcs->drain)
+    self->engine->funcs->drain (self->engine, results);
   return TRUE;
 }
 
 static void
 gst_program_analysis_interrupt (GstClAnalysis *analysis)
 {
-  gst_program_runner_interrupt (GST_PROGRAM_ANALYSIS (analysis)->runner);
+  GstProgramEngine *engine = GST_PROGRAM_ANALYSIS (analysis)->engine;
+
+  if (engine->funcs->interrupt)
+    engine->funcs->interrupt (engine);
 }
 
 static void
@@ -78,18 +103,17 @@ gst_program_analysis_reset (GstClAnalysis *analysis)
 {
   GstProgramAnalysis *self = GST_PROGRAM_ANALYSIS (analysis);
 
-  gst_program_batcher_reset (self->batcher);
-  gst_program_runner_reset (self->runner);
+  self->stretch.count = 0;
+  self->engine->funcs->reset (self->engine);
 }
 
 static void
 gst_program_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
     guint64 first, guint count, GArray *rows)
 {
-  const GPtrArray *columns =
-      GST_PROGRAM_ANALYSIS (analysis)->instance->program->results;
+  const GPtrArray *columns = GST_PROGRAM_ANALYSIS (analysis)->program->results;
   const GstProgramOutput *output = results;
-  const guint8 *item = output->columns;
+  const guint8 *items = output->columns;
   const gsize width = N_KEYS + columns->len;
 
   if (output->n_rows == 0)
@@ -103,9 +127,10 @@ gst_program_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
   for (guint i = 0; i < columns->len; i++) {
     const GstProgramSymbol *column = columns->pdata[i];
 
-    for (gsize row = 0; row < output->n_rows; row++, item += column->type->size)
-      cells[row * width + N_KEYS + i] =
-          gst_program_type_load (column->type, item);
+    for (gsize row = 0; row < output->n_rows; row++)
+      cells[row * width + N_KEYS + i] = gst_program_type_load (
+          column->type, items + row * column->type->size);
+    items += output->pitch * column->type->size;
   }
 }
 
@@ -114,9 +139,9 @@ gst_program_analysis_finalize (GObject *object)
 {
   GstProgramAnalysis *self = GST_PROGRAM_ANALYSIS (object);
 
-  g_clear_pointer (&self->batcher, gst_program_batcher_free);
-  g_clear_pointer (&self->runner, gst_program_runner_free);
-  g_clear_pointer (&self->instance, gst_program_instance_free);
+  if (self->engine)
+    self->engine->funcs->free (self->engine);
+  g_clear_pointer (&self->program, gst_program_unref);
   g_clear_pointer (&self->times, gst_program_times_unref);
   g_clear_pointer (&self->settings, gst_program_settings_unref);
   g_mutex_clear (&self->lock);
@@ -163,38 +188,42 @@ make_table (const GstProgram *program, GError **error)
 
 GstProgramAnalysis *
 gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
-    const gchar *path, guint batch, const gchar *params, GError **error)
+    const GstProgramAnalysisSettings *settings, GError **error)
 {
-  static const GstProgramBatcherFuncs funcs = { claim_batch, deliver_stretch };
-  GstClContext *context = gst_cl_pool_get_context (pool);
-  const guint64 record_size = gst_record_info_get_size (info);
+  const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
   g_autoptr (GstProgramAnalysis) self =
       g_object_new (GST_TYPE_PROGRAM_ANALYSIS, NULL);
-  g_autoptr (GstProgram) program = gst_program_load (path, error);
-  g_autoptr (GstRecordTable) table =
-      program ? make_table (program, error) : NULL;
+  guint depth = 0;
 
+  g_return_val_if_fail (!(settings->devices && settings->low_latency), NULL);
+
+  self->batch = settings->batch;
+  self->record_size = gst_record_info_get_size (info);
+  self->program = gst_program_load (settings->path, error);
+
+  g_autoptr (GstRecordTable) table =
+      self->program ? make_table (self->program, error) : NULL;
   if (!table)
     return NULL;
-  self->settings =
-      gst_program_settings_new (program, info, batch, params, error);
+  self->settings = gst_program_settings_new (
+      self->program, info, self->batch, settings->params, error);
   if (!self->settings)
     return NULL;
-  self->instance = gst_program_instance_new (context, self->settings, error);
-  if (!self->instance)
+  self->times = gst_program_times_new (
+      self->program, device, settings->devices, !settings->low_latency);
+  self->engine = settings->low_latency
+      ? gst_program_direct_new (pool, self->settings, self->times, error)
+      : gst_program_crew_new (pool, settings->devices, self->settings,
+            self->times, &depth, error);
+  if (!self->engine)
     return NULL;
-  self->times = gst_program_times_new (program);
-  self->runner = gst_program_runner_new (
-      self->instance, self->settings, pool, self->times, error);
-  if (!self->runner)
-    return NULL;
-  self->batcher = gst_program_batcher_new (batch, record_size, &funcs, self);
 
   /* With more than a batch at once, results would wait for later batches. */
   const guint launch_records =
-      gst_cl_device_get_launch_records (&context->device, 2 * record_size);
+      gst_cl_device_get_launch_records (device, 2 * self->record_size);
   gst_cl_analysis_describe (
-      GST_CL_ANALYSIS (self), table, MIN (launch_records, batch));
+      GST_CL_ANALYSIS (self), table, MIN (launch_records, self->batch));
+  gst_cl_analysis_set_depth (GST_CL_ANALYSIS (self), depth);
   return g_steal_pointer (&self);
 }
 
@@ -205,12 +234,8 @@ gst_program_analysis_set_params (
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_autoptr (GstProgramSettings) changed =
       gst_program_settings_change (self->settings, params, error);
-  g_autoptr (GstProgramPlan) plan = changed
-      ? gst_program_instance_plan (
-            self->instance, changed, 0, changed->batch, error)
-      : NULL;
 
-  if (!plan)
+  if (!changed || !self->engine->funcs->check (self->engine, changed, error))
     return FALSE;
   gst_program_settings_unref (self->settings);
   self->settings = g_steal_pointer (&changed);

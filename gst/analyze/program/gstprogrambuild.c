@@ -292,9 +292,14 @@ describe_parameter (GstProgramBuild *self, cl_kernel kernel, guint index,
       ? get_argument_text (kernel, index, CL_KERNEL_ARG_NAME, error)
       : NULL;
   g_autofree gchar *pointee = NULL;
+  cl_kernel_arg_type_qualifier qualifiers = 0;
   cl_uint code = 0;
 
   if (!name ||
+      !gst_cl_check (
+          clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER,
+              sizeof qualifiers, &qualifiers, NULL),
+          "clGetKernelArgInfo", error) ||
       !gst_cl_check (
           clGetKernelArgInfo (kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER,
               sizeof parameter->space, &parameter->space, NULL),
@@ -302,6 +307,8 @@ describe_parameter (GstProgramBuild *self, cl_kernel kernel, guint index,
     return FALSE;
 
   parameter->declaration = g_strdup_printf ("%s %s", type, name);
+  parameter->is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 ||
+      parameter->space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
   parameter->is_image = is_image (type);
   if (parameter->is_image)
     return TRUE;

@@ -20,6 +20,7 @@ typedef struct {
    * that is a vector. NULL for void, a structure and the like. */
   const GstProgramType *type;
   gboolean is_vector;
+  gboolean is_const; /* points to what the kernel may not write */
   gboolean is_image; /* or any other object that no directive makes */
 } GstProgramParameter;
 

@@ -2,6 +2,17 @@
 
 #include "gstprograminstance.h"
 
+#include "gstprogramengine.h"
+
+/* Returns: FALSE */
+static gboolean
+blame_step (const GstProgramInstance *self, guint index, GError **error)
+{
+  const GstProgramStep *step = self->program->steps->pdata[index];
+
+  return gst_program_blame (self->program, step->line, step->kernel, error);
+}
+
 static gboolean
 create_kernels (GstProgramInstance *self, const GstProgramSettings *settings,
     GError **error)
@@ -15,7 +26,7 @@ create_kernels (GstProgramInstance *self, const GstProgramSettings *settings,
         build, &self->context->device, settings, step, error);
 
     if (!kernel)
-      return gst_program_blame (self->program, step->line, step->kernel, error);
+      return blame_step (self, i, error);
     g_ptr_array_add (self->kernels, kernel);
   }
   return build != NULL;
@@ -38,13 +49,52 @@ allocate (GstProgramInstance *self, const GstProgramSettings *settings,
   return *memory != NULL;
 }
 
+/* A pitch that is a multiple of the alignment in bytes suits every type. */
 static gboolean
-allocate_all (GstProgramInstance *self, const GstProgramSettings *settings,
+join_results (GstProgramInstance *self, const GstProgramSettings *settings,
     GError **error)
 {
-  const GPtrArray *symbols = self->program->symbols;
+  const GPtrArray *results = self->program->results;
+  cl_uint bits = 0;
+  cl_int status = clGetDeviceInfo (self->context->device.id,
+      CL_DEVICE_MEM_BASE_ADDR_ALIGN, sizeof bits, &bits, NULL);
 
-  for (guint i = 0; i < GST_PROGRAM_N_BATCHES; i++) {
+  if (!gst_cl_check (status, "clGetDeviceInfo", error))
+    return FALSE;
+
+  const guint64 alignment = results->len > 1 ? MAX (bits / 8, 1) : 1;
+  self->pitch =
+      GST_ROUND_UP_N (gst_program_settings_get_rows (settings), alignment);
+  self->results_size =
+      gst_program_output_get_size (self->program, self->pitch) -
+      sizeof (GstProgramOutput);
+  self->results = gst_cl_context_create_filled (
+      self->context, NULL, self->results_size, error);
+  if (!self->results)
+    return FALSE;
+
+  cl_buffer_region region = { 0 };
+  for (guint i = 0; status == CL_SUCCESS && i < results->len; i++) {
+    const GstProgramSymbol *result = results->pdata[i];
+
+    region.size = gst_program_settings_get_size (settings, result);
+    self->memory[result->index] = clCreateSubBuffer (
+        self->results, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    region.origin += self->pitch * result->type->size;
+  }
+  return gst_cl_check (status, "clCreateSubBuffer", error);
+}
+
+static gboolean
+allocate_all (GstProgramInstance *self, const GstProgramSettings *settings,
+    GstProgramLayout layout, GError **error)
+{
+  const GPtrArray *symbols = self->program->symbols;
+  const gboolean direct = layout == GST_PROGRAM_LAYOUT_DIRECT;
+
+  if (direct && !join_results (self, settings, error))
+    return FALSE;
+  for (guint i = 0; i < (direct ? 1 : GST_PROGRAM_N_BATCHES); i++) {
     if (!allocate (self, settings, symbols->pdata[GST_PROGRAM_RECORDS],
             &self->batches[i], error))
       return FALSE;
@@ -53,7 +103,7 @@ allocate_all (GstProgramInstance *self, const GstProgramSettings *settings,
     const GstProgramSymbol *symbol = symbols->pdata[i];
 
     if (gst_program_symbol_is_memory (symbol) &&
-        symbol->kind != GST_PROGRAM_LOCAL &&
+        symbol->kind != GST_PROGRAM_LOCAL && !self->memory[i] &&
         !allocate (self, settings, symbol, &self->memory[i], error))
       return FALSE;
   }
@@ -61,8 +111,8 @@ allocate_all (GstProgramInstance *self, const GstProgramSettings *settings,
 }
 
 GstProgramInstance *
-gst_program_instance_new (
-    GstClContext *context, const GstProgramSettings *settings, GError **error)
+gst_program_instance_new (GstClContext *context,
+    const GstProgramSettings *settings, GstProgramLayout layout, GError **error)
 {
   g_autoptr (GstProgramInstance) self = g_new0 (GstProgramInstance, 1);
 
@@ -73,13 +123,11 @@ gst_program_instance_new (
   self->memory = g_new0 (cl_mem, self->program->symbols->len);
 
   if (!gst_program_settings_check_fit (settings, &context->device, error) ||
-      !create_kernels (self, settings, error))
+      !create_kernels (self, settings, error) ||
+      !gst_program_instance_check (self, settings, error) ||
+      !allocate_all (self, settings, layout, error))
     return NULL;
-
-  g_autoptr (GstProgramPlan) plan =
-      gst_program_instance_plan (self, settings, 0, settings->batch, error);
-  return plan && allocate_all (self, settings, error) ? g_steal_pointer (&self)
-                                                      : NULL;
+  return g_steal_pointer (&self);
 }
 
 void
@@ -90,10 +138,41 @@ gst_program_instance_free (GstProgramInstance *self)
     g_clear_pointer (&self->batches[i], clReleaseMemObject);
   for (guint i = GST_PROGRAM_N_GIVEN; i < self->program->symbols->len; i++)
     g_clear_pointer (&self->memory[i], clReleaseMemObject);
+  g_clear_pointer (&self->results, clReleaseMemObject);
   g_free (self->memory);
   gst_program_unref (self->program);
   gst_object_unref (self->context);
   g_free (self);
+}
+
+/* Plans. */
+
+static GstProgramPlan *
+make_plan (const GstProgramInstance *self, const GstProgramSettings *settings,
+    guint64 first, guint count, GError **error)
+{
+  g_autoptr (GstProgramPlan) plan =
+      gst_program_plan_new (settings, first, count, error);
+
+  for (guint i = 0; plan && i < self->kernels->len; i++) {
+    if (plan->ranges[i].n_items > 0 &&
+        !gst_program_kernel_check (
+            self->kernels->pdata[i], plan->values, &plan->ranges[i], error)) {
+      blame_step (self, i, error);
+      return NULL;
+    }
+  }
+  return g_steal_pointer (&plan);
+}
+
+gboolean
+gst_program_instance_check (const GstProgramInstance *self,
+    const GstProgramSettings *settings, GError **error)
+{
+  g_autoptr (GstProgramPlan) plan =
+      make_plan (self, settings, 0, settings->batch, error);
+
+  return plan != NULL;
 }
 
 GstProgramPlan *
@@ -101,18 +180,51 @@ gst_program_instance_plan (const GstProgramInstance *self,
     const GstProgramSettings *settings, guint64 first, guint count,
     GError **error)
 {
-  g_autoptr (GstProgramPlan) plan =
-      gst_program_plan_new (settings, first, count, error);
+  g_autoptr (GError) cause = NULL;
+  GstProgramPlan *plan = make_plan (self, settings, first, count, &cause);
 
-  for (guint i = 0; plan && i < self->kernels->len; i++) {
-    const GstProgramStep *step = self->program->steps->pdata[i];
+  if (!plan)
+    g_set_error (error, cause->domain, cause->code,
+        "%s (in the batch with first=%" G_GUINT64_FORMAT " and count=%u)",
+        cause->message, first, count);
+  return plan;
+}
 
-    if (plan->ranges[i].n_items > 0 &&
-        !gst_program_kernel_check (
-            self->kernels->pdata[i], plan->values, &plan->ranges[i], error)) {
-      gst_program_blame (self->program, step->line, step->kernel, error);
-      return NULL;
-    }
-  }
-  return g_steal_pointer (&plan);
+/* Commands. */
+
+gboolean
+gst_program_instance_bind (GstProgramInstance *self, const GstProgramPlan *plan,
+    guint index, GError **error)
+{
+  return gst_program_kernel_set_arguments (
+             self->kernels->pdata[index], plan->values, self->memory, error) ||
+      blame_step (self, index, error);
+}
+
+gboolean
+gst_program_instance_zero (GstProgramInstance *self, cl_command_queue queue,
+    const GstProgramSymbol *symbol, gsize n_items, cl_event *event,
+    GError **error)
+{
+  static const cl_ulong zero = 0;
+
+  return gst_cl_check (
+      clEnqueueFillBuffer (queue, self->memory[symbol->index], &zero,
+          symbol->type->size, 0, n_items * symbol->type->size, 0, NULL, event),
+      "clEnqueueFillBuffer", error);
+}
+
+gboolean
+gst_program_instance_launch (GstProgramInstance *self, cl_command_queue queue,
+    const GstProgramPlan *plan, guint index, const gsize *offset,
+    const gsize *size, cl_event *event, GError **error)
+{
+  const GstProgramRange *range = &plan->ranges[index];
+  const cl_int status = clEnqueueNDRangeKernel (queue,
+      gst_program_kernel_get_handle (self->kernels->pdata[index]),
+      range->n_dimensions, offset, size, range->has_local ? range->local : NULL,
+      0, NULL, event);
+
+  return gst_cl_check (status, "Launching it", error) ||
+      blame_step (self, index, error);
 }

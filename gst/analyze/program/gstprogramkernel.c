@@ -9,10 +9,20 @@
 #define NVIDIA 0x10de
 #define MAX_CHOSEN_GROUP 256
 
+/* What clSetKernelArg() is given. All zeros before it has been called. */
+typedef struct {
+  gsize size;
+  union {
+    guint64 scalar;
+    cl_mem memory;
+  } value;
+} Binding;
+
 struct _GstProgramKernel {
   const GstProgramStep *step;
   cl_kernel handle;
   GArray *parameters;
+  Binding *bindings; /* for each */
 
   gsize max_group_size;
   gsize max_local[16];
@@ -177,6 +187,7 @@ gst_program_kernel_new (GstProgramBuild *build, const GstClDevice *device,
   g_autoptr (GstProgramKernel) self = g_new0 (GstProgramKernel, 1);
 
   self->step = step;
+  self->bindings = g_new0 (Binding, step->arguments->len);
   self->handle = gst_program_build_create_kernel (build, step->kernel, error);
   if (!self->handle)
     return NULL;
@@ -193,6 +204,7 @@ gst_program_kernel_free (GstProgramKernel *self)
 {
   g_clear_pointer (&self->parameters, g_array_unref);
   g_clear_pointer (&self->handle, clReleaseKernel);
+  g_free (self->bindings);
   g_free (self);
 }
 
@@ -200,6 +212,19 @@ cl_kernel
 gst_program_kernel_get_handle (const GstProgramKernel *self)
 {
   return self->handle;
+}
+
+gboolean
+gst_program_kernel_may_write_records (const GstProgramKernel *self)
+{
+  for (guint i = 0; i < self->parameters->len; i++) {
+    const GstProgramSymbol *memory = get_argument (self, i)->memory;
+
+    if (memory && memory->kind == GST_PROGRAM_BATCH &&
+        !get_parameter (self, i)->is_const)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 /* What follows the batch. */
@@ -298,23 +323,29 @@ gst_program_kernel_set_arguments (GstProgramKernel *self,
 {
   for (guint i = 0; i < self->parameters->len; i++) {
     const GstProgramSymbol *symbol = get_argument (self, i)->memory;
-    guint64 scalar;
-    cl_int status;
+    const gboolean is_local = symbol && symbol->kind == GST_PROGRAM_LOCAL;
+    Binding *bound = &self->bindings[i];
+    Binding wanted = { sizeof (cl_mem) };
 
-    if (symbol && symbol->kind == GST_PROGRAM_LOCAL)
-      status = clSetKernelArg (self->handle, i,
-          MAX (values[symbol->index].integer, 1) * symbol->type->size, NULL);
+    if (is_local)
+      wanted.size = MAX (values[symbol->index].integer, 1) * symbol->type->size;
     else if (symbol)
-      status = clSetKernelArg (
-          self->handle, i, sizeof (cl_mem), &memory[symbol->index]);
-    else if (convert_scalar (self, i, values, &scalar, error))
-      status = clSetKernelArg (
-          self->handle, i, get_parameter (self, i)->type->size, &scalar);
+      wanted.value.memory = memory[symbol->index];
+    else if (convert_scalar (self, i, values, &wanted.value.scalar, error))
+      wanted.size = get_parameter (self, i)->type->size;
     else
       return FALSE;
 
-    if (!gst_cl_check (status, "clSetKernelArg", error))
+    /* A new buffer may have the handle of an earlier batch's, since freed. */
+    if (wanted.size == bound->size &&
+        wanted.value.scalar == bound->value.scalar &&
+        !(symbol && symbol->kind == GST_PROGRAM_BATCH))
+      continue;
+    if (!gst_cl_check (clSetKernelArg (self->handle, i, wanted.size,
+                           is_local ? NULL : &wanted.value),
+            "clSetKernelArg", error))
       return blame_argument (self, i, error);
+    *bound = wanted;
   }
   return TRUE;
 }

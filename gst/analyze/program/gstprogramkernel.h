@@ -22,12 +22,16 @@ void gst_program_kernel_free (GstProgramKernel *self);
 /* Returns: (transfer none) */
 cl_kernel gst_program_kernel_get_handle (const GstProgramKernel *self);
 
+/* Returns: TRUE if it takes `records` as other than `const` or `constant` */
+gboolean gst_program_kernel_may_write_records (const GstProgramKernel *self);
+
 /* Fails unless the kernel can run on @range, which is not empty, with @values.
  * Gives @range a work-group size if it needs one. */
 gboolean gst_program_kernel_check (const GstProgramKernel *self,
     const GstProgramValue *values, GstProgramRange *range, GError **error);
 
-/* @memory: for each symbol that is on the device */
+/* Sets `records`, and the others that differ from the last time.
+ * @memory: for each symbol that is on the device */
 gboolean gst_program_kernel_set_arguments (GstProgramKernel *self,
     const GstProgramValue *values, const cl_mem *memory, GError **error);
 

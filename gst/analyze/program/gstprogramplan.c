@@ -129,3 +129,20 @@ gst_program_plan_free (GstProgramPlan *self)
   g_free (self->ranges);
   g_free (self);
 }
+
+/* A cut batch leaves part of a buffer unwritten, or all if a run is skipped. A
+ * later run must not find the batch before there. */
+gsize
+gst_program_plan_count_zeros (const GstProgramPlan *self,
+    const GstProgramSettings *settings, const GstProgramSymbol *symbol,
+    gboolean new_state)
+{
+  if (symbol->kind == GST_PROGRAM_BUFFER)
+    return self->values[GST_PROGRAM_COUNT].integer < settings->batch
+        ? settings->values[symbol->index].integer
+        : 0;
+  return symbol->kind == GST_PROGRAM_RESULT ||
+          (symbol->kind == GST_PROGRAM_STATE && new_state)
+      ? self->values[symbol->index].integer
+      : 0;
+}

@@ -28,4 +28,11 @@ GstProgramPlan *gst_program_plan_new (const GstProgramSettings *settings,
     guint64 first, guint count, GError **error);
 void gst_program_plan_free (GstProgramPlan *self);
 
+/* @settings: those of @self
+ * @new_state: each `state` is to start again
+ * Returns: the items of @symbol that start this run as zeros */
+gsize gst_program_plan_count_zeros (const GstProgramPlan *self,
+    const GstProgramSettings *settings, const GstProgramSymbol *symbol,
+    gboolean new_state);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstProgramPlan, gst_program_plan_free)

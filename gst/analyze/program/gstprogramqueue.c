@@ -8,6 +8,7 @@
 
 #define MAX_TIME_AHEAD (50 * GST_MSECOND)
 #define MAX_ENTRIES 64
+#define GLANCE (G_TIME_SPAN_MILLISECOND / 4)
 #define FOREVER G_MAXINT64
 
 /* A command in flight, or the end of a run. */
@@ -24,6 +25,7 @@ typedef struct {
 struct _GstProgramQueue {
   GstProgramInstance *instance;
   GstProgramTimes *times;
+  guint device;
   GstProgramEndFunc on_end;
   gpointer user_data;
   cl_command_queue handle;
@@ -64,7 +66,7 @@ finish_command (GstProgramQueue *self, const Entry *entry, GError **error)
   if (!gst_cl_fence_get_duration (entry->fence, &duration, error))
     return FALSE;
 
-  gst_program_times_add (self->times, entry->step, duration);
+  gst_program_times_add (self->times, self->device, entry->step, duration);
   gst_program_pace_learn (&self->paces[entry->step], entry->n_items, duration);
   return TRUE;
 }
@@ -121,15 +123,12 @@ make_room (GstProgramQueue *self, GstClockTime expected, GError **error)
   return FALSE;
 }
 
-/* Sends off the command that gave @status and @event. */
+/* Sends off the command that gave @event (transfer full). */
 static gboolean
-track (GstProgramQueue *self, cl_int status, const cl_event *event,
-    const gchar *what, Entry entry, GError **error)
+track (GstProgramQueue *self, cl_event event, Entry entry, GError **error)
 {
-  if (!gst_cl_check (status, what, error))
-    return FALSE;
+  g_autoptr (GstClFence) fence = gst_cl_fence_new (event, self->handle);
 
-  g_autoptr (GstClFence) fence = gst_cl_fence_new (*event, self->handle);
   if (!gst_cl_check (clFlush (self->handle), "clFlush", error))
     return FALSE;
 
@@ -143,57 +142,42 @@ track (GstProgramQueue *self, cl_int status, const cl_event *event,
 /* The fills are in order, so the device need only wait for the last. The host
  * checks them all. */
 static gboolean
-await_fills (GstProgramQueue *self, GQueue *fills, GError **error)
+await_fills (GstProgramQueue *self, GstProgramRun *run, GError **error)
 {
-  cl_event filled =
-      gst_cl_fence_get_event_for (g_queue_peek_tail (fills), self->handle);
+  g_autoptr (GstClFence) last =
+      gst_cl_fence_ref (g_queue_peek_tail (&run->fills));
+  cl_event filled = gst_cl_fence_get_event_for (last, self->handle);
   cl_event event;
 
-  while (fills->length > 0)
-    add_entry (self, &(Entry){ g_queue_pop_head (fills) });
+  while (run->fills.length > 0)
+    add_entry (self, &(Entry){ g_queue_pop_head (&run->fills) });
+  while (
+      run->fills_are_deferred && !self->error && !gst_cl_fence_wait (last, 0))
+    gst_program_queue_advance (self, GLANCE);
+
   return !filled ||
-      track (self,
-          clEnqueueBarrierWithWaitList (self->handle, 1, &filled, &event),
-          &event, "clEnqueueBarrierWithWaitList", (Entry){ 0 }, error);
-}
-
-/* A cut batch leaves part of a buffer unwritten, or all if a run is skipped. A
- * later run must not find the batch before there.
- * Returns: the items of @symbol that start this run as zeros */
-static gsize
-count_zeros (const GstProgramQueue *self, const GstProgramRun *run,
-    const GstProgramPlan *plan, const GstProgramSymbol *symbol)
-{
-  const GstProgramValue *full = run->settings->values;
-
-  if (symbol->kind == GST_PROGRAM_BUFFER)
-    return run->stretch.count < full[GST_PROGRAM_COUNT].integer
-        ? full[symbol->index].integer
-        : 0;
-  return symbol->kind == GST_PROGRAM_RESULT ||
-          (symbol->kind == GST_PROGRAM_STATE && self->state_is_stale)
-      ? plan->values[symbol->index].integer
-      : 0;
+      (gst_cl_check (
+           clEnqueueBarrierWithWaitList (self->handle, 1, &filled, &event),
+           "clEnqueueBarrierWithWaitList", error) &&
+          track (self, event, (Entry){ 0 }, error));
 }
 
 static gboolean
 zero_memory (GstProgramQueue *self, const GstProgramRun *run,
     const GstProgramPlan *plan, GError **error)
 {
-  static const cl_ulong zero = 0;
   const GPtrArray *symbols = self->instance->program->symbols;
 
   for (guint i = 0; i < symbols->len; i++) {
     const GstProgramSymbol *symbol = symbols->pdata[i];
-    const gsize n_items = count_zeros (self, run, plan, symbol);
+    const gsize n_items = gst_program_plan_count_zeros (
+        plan, run->settings, symbol, self->state_is_stale);
     cl_event event;
 
     if (n_items > 0 &&
-        !track (self,
-            clEnqueueFillBuffer (self->handle, self->instance->memory[i], &zero,
-                symbol->type->size, 0, n_items * symbol->type->size, 0, NULL,
-                &event),
-            &event, "clEnqueueFillBuffer", (Entry){ 0 }, error))
+        !(gst_program_instance_zero (
+              self->instance, self->handle, symbol, n_items, &event, error) &&
+            track (self, event, (Entry){ 0 }, error)))
       return FALSE;
   }
   self->state_is_stale = FALSE;
@@ -204,9 +188,8 @@ static gboolean
 launch_step (GstProgramQueue *self, const GstProgramPlan *plan, guint index,
     GError **error)
 {
-  const GstProgramInstance *instance = self->instance;
+  GstProgramInstance *instance = self->instance;
   const GstProgramStep *step = instance->program->steps->pdata[index];
-  GstProgramKernel *kernel = instance->kernels->pdata[index];
   const GstProgramRange *range = &plan->ranges[index];
   const GstProgramPace *pace = &self->paces[index];
   const guint last = range->n_dimensions - 1;
@@ -215,10 +198,8 @@ launch_step (GstProgramQueue *self, const GstProgramPlan *plan, guint index,
   gsize offset[GST_PROGRAM_MAX_DIMENSIONS] = { 0 };
   gsize size[] = { range->global[0], range->global[1], range->global[2] };
 
-  if (!gst_program_kernel_set_arguments (
-          kernel, plan->values, instance->memory, error))
-    return gst_program_blame (
-        instance->program, step->line, step->kernel, error);
+  if (!gst_program_instance_bind (instance, plan, index, error))
+    return FALSE;
 
   for (; offset[last] < range->global[last]; offset[last] += size[last]) {
     if (step->split) {
@@ -234,16 +215,11 @@ launch_step (GstProgramQueue *self, const GstProgramPlan *plan, guint index,
       .expected = CLAMP (predicted, 1, MAX_TIME_AHEAD) };
     cl_event event;
 
-    if (!make_room (self, entry.expected, error))
+    if (!make_room (self, entry.expected, error) ||
+        !gst_program_instance_launch (instance, self->handle, plan, index,
+            offset[last] > 0 ? offset : NULL, size, &event, error) ||
+        !track (self, event, entry, error))
       return FALSE;
-
-    const cl_int status = clEnqueueNDRangeKernel (self->handle,
-        gst_program_kernel_get_handle (kernel), range->n_dimensions,
-        offset[last] > 0 ? offset : NULL, size,
-        range->has_local ? range->local : NULL, 0, NULL, &event);
-    if (!track (self, status, &event, "Launching it", entry, error))
-      return gst_program_blame (
-          instance->program, step->line, step->kernel, error);
   }
   return TRUE;
 }
@@ -255,7 +231,7 @@ download (GstProgramQueue *self, guint64 n_rows, GstProgramOutput *output,
   const GPtrArray *results = self->instance->program->results;
   guint8 *column = output->columns;
 
-  output->n_rows = n_rows;
+  *output = (GstProgramOutput){ n_rows, n_rows };
   for (guint i = 0; n_rows > 0 && i < results->len; i++) {
     const GstProgramSymbol *result = results->pdata[i];
     const gsize size = n_rows * result->type->size;
@@ -264,8 +240,8 @@ download (GstProgramQueue *self, guint64 n_rows, GstProgramOutput *output,
         self->instance->memory[result->index], CL_FALSE, 0, size, column, 0,
         NULL, &event);
 
-    if (!track (
-            self, status, &event, "Downloading results", (Entry){ 0 }, error))
+    if (!gst_cl_check (status, "Downloading results", error) ||
+        !track (self, event, (Entry){ 0 }, error))
       return FALSE;
     column += size;
   }
@@ -287,21 +263,6 @@ follow_settings (GstProgramQueue *self, GstProgramSettings *settings)
   self->paced_settings = gst_program_settings_ref (settings);
 }
 
-static GstProgramPlan *
-plan_run (const GstProgramQueue *self, const GstProgramRun *run, GError **error)
-{
-  const GstProgramStretch *stretch = &run->stretch;
-  g_autoptr (GError) cause = NULL;
-  GstProgramPlan *plan = gst_program_instance_plan (
-      self->instance, run->settings, stretch->first, stretch->count, &cause);
-
-  if (!plan)
-    g_set_error (error, cause->domain, cause->code,
-        "%s (in the batch with first=%" G_GUINT64_FORMAT " and count=%u)",
-        cause->message, stretch->first, stretch->count);
-  return plan;
-}
-
 static gboolean
 enqueue_run (GstProgramQueue *self, GstProgramRun *run, GError **error)
 {
@@ -309,12 +270,13 @@ enqueue_run (GstProgramQueue *self, GstProgramRun *run, GError **error)
   if (!make_room (self, 0, error))
     return FALSE;
 
-  g_autoptr (GstProgramPlan) plan = plan_run (self, run, error);
-  if (!plan || !await_fills (self, &run->stretch.fills, error) ||
+  g_autoptr (GstProgramPlan) plan = gst_program_instance_plan (self->instance,
+      run->settings, run->stretch.first, run->stretch.count, error);
+  if (!plan || !await_fills (self, run, error) ||
       !zero_memory (self, run, plan, error))
     return FALSE;
 
-  self->instance->memory[GST_PROGRAM_RECORDS] = run->stretch.memory;
+  self->instance->memory[GST_PROGRAM_RECORDS] = run->records;
   for (guint i = 0; i < self->instance->kernels->len; i++) {
     if (plan->ranges[i].n_items > 0 && !launch_step (self, plan, i, error))
       return FALSE;
@@ -341,7 +303,7 @@ gst_program_queue_add (GstProgramQueue *self, GstProgramRun *run)
 
 GstProgramQueue *
 gst_program_queue_new (GstProgramInstance *instance, GstProgramTimes *times,
-    GstProgramEndFunc on_end, gpointer user_data, GError **error)
+    guint device, GstProgramEndFunc on_end, gpointer user_data, GError **error)
 {
   cl_command_queue handle =
       gst_cl_context_create_timed_queue (instance->context, error);
@@ -350,7 +312,8 @@ gst_program_queue_new (GstProgramInstance *instance, GstProgramTimes *times,
     return NULL;
 
   GstProgramQueue *self = g_new (GstProgramQueue, 1);
-  *self = (GstProgramQueue){ instance, times, on_end, user_data, handle };
+  *self =
+      (GstProgramQueue){ instance, times, device, on_end, user_data, handle };
   self->paces = g_new0 (GstProgramPace, instance->kernels->len);
   return self;
 }

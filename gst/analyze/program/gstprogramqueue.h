@@ -10,21 +10,18 @@
 
 #pragma once
 
-#include "gstprogrambatcher.h"
+#include "gstprogramengine.h"
 #include "gstprograminstance.h"
 #include "gstprogramtimes.h"
 
 typedef struct _GstProgramQueue GstProgramQueue;
 
-/* A batch's results on the host: each column's @n_rows items in turn. */
-typedef struct {
-  guint64 n_rows;
-  guint8 columns[];
-} GstProgramOutput;
-
 /* One run of the whole program. */
 typedef struct {
   GstProgramStretch stretch;
+  cl_mem records;
+  GQueue fills;                /* of those, as in gstprogramfills.h */
+  gboolean fills_are_deferred; /* only the host can wait for them */
   GstProgramSettings *settings;
   GstProgramOutput *output; /* with room for a full batch */
 } GstProgramRun;
@@ -35,10 +32,11 @@ typedef void (*GstProgramEndFunc) (
     GstProgramRun *run, const GError *error, gpointer user_data);
 
 /* @instance and @times must outlive it.
+ * @device: its index in @times
  * Returns: (transfer full) */
 GstProgramQueue *gst_program_queue_new (GstProgramInstance *instance,
-    GstProgramTimes *times, GstProgramEndFunc on_end, gpointer user_data,
-    GError **error);
+    GstProgramTimes *times, guint device, GstProgramEndFunc on_end,
+    gpointer user_data, GError **error);
 
 /* It must be idle. */
 void gst_program_queue_free (GstProgramQueue *self);

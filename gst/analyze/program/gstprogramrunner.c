@@ -2,30 +2,36 @@
 
 #include "gstprogramrunner.h"
 
+#include "gstprogramferry.h"
+
 /* How long a busy queue is watched before looking for the next run. */
 #define WATCH_TIME G_TIME_SPAN_MILLISECOND
 
-/* Those of the batches, and of results that are being made into rows. */
-#define N_READY_OUTPUTS (GST_PROGRAM_N_BATCHES + 2)
-
 typedef struct {
   GstProgramRun run;
-  GstMemory *memory; /* of its output */
-  GstClFence *ended;
+  guint slot;
+  gpointer tag;
 } Task;
 
 struct _GstProgramRunner {
+  guint index;
+  GstProgramOutcomeFunc on_end;
+  gpointer user_data;
+
   GstProgramInstance *instance;
-  GstClPool *pool;
-  gsize output_size;
+  GstClBlock *outputs[GST_PROGRAM_N_BATCHES];
+  GstProgramFerry *ferry; /* NULL in the input's own context */
   GstProgramQueue *queue; /* the thread's, unless that is idle */
   GThread *thread;
-  guint next_batch;
+
+  /* The submitter's. */
+  gsize record_size;
+  guint slot;
+  GQueue fills;
 
   GMutex lock;
   GCond changed;
   GQueue waiting;
-  guint n_unfinished;
   gboolean idle; /* the thread has nothing to do */
   gboolean closing;
 };
@@ -37,16 +43,13 @@ end_task (GstProgramRun *run, const GError *error, gpointer data)
 {
   GstProgramRunner *self = data;
   g_autofree Task *task = (Task *) run;
+  GstProgramOutcome outcome = { self->index, task->tag, error, run->output };
 
-  g_queue_clear_full (&run->stretch.fills, (GDestroyNotify) gst_cl_fence_unref);
+  if (self->ferry && !error)
+    outcome.transfer = gst_program_ferry_get_time (self->ferry, task->slot);
+  gst_program_fills_clear (&run->fills);
   gst_program_settings_unref (run->settings);
-  gst_memory_unref (task->memory);
-  gst_cl_fence_signal (task->ended, error);
-  gst_cl_fence_unref (task->ended);
-
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-  self->n_unfinished--;
-  g_cond_broadcast (&self->changed);
+  self->on_end (&outcome, self->user_data);
 }
 
 /* Returns: (nullable): the next task; with @wait, NULL only when closing */
@@ -82,53 +85,44 @@ run_tasks (gpointer data)
 
 /* The submitter. */
 
-cl_mem
-gst_program_runner_claim (GstProgramRunner *self)
+gboolean
+gst_program_runner_gather (GstProgramRunner *self, GstClJob *job,
+    const GstClRecords *piece, guint position, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  const gsize size = self->record_size;
+  const gboolean enqueued = self->ferry
+      ? gst_program_ferry_load (
+            self->ferry, self->slot, job, piece, position, error)
+      : gst_cl_job_copy (job, piece->handle, piece->offset,
+            self->instance->batches[self->slot], position * size,
+            piece->count * size, error);
 
-  while (self->n_unfinished == GST_PROGRAM_N_BATCHES)
-    g_cond_wait (&self->changed, &self->lock);
-  return self->instance->batches[self->next_batch];
+  return enqueued && gst_program_fills_add (&self->fills, job, error);
 }
 
 void
-gst_program_runner_drain (GstProgramRunner *self)
+gst_program_runner_submit (GstProgramRunner *self,
+    const GstProgramStretch *stretch, GstProgramSettings *settings,
+    gpointer tag)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  while (self->n_unfinished > 0 || !self->idle)
-    g_cond_wait (&self->changed, &self->lock);
-}
-
-gboolean
-gst_program_runner_submit (GstProgramRunner *self, GstProgramStretch *stretch,
-    GstProgramSettings *settings, GstBufferList *results, GError **error)
-{
-  const gsize size = self->output_size;
-  GstClBlock *block =
-      gst_cl_pool_acquire (self->pool, GST_CL_BLOCK_PINNED, size, error);
-
-  if (!block)
-    return FALSE;
-
+  cl_mem batch = self->instance->batches[self->slot];
   Task *task = g_new (Task, 1);
-  task->run = (GstProgramRun){ *stretch, gst_program_settings_ref (settings),
-    block->data };
-  task->memory = gst_memory_new_wrapped (0, block->data, size, 0, size, block,
-      (GDestroyNotify) gst_cl_block_release);
-  task->ended = gst_cl_fence_new_deferred ();
-  g_queue_init (&stretch->fills);
-  gst_cl_results_add (results,
-      &(GstClResult){
-          task->memory, stretch->first, stretch->count, task->ended });
-  self->next_batch = (self->next_batch + 1) % GST_PROGRAM_N_BATCHES;
+
+  if (self->ferry)
+    gst_program_ferry_send (
+        self->ferry, self->slot, stretch->count, batch, &self->fills);
+  *task = (Task){
+    { *stretch, batch, self->fills, self->ferry != NULL,
+        gst_program_settings_ref (settings), self->outputs[self->slot]->data },
+    self->slot,
+    tag,
+  };
+  g_queue_init (&self->fills);
+  self->slot = (self->slot + 1) % GST_PROGRAM_N_BATCHES;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   g_queue_push_tail (&self->waiting, task);
-  self->n_unfinished++;
   g_cond_broadcast (&self->changed);
-  return TRUE;
 }
 
 void
@@ -141,62 +135,78 @@ void
 gst_program_runner_reset (GstProgramRunner *self)
 {
   gst_program_runner_interrupt (self);
-  gst_program_runner_drain (self);
+  gst_program_fills_clear (&self->fills);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  while (self->waiting.length > 0 || !self->idle)
+    g_cond_wait (&self->changed, &self->lock);
   gst_program_queue_reset (self->queue);
 }
 
-static gsize
-get_output_size (const GstProgramSettings *settings)
+const GstProgramInstance *
+gst_program_runner_get_instance (const GstProgramRunner *self)
 {
-  const GPtrArray *results = settings->program->results;
-  gsize size = sizeof (GstProgramOutput);
+  return self->instance;
+}
 
-  for (guint i = 0; i < results->len; i++)
-    size += gst_program_settings_get_size (settings, results->pdata[i]);
-  return size;
+/* Returns: (transfer full) */
+static GstClPool *
+find_pool (const GstProgramRunnerSetup *setup, GError **error)
+{
+  if (setup->device->id == gst_cl_pool_get_context (setup->pool)->device.id)
+    return gst_object_ref (setup->pool);
+
+  g_autoptr (GstClContext) context = gst_cl_context_new (setup->device, error);
+  return context ? gst_cl_pool_new (context, NULL) : NULL;
 }
 
 static gboolean
-reserve_outputs (GstClPool *pool, gsize size, GError **error)
+allocate (GstProgramRunner *self, const GstProgramRunnerSetup *setup,
+    GstClPool *pool, GError **error)
 {
-  g_autoptr (GPtrArray) blocks =
-      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_cl_block_release);
+  const GstProgramSettings *settings = setup->settings;
+  const gsize output_size = gst_program_output_get_size (
+      settings->program, gst_program_settings_get_rows (settings));
 
-  while (blocks->len < N_READY_OUTPUTS) {
-    GstClBlock *block =
-        gst_cl_pool_acquire (pool, GST_CL_BLOCK_PINNED, size, error);
-
-    if (!block)
+  for (guint i = 0; i < GST_PROGRAM_N_BATCHES; i++) {
+    self->outputs[i] =
+        gst_cl_pool_acquire (pool, GST_CL_BLOCK_PINNED, output_size, error);
+    if (!self->outputs[i])
       return FALSE;
-    g_ptr_array_add (blocks, block);
   }
-  return TRUE;
+  if (pool == setup->pool)
+    return TRUE;
+  self->ferry = gst_program_ferry_new (setup->pool, pool, settings, error);
+  return self->ferry != NULL;
 }
 
 GstProgramRunner *
-gst_program_runner_new (GstProgramInstance *instance,
-    const GstProgramSettings *settings, GstClPool *pool, GstProgramTimes *times,
-    GError **error)
+gst_program_runner_new (const GstProgramRunnerSetup *setup, GError **error)
 {
-  g_autofree GstProgramRunner *self = g_new0 (GstProgramRunner, 1);
+  g_autoptr (GstClPool) pool = find_pool (setup, error);
+  g_autoptr (GstProgramRunner) self = g_new (GstProgramRunner, 1);
 
-  self->instance = instance;
-  self->output_size = get_output_size (settings);
-  if (!reserve_outputs (pool, self->output_size, error))
+  *self = (GstProgramRunner){ setup->index, setup->on_end, setup->user_data };
+  self->record_size = gst_record_info_get_size (&setup->settings->info);
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->changed);
+
+  if (pool)
+    self->instance = gst_program_instance_new (gst_cl_pool_get_context (pool),
+        setup->settings, GST_PROGRAM_LAYOUT_QUEUED, error);
+  if (!self->instance || !allocate (self, setup, pool, error))
     return NULL;
-  self->queue = gst_program_queue_new (instance, times, end_task, self, error);
+  self->queue = gst_program_queue_new (
+      self->instance, setup->times, setup->index, end_task, self, error);
   if (!self->queue)
     return NULL;
 
-  self->pool = gst_object_ref (pool);
-  g_mutex_init (&self->lock);
-  g_cond_init (&self->changed);
   self->thread = g_thread_new ("clprogram", run_tasks, self);
   return g_steal_pointer (&self);
 }
 
-void
-gst_program_runner_free (GstProgramRunner *self)
+static void
+stop_thread (GstProgramRunner *self)
 {
   gst_program_runner_interrupt (self);
 
@@ -206,8 +216,19 @@ gst_program_runner_free (GstProgramRunner *self)
   g_mutex_unlock (&self->lock);
 
   g_thread_join (self->thread);
-  gst_program_queue_free (self->queue);
-  gst_object_unref (self->pool);
+}
+
+void
+gst_program_runner_free (GstProgramRunner *self)
+{
+  if (self->thread)
+    stop_thread (self);
+  gst_program_fills_clear (&self->fills);
+  g_clear_pointer (&self->queue, gst_program_queue_free);
+  g_clear_pointer (&self->ferry, gst_program_ferry_free);
+  for (guint i = 0; i < GST_PROGRAM_N_BATCHES; i++)
+    g_clear_pointer (&self->outputs[i], gst_cl_block_release);
+  g_clear_pointer (&self->instance, gst_program_instance_free);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   g_free (self);

@@ -49,6 +49,14 @@ gst_program_settings_get_size (
   return n_items > G_MAXINT64 / item_size ? G_MAXINT64 : n_items * item_size;
 }
 
+guint64
+gst_program_settings_get_rows (const GstProgramSettings *self)
+{
+  const GstProgramSymbol *result = self->program->results->pdata[0];
+
+  return self->values[result->index].integer;
+}
+
 /* Params. */
 
 static gboolean

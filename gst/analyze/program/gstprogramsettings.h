@@ -44,6 +44,9 @@ const GstProgramType *gst_program_settings_get_type (
 guint64 gst_program_settings_get_size (
     const GstProgramSettings *self, const GstProgramSymbol *symbol);
 
+/* Returns: the rows of a full batch */
+guint64 gst_program_settings_get_rows (const GstProgramSettings *self);
+
 /* Fails, naming the `batch` that would do, unless all fits on @device. */
 gboolean gst_program_settings_check_fit (
     const GstProgramSettings *self, const GstClDevice *device, GError **error);

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The engine for throughput: a runner on each of one or more devices, among
+ * which a GstProgramSchedule deals the batches.
+ *
+ * A result has a fence of its own, which ends with the first of the devices
+ * that got its batch. */
+
+#pragma once
+
+#include "gstprogramengine.h"
+#include "gstprogramtimes.h"
+
+/* Builds on all devices at once.
+ * @pool: of the input's context
+ * @devices: (nullable): of GstClDevice, which errors then name; else that
+ * context's
+ * @times: must outlive it
+ * @depth: (out): for how many results the caller should keep room, or 0 if any
+ * number will do
+ * Returns: (transfer full) */
+GstProgramEngine *gst_program_crew_new (GstClPool *pool, const GArray *devices,
+    GstProgramSettings *settings, GstProgramTimes *times, guint *depth,
+    GError **error);

@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstprogramferry.h"
+
+#include <gio/gio.h>
+
+typedef struct {
+  guint slot;
+  gsize size;
+  cl_mem batch;
+  GQueue fills;
+  GstClFence *arrived;
+} Crossing;
+
+struct _GstProgramFerry {
+  GstClContext *to;
+  gsize record_size;
+  GstClBlock *blocks[GST_PROGRAM_N_BATCHES];
+  GTimeSpan times[GST_PROGRAM_N_BATCHES];
+  GThreadPool *thread;
+  gint closing; /* atomic */
+};
+
+static gboolean
+upload (GstProgramFerry *self, const Crossing *crossing, GError **error)
+{
+  cl_command_queue queue = self->to->work_queue;
+  const gint64 start = g_get_monotonic_time ();
+  cl_event event;
+
+  if (!gst_cl_check (clEnqueueWriteBuffer (queue, crossing->batch, CL_FALSE, 0,
+                         crossing->size, self->blocks[crossing->slot]->data, 0,
+                         NULL, &event),
+          "Uploading records", error))
+    return FALSE;
+
+  g_autoptr (GstClFence) fence = gst_cl_fence_new (event, queue);
+  if (!gst_cl_check (clFlush (queue), "clFlush", error) ||
+      !gst_cl_fence_finish (fence, error)) {
+    /* After a failure, only an empty queue shows that the memory is unused. */
+    clFinish (queue);
+    return FALSE;
+  }
+  self->times[crossing->slot] = g_get_monotonic_time () - start;
+  return TRUE;
+}
+
+static void
+cross (gpointer item, gpointer data)
+{
+  GstProgramFerry *self = data;
+  g_autofree Crossing *crossing = item;
+  g_autoptr (GError) error = NULL;
+
+  if (g_atomic_int_get (&self->closing))
+    error = g_error_new_literal (
+        G_IO_ERROR, G_IO_ERROR_CANCELLED, "The program was stopped");
+  for (GList *fill = crossing->fills.head; fill && !error; fill = fill->next)
+    gst_cl_fence_finish (fill->data, &error);
+  if (!error)
+    upload (self, crossing, &error);
+
+  gst_program_fills_clear (&crossing->fills);
+  gst_cl_fence_signal (crossing->arrived, error);
+  gst_cl_fence_unref (crossing->arrived);
+}
+
+gboolean
+gst_program_ferry_load (GstProgramFerry *self, guint slot, GstClJob *job,
+    const GstClRecords *piece, guint position, GError **error)
+{
+  guint8 *data = self->blocks[slot]->data;
+
+  return gst_cl_check (
+      clEnqueueReadBuffer (gst_cl_job_get_queue (job), piece->handle, CL_FALSE,
+          piece->offset, piece->count * self->record_size,
+          data + position * self->record_size, 0, NULL,
+          gst_cl_job_next_event (job)),
+      "Downloading records", error);
+}
+
+void
+gst_program_ferry_send (
+    GstProgramFerry *self, guint slot, guint count, cl_mem batch, GQueue *fills)
+{
+  Crossing *crossing = g_new (Crossing, 1);
+
+  *crossing = (Crossing){ slot, count * self->record_size, batch, *fills,
+    gst_cl_fence_new_deferred () };
+  g_queue_init (fills);
+  g_queue_push_tail (fills, gst_cl_fence_ref (crossing->arrived));
+  g_thread_pool_push (self->thread, crossing, NULL);
+}
+
+GTimeSpan
+gst_program_ferry_get_time (const GstProgramFerry *self, guint slot)
+{
+  return self->times[slot];
+}
+
+/* Memory is pinned for one context alone. That is the input's, unless it is a
+ * CPU's: a download into other memory may block the thread that enqueues it. */
+GstProgramFerry *
+gst_program_ferry_new (GstClPool *from, GstClPool *to,
+    const GstProgramSettings *settings, GError **error)
+{
+  GstClPool *pool = gst_cl_pool_get_context (from)->device.is_cpu ? to : from;
+  GstProgramFerry *self = g_new0 (GstProgramFerry, 1);
+  gboolean ready = TRUE;
+
+  self->to = gst_object_ref (gst_cl_pool_get_context (to));
+  self->record_size = gst_record_info_get_size (&settings->info);
+  for (guint i = 0; ready && i < GST_PROGRAM_N_BATCHES; i++) {
+    self->blocks[i] = gst_cl_pool_acquire (
+        pool, GST_CL_BLOCK_PINNED, settings->batch * self->record_size, error);
+    ready = self->blocks[i] != NULL;
+  }
+  if (ready)
+    self->thread = g_thread_pool_new (cross, self, 1, TRUE, error);
+  else
+    g_prefix_error (error,
+        "batch=%u: two batches must fit on the host too: ", settings->batch);
+
+  if (!self->thread)
+    g_clear_pointer (&self, gst_program_ferry_free);
+  return self;
+}
+
+void
+gst_program_ferry_free (GstProgramFerry *self)
+{
+  g_atomic_int_set (&self->closing, TRUE);
+  if (self->thread)
+    g_thread_pool_free (self->thread, FALSE, TRUE);
+  for (guint i = 0; i < GST_PROGRAM_N_BATCHES; i++)
+    g_clear_pointer (&self->blocks[i], gst_cl_block_release);
+  gst_object_unref (self->to);
+  g_free (self);
+}
