@@ -307,8 +307,7 @@ describe_parameter (GstProgramBuild *self, cl_kernel kernel, guint index,
     return FALSE;
 
   parameter->declaration = g_strdup_printf ("%s %s", type, name);
-  parameter->is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0 ||
-      parameter->space == CL_KERNEL_ARG_ADDRESS_CONSTANT;
+  parameter->is_const = (qualifiers & CL_KERNEL_ARG_TYPE_CONST) != 0;
   parameter->is_image = is_image (type);
   if (parameter->is_image)
     return TRUE;

@@ -15,7 +15,7 @@ typedef struct {
   GstProgramInstance *instance;
   gsize record_size;
   gsize output_size;
-  gboolean writes_records;
+  gboolean needs_copy;
   gboolean uses_first;
 
   /* What the kernels' arguments are set for. */
@@ -43,7 +43,7 @@ gst_program_direct_gather (GstProgramEngine *engine, GstClJob *job,
   const guint batch = self->settings->batch;
   const gsize size = self->record_size;
 
-  if (piece->count == batch && piece->offset == 0 && !self->writes_records) {
+  if (piece->count == batch && piece->offset == 0 && !self->needs_copy) {
     self->records = piece->handle;
     return TRUE;
   }
@@ -244,8 +244,8 @@ prepare (GstProgramDirect *self, GError **error)
 
   instance->memory[GST_PROGRAM_RECORDS] = instance->batches[0];
   for (guint i = 0; i < instance->kernels->len; i++) {
-    self->writes_records |=
-        gst_program_kernel_may_write_records (instance->kernels->pdata[i]);
+    self->needs_copy |=
+        gst_program_kernel_needs_own_records (instance->kernels->pdata[i]);
     if (self->plan->ranges[i].n_items > 0 &&
         !gst_program_instance_bind (instance, self->plan, i, error))
       return FALSE;

@@ -215,13 +215,15 @@ gst_program_kernel_get_handle (const GstProgramKernel *self)
 }
 
 gboolean
-gst_program_kernel_may_write_records (const GstProgramKernel *self)
+gst_program_kernel_needs_own_records (const GstProgramKernel *self)
 {
   for (guint i = 0; i < self->parameters->len; i++) {
     const GstProgramSymbol *memory = get_argument (self, i)->memory;
+    const GstProgramParameter *parameter = get_parameter (self, i);
 
     if (memory && memory->kind == GST_PROGRAM_BATCH &&
-        !get_parameter (self, i)->is_const)
+        !(parameter->is_const &&
+            parameter->space == CL_KERNEL_ARG_ADDRESS_GLOBAL))
       return TRUE;
   }
   return FALSE;

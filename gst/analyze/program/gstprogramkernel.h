@@ -22,8 +22,9 @@ void gst_program_kernel_free (GstProgramKernel *self);
 /* Returns: (transfer none) */
 cl_kernel gst_program_kernel_get_handle (const GstProgramKernel *self);
 
-/* Returns: TRUE if it takes `records` as other than `const` or `constant` */
-gboolean gst_program_kernel_may_write_records (const GstProgramKernel *self);
+/* Returns: TRUE unless it takes `records` only as `global const`: it may write
+ * them, or need a buffer that is small enough for constant memory */
+gboolean gst_program_kernel_needs_own_records (const GstProgramKernel *self);
 
 /* Fails unless the kernel can run on @range, which is not empty, with @values.
  * Gives @range a work-group size if it needs one. */

@@ -66,10 +66,11 @@ gst_program_schedule_free (GstProgramSchedule *self)
 
 /* Predictions, for devices that have been measured. */
 
+/* A transfer overlaps with the batch before, but not with another transfer. */
 static gdouble
 get_cost (const Device *device)
 {
-  return device->time / device->shares;
+  return MAX (device->time / device->shares, device->transfer);
 }
 
 /* Returns: how long from @now until one more batch would have ended. A batch
@@ -153,13 +154,16 @@ is_due_for_trial (const Device *device, gint64 now)
 {
   if (device->n_batches > 0)
     return FALSE;
+
+  const gdouble rest = (gdouble) (now - device->last_end);
+  const gboolean bus_is_due = rest >= TRIAL_TRANSFERS * device->transfer;
+
   if (device->n_measured == 0)
-    return TRUE;
+    return bus_is_due;
   if (device->n_measured == 1)
     return device->n_passed_over >= ROOM;
-  return device->n_passed_over >= TRIAL_BATCHES &&
-      (gdouble) (now - device->last_end) >=
-      MAX (TRIAL_COSTS * get_cost (device), TRIAL_TRANSFERS * device->transfer);
+  return device->n_passed_over >= TRIAL_BATCHES && bus_is_due &&
+      rest >= TRIAL_COSTS * get_cost (device);
 }
 
 GstProgramDeviceSet
