@@ -38,12 +38,18 @@ static const gchar *const endless =
     "  if (x == 0) *out = x;\n"
     "}\n";
 
+/* A loop test takes each in turn. */
+static const gchar *const modes[] = { "throughput", "low-latency" };
+
 static GstHarness *
-start (const gchar *program, const gchar *header)
+start (const gchar *program, const gchar *header, gint mode)
 {
+  g_autofree gchar *description =
+      g_strconcat ("clanalyze program=p.cl batch=4 mode=", modes[mode], NULL);
+
   folder_write ("p.cl", program, -1);
 
-  GstHarness *h = rig_harness ("clanalyze program=p.cl batch=4", PARSED_CAPS);
+  GstHarness *h = rig_harness (description, PARSED_CAPS);
   expect_text (gst_harness_pull (h), header);
   return h;
 }
@@ -61,8 +67,9 @@ get_launches (GstElement *element, guint index, const gchar *name)
   g_autoptr (GstStructure) stats = NULL;
   guint64 launches = 0;
   gdouble seconds = -1;
+  gint mode = 0;
 
-  g_object_get (element, "stats", &stats, NULL);
+  g_object_get (element, "stats", &stats, "mode", &mode, NULL);
 
   const GstStructure *step =
       gst_value_get_structure (gst_value_array_get_value (
@@ -70,14 +77,14 @@ get_launches (GstElement *element, guint index, const gchar *name)
   gst_structure_get (step, "launches", G_TYPE_UINT64, &launches, "seconds",
       G_TYPE_DOUBLE, &seconds, NULL);
   expect (g_str_equal (gst_structure_get_string (step, "name"), name) &&
-          seconds >= 0,
+          (seconds >= 0) == (mode == 0),
       "the step is not %s", name);
   return launches;
 }
 
 GST_START_TEST (test_rows_leave_and_input_is_freed_without_more_input)
 {
-  g_autoptr (GstHarness) h = start (adding, HEADER);
+  g_autoptr (GstHarness) h = start (adding, HEADER, __i__);
   g_autoptr (GstBuffer) input = make_records (0, 6);
 
   gst_harness_push (h, gst_buffer_ref (input));
@@ -94,7 +101,7 @@ GST_END_TEST
 
 GST_START_TEST (test_params_change_as_whole_sets)
 {
-  g_autoptr (GstHarness) h = start (adding, HEADER);
+  g_autoptr (GstHarness) h = start (adding, HEADER, __i__);
 
   expect_batch (h, 0, "0,0,10,10\n");
   g_object_set (h->element, "params", "gain=2,offset=1000", NULL);
@@ -112,7 +119,7 @@ GST_START_TEST (test_refused_params_leave_the_old_ones)
     { "offset=5,gain=128", "out of range for char" },
     { "offset=5,gian=1", "no param 'gian'" },
   };
-  g_autoptr (GstHarness) h = start (adding, HEADER);
+  g_autoptr (GstHarness) h = start (adding, HEADER, __i__);
 
   g_object_set (h->element, "params", "gain=2", NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++) {
@@ -129,7 +136,7 @@ GST_END_TEST
 
 GST_START_TEST (test_a_flush_drops_the_open_batch_and_the_state)
 {
-  g_autoptr (GstHarness) h = start (adding, HEADER);
+  g_autoptr (GstHarness) h = start (adding, HEADER, __i__);
 
   for (guint i = 0; i < 20; i++) {
     expect_batch (h, 0, "0,0,10,10\n");
@@ -150,6 +157,7 @@ GST_START_TEST (test_a_restart_reads_the_file_again_and_stats_outlast_it)
                  "! clanalyze name=a program=p.cl batch=4 ! fakesink");
   GstElement *element = rig_child (pipeline, "a");
 
+  gst_util_set_object_arg (G_OBJECT (element), "mode", modes[__i__]);
   for (guint rows = 1; rows <= 3; rows++) {
     g_autofree gchar *params = g_strdup_printf ("rows=%u", rows);
 
@@ -193,7 +201,7 @@ get_stuck (GstHarness *h)
 
 GST_START_TEST (test_a_flush_ends_a_split_run)
 {
-  g_autoptr (GstHarness) h = start (endless, "record,row,out\n");
+  g_autoptr (GstHarness) h = start (endless, "record,row,out\n", 0);
   GThread *upstream = get_stuck (h);
 
   gst_harness_push_event (h, gst_event_new_flush_start ());
@@ -207,7 +215,7 @@ GST_END_TEST
 
 GST_START_TEST (test_a_stop_ends_a_split_run)
 {
-  g_autoptr (GstHarness) h = start (endless, "record,row,out\n");
+  g_autoptr (GstHarness) h = start (endless, "record,row,out\n", 0);
   GThread *upstream = get_stuck (h);
 
   rig_stop (h->element);
@@ -224,12 +232,18 @@ program_suite (void)
   TCase *tcase = suite_add_case (suite, "general");
 
   tcase_add_checked_fixture (tcase, folder_enter, folder_leave);
-  tcase_add_test (tcase, test_rows_leave_and_input_is_freed_without_more_input);
-  tcase_add_test (tcase, test_params_change_as_whole_sets);
-  tcase_add_test (tcase, test_refused_params_leave_the_old_ones);
-  tcase_add_test (tcase, test_a_flush_drops_the_open_batch_and_the_state);
-  tcase_add_test (
-      tcase, test_a_restart_reads_the_file_again_and_stats_outlast_it);
+  tcase_add_loop_test (tcase,
+      test_rows_leave_and_input_is_freed_without_more_input, 0,
+      G_N_ELEMENTS (modes));
+  tcase_add_loop_test (
+      tcase, test_params_change_as_whole_sets, 0, G_N_ELEMENTS (modes));
+  tcase_add_loop_test (
+      tcase, test_refused_params_leave_the_old_ones, 0, G_N_ELEMENTS (modes));
+  tcase_add_loop_test (tcase, test_a_flush_drops_the_open_batch_and_the_state,
+      0, G_N_ELEMENTS (modes));
+  tcase_add_loop_test (tcase,
+      test_a_restart_reads_the_file_again_and_stats_outlast_it, 0,
+      G_N_ELEMENTS (modes));
   tcase_add_test (tcase, test_a_flush_ends_a_split_run);
   tcase_add_test (tcase, test_a_stop_ends_a_split_run);
   return suite;
