@@ -41,16 +41,12 @@ typedef struct {
   guint64 launches;
 } Progress;
 
-static gchar *
-write_program (gboolean split)
+gchar *
+write_program (const gchar *text)
 {
   GError *error = NULL;
   gchar *path = NULL;
   const gint file = g_file_open_tmp ("program-XXXXXX.cl", &path, &error);
-  g_autofree gchar *text = g_strdup_printf (
-      "%s//! run churn(records, length, rounds) global(length, count) %s\n"
-      "//! run pick(records, length, out) global(count)\n",
-      kernels, split ? "split" : "");
 
   require (file >= 0 && g_close (file, &error) &&
           g_file_set_contents (path, text, -1, &error),
@@ -129,7 +125,11 @@ benchmark_program (const Bench *bench, gboolean split)
   const guint length = bench->context->device.is_gpu ? GPU_LENGTH : CPU_LENGTH;
   const guint64 batch_size = (guint64) BATCH * length * sizeof (gint16);
   const guint64 allocated = gst_cl_context_get_allocated (bench->context);
-  g_autofree gchar *path = write_program (split);
+  g_autofree gchar *text = g_strdup_printf (
+      "%s//! run churn(records, length, rounds) global(length, count) %s\n"
+      "//! run pick(records, length, out) global(count)\n",
+      kernels, split ? "split" : "");
+  g_autofree gchar *path = write_program (text);
   g_autofree gchar *description = g_strdup_printf (
       "directgmasrc card=sim card-options=signal=still,rate=0 length=%u "
       "backlog=%" G_GUINT64_FORMAT
