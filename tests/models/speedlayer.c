@@ -32,7 +32,6 @@ typedef struct {
   gulong microseconds;
 } Sleep;
 
-static char **items;
 static Model models[MAX_DEVICES];
 
 /* Returns: (nullable) */
@@ -144,8 +143,8 @@ layer_start (void)
 {
   static cl_icd_dispatch table;
   const char *speeds = g_getenv ("CL_SPEEDS");
+  g_autofree char **items = g_strsplit (speeds ? speeds : "", ",", MAX_DEVICES);
 
-  items = g_strsplit (speeds ? speeds : "", ",", MAX_DEVICES);
   for (guint i = 0; items[i]; i++)
     models[i].item = items[i];
 

@@ -12,7 +12,7 @@
 /* The results that may wait behind a slow device's. */
 #define MAX_DEPTH 256
 #define MAX_DEPTH_BYTES ((gsize) 256 << 20)
-#define MIN_DEPTH_PER_DEVICE 8
+#define MIN_DEPTH_PER_DEVICE ((gsize) 8)
 
 /* A choice can change with time alone, when a batch becomes overdue. */
 #define CHOICE_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)

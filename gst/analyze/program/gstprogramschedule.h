@@ -42,14 +42,14 @@ GstProgramDeviceSet gst_program_schedule_choose (
 void gst_program_schedule_start (GstProgramSchedule *self,
     GstProgramDeviceSet devices, gdouble share, gint64 now);
 
-/* The oldest batch of @device has ended well.
+/* The oldest batch of device @index has ended well.
  * @transfer: how long its records took to get there from the host */
 void gst_program_schedule_end (
-    GstProgramSchedule *self, guint device, GTimeSpan transfer, gint64 now);
+    GstProgramSchedule *self, guint index, GTimeSpan transfer, gint64 now);
 
 /* It has ended in a way that tells nothing of the device's speed. */
 void gst_program_schedule_cancel (
-    GstProgramSchedule *self, guint device, gint64 now);
+    GstProgramSchedule *self, guint index, gint64 now);
 
 /* The work has changed. Devices that are much slower than the best, and so
  * would do harm if they were misjudged, need a new trial. */
