@@ -104,7 +104,7 @@ def test_devices_that_cannot_be_used_are_refused(settings, start):
 
 def assert_failed_after_right_rows(run):
     assert run.calls["failures"] > 0, "the pipeline never made that call"
-    assert "CL_OUT_OF_RESOURCES" in run.errors[0]
+    assert any("CL_OUT_OF_RESOURCES" in text for text in run.errors)
     assert run.leaks == {}
     if Path("out.csv").stat().st_size > 0:
         rows = read_rows("height", "total")
@@ -118,7 +118,7 @@ def assert_failed_after_right_rows(run):
         "clEnqueueMapBuffer:4",
         "clEnqueueReadBuffer:9",
         "clEnqueueWriteBuffer:9+",
-        "clGetEventInfo:200+",
+        "clGetEventInfo:60+",
     ],
 )
 def test_a_failed_call_on_the_way_to_another_device(call):

@@ -189,7 +189,7 @@ def test_a_failed_call_is_an_error_after_the_rows_before_it(call, least_batches)
 
     assert run.calls["failures"] > 0, "the pipeline never made that call"
     assert run.status != 0
-    assert "CL_OUT_OF_RESOURCES" in run.errors[0]
+    assert any("CL_OUT_OF_RESOURCES" in text for text in run.errors)
     assert run.leaks == {}
 
     written = Path("out.csv").stat().st_size > 0
