@@ -23,6 +23,7 @@ struct _GstClAnalyze {
   GstClMode mode;
   gchar *program;
   gchar *params;
+  gchar *devices;
   GstProgramTimes *times; /* of the last program, also once that has ended */
 
   /* Held while params reach a program, so that none is missed by one that is
@@ -40,6 +41,7 @@ enum {
   PROP_MODE,
   PROP_PROGRAM,
   PROP_PARAMS,
+  PROP_DEVICES,
 };
 
 G_DEFINE_TYPE (GstClAnalyze, gst_cl_analyze, GST_TYPE_CL_TABLE_ELEMENT)
@@ -120,11 +122,26 @@ create_program (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
 
   GST_OBJECT_LOCK (self);
   g_autofree gchar *params = g_strdup (self->params);
-  const guint batch = self->batch;
+  g_autofree gchar *wishes = g_strdup (self->devices);
+  const GstClMode mode = self->mode;
+  GstProgramAnalysisSettings settings = { path, self->batch, params,
+    .low_latency = mode != GST_CL_MODE_THROUGHPUT };
   GST_OBJECT_UNLOCK (self);
 
+  g_autoptr (GArray) devices =
+      wishes ? gst_cl_device_choose_several (wishes, error) : NULL;
+  if (wishes && !devices) {
+    g_prefix_error (error, "devices: ");
+    return NULL;
+  }
+  settings.devices = devices;
+
   GstProgramAnalysis *analysis =
-      gst_program_analysis_new (pool, info, path, batch, params, error);
+      gst_program_analysis_new (pool, info, &settings, error);
+
+  if (analysis && mode == GST_CL_MODE_RESIDENT)
+    gst_record_report_warning (
+        self, GST_CL_MODE_FALL_BACK "a program's kernels have to be launched");
 
   follow_program (self, analysis);
   return GST_CL_ANALYSIS (analysis);
@@ -148,6 +165,14 @@ find_measure_setting (const GstClAnalyze *self)
 static gboolean
 check_settings (const GstClAnalyze *self, GError **error)
 {
+  if (self->devices && !self->program)
+    return gst_record_refuse_setting (error,
+        "devices: only a program's batches can be dealt to several: set "
+        "program too, or choose one with device");
+  if (self->devices && self->mode != GST_CL_MODE_THROUGHPUT)
+    return gst_record_refuse_setting (error,
+        "devices: it needs mode=throughput, as the other modes stay on the "
+        "input's device: leave out one of the two");
   if (!self->program)
     return !self->params || !*self->params ||
         gst_record_refuse_setting (
@@ -278,11 +303,11 @@ set_text (gchar **text, const GValue *value, const gchar *fallback)
 
 /* An empty one is none. */
 static void
-set_path (gchar **path, const GValue *value)
+set_optional (gchar **text, const GValue *value)
 {
-  set_text (path, value, NULL);
-  if (*path && !**path)
-    g_clear_pointer (path, g_free);
+  set_text (text, value, NULL);
+  if (*text && !**text)
+    g_clear_pointer (text, g_free);
 }
 
 static void
@@ -312,7 +337,7 @@ gst_cl_analyze_set_property (
       self->polarity = g_value_get_enum (value);
       break;
     case PROP_REGIONS:
-      set_path (&self->regions, value);
+      set_optional (&self->regions, value);
       break;
     case PROP_BATCH:
       self->batch = g_value_get_uint (value);
@@ -321,7 +346,10 @@ gst_cl_analyze_set_property (
       self->mode = g_value_get_enum (value);
       break;
     case PROP_PROGRAM:
-      set_path (&self->program, value);
+      set_optional (&self->program, value);
+      break;
+    case PROP_DEVICES:
+      set_optional (&self->devices, value);
       break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
@@ -362,6 +390,9 @@ gst_cl_analyze_get_property (
     case PROP_PARAMS:
       g_value_set_string (value, self->params);
       break;
+    case PROP_DEVICES:
+      g_value_set_string (value, self->devices);
+      break;
     default:
       G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   }
@@ -378,6 +409,7 @@ gst_cl_analyze_finalize (GObject *object)
   g_free (self->regions);
   g_free (self->program);
   g_free (self->params);
+  g_free (self->devices);
   g_clear_pointer (&self->times, gst_program_times_unref);
   g_weak_ref_clear (&self->running);
   g_mutex_clear (&self->params_lock);
@@ -448,6 +480,11 @@ gst_cl_analyze_class_init (GstClAnalyzeClass *klass)
           NULL,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
               GST_PARAM_MUTABLE_PLAYING));
+  g_object_class_install_property (object_class, PROP_DEVICES,
+      g_param_spec_string ("devices", "Devices",
+          "The OpenCL devices that share the program's batches: all, or a list "
+          "such as 0,2 or gpu,cpu (unset = the element's device)",
+          NULL, flags));
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass),
       "Record analyzer", "Filter/Analyzer/Records",

@@ -54,8 +54,7 @@ launch (GstMeasureAnalysis *self, GstClJob *job, const GstClRecords *records,
 static void
 fall_back (GstMeasureAnalysis *self, const gchar *reason)
 {
-  g_autofree gchar *text = g_strconcat (
-      "mode=resident: running as low-latency, because ", reason, NULL);
+  g_autofree gchar *text = g_strconcat (GST_CL_MODE_FALL_BACK, reason, NULL);
 
   g_clear_pointer (&self->resident, gst_resident_kernel_free);
   gst_cl_pool_warn (self->pool, text);

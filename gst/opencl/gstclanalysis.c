@@ -6,6 +6,7 @@ typedef struct {
   GstRecordTable *table;
   guint launch_records;
   GstClMode mode;
+  guint depth;
 } GstClAnalysisPrivate;
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (
@@ -42,6 +43,18 @@ gst_cl_analysis_describe (
 {
   get_private (self)->table = gst_record_table_ref (table);
   get_private (self)->launch_records = launch_records;
+}
+
+void
+gst_cl_analysis_set_depth (GstClAnalysis *self, guint depth)
+{
+  get_private (self)->depth = depth;
+}
+
+guint
+gst_cl_analysis_get_depth (GstClAnalysis *self)
+{
+  return get_private (self)->depth;
 }
 
 GstRecordTable *

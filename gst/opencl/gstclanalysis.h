@@ -53,6 +53,11 @@ GstClFence *gst_cl_result_get_fence (GstBuffer *result);
 void gst_cl_analysis_describe (
     GstClAnalysis *self, GstRecordTable *table, guint launch_records);
 
+/* For how many results that await their fences the caller should keep room, if
+ * later ones may end first. By default 0: any number will do. */
+void gst_cl_analysis_set_depth (GstClAnalysis *self, guint depth);
+guint gst_cl_analysis_get_depth (GstClAnalysis *self);
+
 /* Returns: (transfer none) */
 GstRecordTable *gst_cl_analysis_get_table (GstClAnalysis *self);
 

@@ -8,7 +8,7 @@
 
 #include <gio/gio.h>
 
-#define MAX_WAITING 32
+#define USUAL_DEPTH 32
 
 typedef struct {
   GstMiniObject *object; /* an event or a buffer */
@@ -41,7 +41,7 @@ gst_cl_delivery_new (GstClElement *element)
   GstClDelivery *self = g_new (GstClDelivery, 1);
 
   *self = (GstClDelivery){ element, gst_cl_element_get_src_pad (element),
-    gst_cl_fifo_new (MAX_WAITING, free_item), gst_cl_latency_new () };
+    gst_cl_fifo_new (USUAL_DEPTH, free_item), gst_cl_latency_new () };
   return self;
 }
 
@@ -51,6 +51,12 @@ gst_cl_delivery_free (GstClDelivery *self)
   gst_cl_fifo_free (self->fifo);
   gst_cl_latency_free (self->latency);
   g_free (self);
+}
+
+void
+gst_cl_delivery_set_depth (GstClDelivery *self, guint depth)
+{
+  gst_cl_fifo_set_capacity (self->fifo, MAX (depth, USUAL_DEPTH));
 }
 
 GstClLatency *

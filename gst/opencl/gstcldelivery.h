@@ -33,6 +33,9 @@ typedef struct {
 GstClDelivery *gst_cl_delivery_new (GstClElement *element);
 void gst_cl_delivery_free (GstClDelivery *self);
 
+/* Keeps room for at least @depth results that wait. */
+void gst_cl_delivery_set_depth (GstClDelivery *self, guint depth);
+
 /* Starts the task, and forgets how the last push went. */
 gboolean gst_cl_delivery_start (GstClDelivery *self);
 

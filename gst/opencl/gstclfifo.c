@@ -42,6 +42,14 @@ gst_cl_fifo_free (GstClFifo *self)
 }
 
 void
+gst_cl_fifo_set_capacity (GstClFifo *self, guint64 capacity)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->capacity = capacity;
+}
+
+void
 gst_cl_fifo_interrupt (GstClFifo *self, GstClFifoSide side)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);

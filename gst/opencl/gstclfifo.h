@@ -28,6 +28,9 @@ typedef struct _GstClFifo GstClFifo;
 GstClFifo *gst_cl_fifo_new (guint64 capacity, GDestroyNotify free_item);
 void gst_cl_fifo_free (GstClFifo *self);
 
+/* For the writer. */
+void gst_cl_fifo_set_capacity (GstClFifo *self, guint64 capacity);
+
 /* From now on, the waits of @side and of no other return at once, in vain. */
 void gst_cl_fifo_interrupt (GstClFifo *self, GstClFifoSide side);
 

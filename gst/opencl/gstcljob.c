@@ -71,9 +71,8 @@ gst_cl_job_free (GstClJob *self)
   g_free (self);
 }
 
-/* Where the next command leaves its event. */
-static cl_event *
-next_event (GstClJob *self)
+cl_event *
+gst_cl_job_next_event (GstClJob *self)
 {
   if (self->last)
     self->causes = g_slist_prepend (self->causes,
@@ -82,9 +81,8 @@ next_event (GstClJob *self)
   return &self->last;
 }
 
-/* Takes and returns @memory (nullable). */
-static GstMemory *
-hold_memory (GstClJob *self, GstMemory *memory)
+GstMemory *
+gst_cl_job_hold (GstClJob *self, GstMemory *memory)
 {
   if (memory) {
     g_ptr_array_add (self->held, memory);
@@ -97,7 +95,7 @@ GstMemory *
 gst_cl_job_allocate (GstClJob *self, gsize size, GError **error)
 {
   GstMemory *memory =
-      hold_memory (self, gst_cl_memory_new (self->pool, size, error));
+      gst_cl_job_hold (self, gst_cl_memory_new (self->pool, size, error));
 
   if (memory)
     g_ptr_array_add (self->written, memory);
@@ -115,7 +113,7 @@ gst_cl_job_upload (
 
   const cl_int status = clEnqueueWriteBuffer (self->queue,
       gst_cl_memory_get_handle (memory, NULL), CL_FALSE, 0, size, data, 0, NULL,
-      next_event (self));
+      gst_cl_job_next_event (self));
   return gst_cl_check (status, "Uploading records", error) ? memory : NULL;
 }
 
@@ -155,7 +153,7 @@ gconstpointer
 gst_cl_job_map (
     GstClJob *self, GstBuffer *buffer, gsize offset, gsize size, GError **error)
 {
-  GstMemory *source = hold_memory (self, get_range (buffer, offset, size));
+  GstMemory *source = gst_cl_job_hold (self, get_range (buffer, offset, size));
   GstMapInfo map;
 
   hold_buffer (self, buffer);
@@ -195,7 +193,7 @@ wait_for_writer (GstClJob *self, GstMemory *memory, GError **error)
     self->causes = g_slist_prepend (self->causes, gst_cl_fence_ref (fence));
   return !event ||
       gst_cl_check (clEnqueueBarrierWithWaitList (
-                        self->queue, 1, &event, next_event (self)),
+                        self->queue, 1, &event, gst_cl_job_next_event (self)),
           "clEnqueueBarrierWithWaitList", error);
 }
 
@@ -228,11 +226,11 @@ gst_cl_job_download (GstClJob *self, cl_mem source, gsize size, GError **error)
   if (!block)
     return NULL;
 
-  GstMemory *memory = hold_memory (self,
+  GstMemory *memory = gst_cl_job_hold (self,
       gst_memory_new_wrapped (0, block->data, size, 0, size, block,
           (GDestroyNotify) gst_cl_block_release));
   const cl_int status = clEnqueueReadBuffer (self->queue, source, CL_FALSE, 0,
-      size, block->data, 0, NULL, next_event (self));
+      size, block->data, 0, NULL, gst_cl_job_next_event (self));
   return gst_cl_check (status, "Downloading results", error) ? memory : NULL;
 }
 
@@ -242,7 +240,7 @@ gst_cl_job_copy (GstClJob *self, cl_mem source, gsize source_offset,
 {
   return gst_cl_check (
       clEnqueueCopyBuffer (self->queue, source, dest, source_offset,
-          dest_offset, size, 0, NULL, next_event (self)),
+          dest_offset, size, 0, NULL, gst_cl_job_next_event (self)),
       "clEnqueueCopyBuffer", error);
 }
 
@@ -263,8 +261,20 @@ gst_cl_job_launch (GstClJob *self, const GstClLaunch *launch, GError **error)
   }
   return gst_cl_check (
       clEnqueueNDRangeKernel (self->queue, launch->kernel, G_N_ELEMENTS (items),
-          NULL, items, launch->group, 0, NULL, next_event (self)),
+          NULL, items, launch->group, 0, NULL, gst_cl_job_next_event (self)),
       "clEnqueueNDRangeKernel", error);
+}
+
+cl_command_queue
+gst_cl_job_get_queue (const GstClJob *self)
+{
+  return self->queue;
+}
+
+void
+gst_cl_job_add_cause (GstClJob *self, GstClFence *cause)
+{
+  self->causes = g_slist_prepend (self->causes, cause);
 }
 
 GstClFence *

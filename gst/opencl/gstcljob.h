@@ -62,6 +62,19 @@ gboolean gst_cl_job_copy (GstClJob *self, cl_mem source, gsize source_offset,
 gboolean gst_cl_job_launch (
     GstClJob *self, const GstClLaunch *launch, GError **error);
 
+/* For a command that the caller enqueues itself: its queue, and where it must
+ * leave its event. If it fails, the job can only be freed. */
+cl_command_queue gst_cl_job_get_queue (const GstClJob *self);
+cl_event *gst_cl_job_next_event (GstClJob *self);
+
+/* Keeps @memory (transfer full) (nullable) for such a command.
+ * Returns: (transfer none): @memory */
+GstMemory *gst_cl_job_hold (GstClJob *self, GstMemory *memory);
+
+/* Has the job count as failed if @cause (transfer full), the fence of earlier
+ * commands on its queue, has. */
+void gst_cl_job_add_cause (GstClJob *self, GstClFence *cause);
+
 /* Sends the commands so far, at least one, to the device, so that another queue
  * may wait for them. The job stays open.
  * Returns: (transfer full): their fence */

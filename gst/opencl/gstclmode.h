@@ -18,5 +18,8 @@ typedef enum {
   GST_CL_MODE_RESIDENT,
 } GstClMode;
 
+/* How a warning starts, whose reason follows. */
+#define GST_CL_MODE_FALL_BACK "mode=resident: running as low-latency, because "
+
 #define GST_TYPE_CL_MODE (gst_cl_mode_get_type ())
 GType gst_cl_mode_get_type (void);

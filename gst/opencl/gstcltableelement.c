@@ -200,6 +200,8 @@ gst_cl_table_element_configure (
   if (!check_downstream (self, caps, error))
     return FALSE;
 
+  gst_cl_delivery_set_depth (
+      priv->delivery, gst_cl_analysis_get_depth (priv->analysis));
   gst_caps_replace (&priv->caps, caps);
   config->output_caps = g_steal_pointer (&caps);
   config->launch_records = gst_cl_analysis_get_launch_records (priv->analysis);

@@ -175,4 +175,11 @@ void benchmark_ceiling (const Bench *bench);
 
 /* programs.c */
 
+/* Returns: (transfer full): the path of a new file, for the caller to remove */
+gchar *write_program (const gchar *text);
+
 void benchmark_programs (const Bench *bench);
+
+/* devices.c */
+
+void benchmark_devices (const Bench *bench);

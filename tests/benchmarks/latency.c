@@ -158,12 +158,7 @@ time_case (const Bench *bench, const Case *c, Latency floor)
 void
 benchmark_latency (const Bench *bench)
 {
-  GError *error = NULL;
-  g_autofree gchar *path = NULL;
-
-  g_close (g_file_open_tmp ("clrecords-XXXXXX.cl", &path, &error), NULL);
-  require (path && g_file_set_contents (path, PROGRAM, -1, &error), &error);
-
+  g_autofree gchar *path = write_program (PROGRAM);
   g_autofree gchar *program =
       g_strdup_printf ("mode=low-latency batch=1 program=\"%s\"", path);
   const Case cases[] = {

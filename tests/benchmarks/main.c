@@ -22,6 +22,7 @@ static const struct {
   { "file", benchmark_file },
   { "latency", benchmark_latency },
   { "program", benchmark_programs, TRUE },
+  { "devices", benchmark_devices, TRUE },
   { "paced", benchmark_paced, TRUE },
   { "stalls", benchmark_stalls, TRUE },
   { "ceiling", benchmark_ceiling, TRUE },

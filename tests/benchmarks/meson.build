@@ -1,5 +1,6 @@
 benchmark_program = executable('clrecords-benchmark',
   'capture.c',
+  'devices.c',
   'elements.c',
   'file.c',
   'floors.c',

@@ -28,6 +28,7 @@ foreach name : [
   'programsyntax',
   'readers',
   'regions',
+  'schedule',
   'syntax',
   'vocabulary',
   'window',
@@ -41,13 +42,17 @@ foreach layer : amd_model
   endforeach
 endforeach
 
+foreach layer : speed_layer
+  environments += {'devices': test_env + {'OPENCL_LAYERS': layer.full_path()}}
+endforeach
+
 foreach name, environment : environments
   test(name,
     executable('test-' + name, name + '.c',
       dependencies: [internal_dep, check_dep, app_dep],
       link_with: support,
     ),
-    depends: amd_model,
+    depends: [amd_model, speed_layer],
     env: environment,
     protocol: 'tap',
     suite: 'check',

@@ -100,6 +100,7 @@ foreach name : capture_tests + [
   'pulses',
   'pulses_edges',
   'program_errors',
+  'program_modes',
   'programs',
   'random',
   'real_data',

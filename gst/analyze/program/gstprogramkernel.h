@@ -22,12 +22,17 @@ void gst_program_kernel_free (GstProgramKernel *self);
 /* Returns: (transfer none) */
 cl_kernel gst_program_kernel_get_handle (const GstProgramKernel *self);
 
+/* Returns: TRUE unless it takes `records` only as `global const`: it may write
+ * them, or need a buffer that is small enough for constant memory */
+gboolean gst_program_kernel_needs_own_records (const GstProgramKernel *self);
+
 /* Fails unless the kernel can run on @range, which is not empty, with @values.
  * Gives @range a work-group size if it needs one. */
 gboolean gst_program_kernel_check (const GstProgramKernel *self,
     const GstProgramValue *values, GstProgramRange *range, GError **error);
 
-/* @memory: for each symbol that is on the device */
+/* Sets `records`, and the others that differ from the last time.
+ * @memory: for each symbol that is on the device */
 gboolean gst_program_kernel_set_arguments (GstProgramKernel *self,
     const GstProgramValue *values, const cl_mem *memory, GError **error);
 
