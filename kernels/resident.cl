@@ -8,7 +8,8 @@
  * the caches. They then do the work of `measure` and `probe`, a group at a
  * time. */
 
-/* Loads in flight for each work-item, since each crosses the bus. */
+/* Loads in flight for each work-item, since each crosses the bus. A compiler
+ * for AMD waits for each volatile load all the same. */
 #define FETCHES 8
 
 /* Returns: the request's number, which is @last if none has come
@@ -20,7 +21,7 @@ poll (global const volatile uint *mailbox, uint last, uint *polls)
 
   for (; seen == last && *polls > 0; --*polls)
     seen = *mailbox;
-  return seen;
+  return seen == GST_RESIDENT_STOP ? last : seen;
 }
 
 /* Returns: this work-item's part of the checksum */

@@ -16,6 +16,9 @@
 /* The request number is at the start, and the record at this byte. */
 #define GST_RESIDENT_RECORD_AT 128
 
+/* In place of a request number: every launch ends at once. */
+#define GST_RESIDENT_STOP 0xffffffffU
+
 /* A record is padded with zeros to a whole number of these, in bytes. */
 #define GST_RESIDENT_PIECE 16
 

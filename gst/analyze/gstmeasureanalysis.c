@@ -128,6 +128,20 @@ prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
   return TRUE;
 }
 
+static guint
+get_launch_records (const GstMeasureAnalysis *self)
+{
+  const GstMeasureRecipe *recipe = self->recipe;
+
+  if (self->values)
+    return gst_value_kernel_get_launch_records (self->values, MAX_RESULT_BYTES);
+
+  const guint most = MIN (
+      gst_measure_kernel_get_launch_records (self->kernel, MAX_RESULT_BYTES),
+      GST_MEASURE_MAX_CELLS / (recipe->info.channels * recipe->cells->len));
+  return self->resident ? MIN (most, GST_RESIDENT_KERNEL_MAX_RECORDS) : most;
+}
+
 GstClAnalysis *
 gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
     const GstMeasureSettings *settings, GstClMode mode, GError **error)
@@ -143,13 +157,8 @@ gst_measure_analysis_new (GstClPool *pool, const GstRecordInfo *info,
   if (!self->kernel || !prepare (self, mode, error))
     return NULL;
 
-  gst_cl_analysis_describe (GST_CL_ANALYSIS (self), self->recipe->table,
-      self->values
-          ? gst_value_kernel_get_launch_records (self->values, MAX_RESULT_BYTES)
-          : MIN (gst_measure_kernel_get_launch_records (
-                     self->kernel, MAX_RESULT_BYTES),
-                GST_MEASURE_MAX_CELLS /
-                    (info->channels * self->recipe->cells->len)));
+  gst_cl_analysis_describe (
+      GST_CL_ANALYSIS (self), self->recipe->table, get_launch_records (self));
   return GST_CL_ANALYSIS (g_steal_pointer (&self));
 }
 

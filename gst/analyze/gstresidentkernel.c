@@ -115,7 +115,7 @@ ask (GstResidentKernel *self, const guint8 *record, GError **error)
   guint8 *shared = self->shared->data;
 
   memcpy (shared + GST_RESIDENT_RECORD_AT, record, self->record_size);
-  self->request++;
+  self->request = (self->request + 1) % GST_RESIDENT_STOP;
   g_atomic_int_set ((guint32 *) shared, self->request);
 
   const guint32 checksum = add_up (record, self->record_size);
@@ -240,6 +240,13 @@ build (GstResidentKernel *self, GstClContext *context, GError **error)
 
   self->group = context->device.is_gpu ? GPU_GROUP : self->shape.group;
 
+  /* Integers give the same bits in any order, so a lone window gets everyone.
+   */
+  GstMeasureParams *moments = &self->shape.moments;
+  if (!self->recipe->info.format->is_float && moments->n_results == 1 &&
+      moments->team > 1)
+    moments->team = self->group;
+
   g_autofree gchar *options = g_strdup_printf ("-DGROUP=%u -DPROBES=%d %s",
       self->group, self->shape.probes.n_probes > 0, self->shape.options);
 
@@ -290,6 +297,8 @@ gst_resident_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
 void
 gst_resident_kernel_free (GstResidentKernel *self)
 {
+  if (self->shared)
+    g_atomic_int_set ((guint32 *) self->shared->data, GST_RESIDENT_STOP);
   g_clear_pointer (&self->keeper, gst_cl_keeper_free);
   g_clear_pointer (&self->kernel, clReleaseKernel);
   g_clear_pointer (&self->served, clReleaseMemObject);

@@ -12,6 +12,10 @@
 
 #include "gstmeasurekernel.h"
 
+/* Each record is a round trip, and nothing interrupts a call: so give it no
+ * more than this many at once. */
+#define GST_RESIDENT_KERNEL_MAX_RECORDS 16
+
 typedef struct _GstResidentKernel GstResidentKernel;
 
 /* Starts the kernel, and tries it out. The error says why that cannot be done.

@@ -20,7 +20,6 @@ typedef struct {
   /*< private >*/
   guint index;
   GstClFence *fence; /* while a wait is pending */
-
 } GstMarkerWait;
 
 /* Waits up to @timeout microseconds for the marker of slot @index to be at

@@ -121,6 +121,25 @@ GST_START_TEST (test_flush_frees_a_blocked_push)
 }
 GST_END_TEST
 
+static GstPadProbeReturn
+refuse (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  gst_buffer_unref (info->data);
+  GST_PAD_PROBE_INFO_FLOW_RETURN (info) = GST_FLOW_FLUSHING;
+  return GST_PAD_PROBE_HANDLED;
+}
+
+GST_START_TEST (test_resident_stops_within_a_large_buffer)
+{
+  g_autoptr (GstHarness) h = start (2);
+
+  gst_pad_add_probe (h->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, refuse, NULL, NULL);
+  expect_equal (
+      gst_harness_push (h, make_records (0, 5000)), GST_FLOW_FLUSHING);
+  expect (rig_get_stat (h->element, "records") < 100, "it went on");
+}
+GST_END_TEST
+
 /* Every other run is stopped in mid-stream, and the rest when they are idle. */
 GST_START_TEST (test_stop_and_restart)
 {
@@ -210,6 +229,7 @@ modes_suite (void)
       tcase, test_rows_keep_behind_an_event_and_stats_tell_how_long, 0, n);
   tcase_add_loop_test (tcase, test_flush_frees_a_blocked_push, 1, n);
   tcase_add_loop_test (tcase, test_stop_and_restart, 0, n);
+  tcase_add_test (tcase, test_resident_stops_within_a_large_buffer);
   tcase_add_test (tcase, test_resident_follows_new_caps);
   tcase_add_test (tcase, test_resident_goes_on_after_device_memory);
   return suite;
