@@ -74,6 +74,8 @@ sources = files(
   'capture/cards/gstsimport.c',
   'capture/cards/gstsimsignal.c',
   'capture/cards/gstsimvendor.c',
+  'clrecords/gstclrecordsopencl.c',
+  'clrecords/gstclrecordstable.c',
   'files/gstbarereader.c',
   'files/gstbinaryreader.c',
   'files/gstcsvenc.c',
@@ -172,7 +174,11 @@ clrecords_dep = declare_dependency(
   link_with: library,
 )
 
-install_headers('clrecords/gstcard.h', 'clrecords/gstclrecords.h',
+install_headers(
+  'clrecords/gstcard.h',
+  'clrecords/gstclrecords.h',
+  'clrecords/gstclrecordsopencl.h',
+  'clrecords/gstclrecordstable.h',
   subdir: 'gstreamer-1.0/gst/clrecords',
 )
 

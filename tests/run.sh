@@ -8,7 +8,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${1:-$root/build}
 
 packages=(libgstreamer-plugins-base1.0-dev gstreamer1.0-plugins-base
-  gstreamer1.0-plugins-good gstreamer1.0-plugins-bad python3-numpy python3-pytest)
+  gstreamer1.0-plugins-good gstreamer1.0-plugins-bad python3-numpy python3-pytest
+  python3-gi gir1.2-gstreamer-1.0)
 # Not every release has oclgrind; its suite is then left out.
 OPTIONAL_PACKAGES=oclgrind "$root/docs/setup.sh" "$build" "${packages[@]}"
 meson configure "$build" -Dtests=enabled

@@ -59,9 +59,9 @@ bind_context (GstClBinding *self, GstClContext *context)
 }
 
 static GstContext *
-wrap_context (GstClContext *context)
+wrap_context (GstClContext *context, gboolean persistent)
 {
-  GstContext *wrapper = gst_context_new (GST_CL_CONTEXT_TYPE, FALSE);
+  GstContext *wrapper = gst_context_new (GST_CL_CONTEXT_TYPE, persistent);
 
   gst_structure_set (gst_context_writable_structure (wrapper), "context",
       GST_TYPE_CL_CONTEXT, context, "device", G_TYPE_STRING,
@@ -82,6 +82,23 @@ unwrap_context (const GstContext *wrapper, const GstClDevice *device)
   if (context && device && context->device.id != device->id)
     return NULL;
   return g_steal_pointer (&context);
+}
+
+void
+gst_cl_binding_give_context (GstElement *element, GstClContext *context)
+{
+  g_autoptr (GstContext) wrapper = wrap_context (context, TRUE);
+
+  gst_element_set_context (element, wrapper);
+}
+
+GstClContext *
+gst_cl_binding_get_given_context (GstElement *element)
+{
+  g_autoptr (GstContext) wrapper =
+      gst_element_get_context (element, GST_CL_CONTEXT_TYPE);
+
+  return unwrap_context (wrapper, NULL);
 }
 
 static GstClContext *
@@ -131,7 +148,7 @@ publish_context (GstClBinding *self, GstClContext *context)
   bind_context (self, context);
   gst_element_post_message (self->element,
       gst_message_new_have_context (
-          GST_OBJECT (self->element), wrap_context (context)));
+          GST_OBJECT (self->element), wrap_context (context, FALSE)));
   return TRUE;
 }
 
@@ -230,7 +247,7 @@ gst_cl_binding_answer (GstClBinding *self, GstQuery *query)
 
   GST_OBJECT_LOCK (self->element);
   if (self->context)
-    wrapper = wrap_context (self->context);
+    wrapper = wrap_context (self->context, FALSE);
   GST_OBJECT_UNLOCK (self->element);
 
   if (wrapper)

@@ -23,6 +23,12 @@ typedef struct {
   GstClContext *context;
 } GstClBinding;
 
+/* Has @element, and all that are or will be in it, use @context from now on. */
+void gst_cl_binding_give_context (GstElement *element, GstClContext *context);
+
+/* Returns: (transfer full) (nullable): what @element, of any type, was given */
+GstClContext *gst_cl_binding_get_given_context (GstElement *element);
+
 void gst_cl_binding_init (GstClBinding *self, GstElement *element);
 void gst_cl_binding_clear (GstClBinding *self);
 

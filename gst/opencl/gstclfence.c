@@ -61,6 +61,12 @@ gst_cl_fence_unref (GstClFence *self)
 }
 
 cl_event
+gst_cl_fence_get_event (GstClFence *self)
+{
+  return self->event;
+}
+
+cl_event
 gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue)
 {
   return queue == self->queue || g_atomic_int_get (&self->status) == CL_COMPLETE

@@ -33,6 +33,9 @@ void gst_cl_fence_unref (GstClFence *self);
  * sharing. */
 void gst_cl_fence_set_causes (GstClFence *self, GSList *causes);
 
+/* Returns: (transfer none): the event of a fence that is not deferred */
+cl_event gst_cl_fence_get_event (GstClFence *self);
+
 /* Returns: (transfer none) (nullable): the event that a command on @queue has
  * to wait for, if the order of that queue is not enough */
 cl_event gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue);

@@ -247,8 +247,9 @@ gboolean
 gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context)
 {
   return memory->allocator == get_allocator () &&
-      gst_cl_pool_get_context (((GstClMemory *) memory)->block->pool)->handle ==
-      context->handle;
+      (!context ||
+          gst_cl_pool_get_context (((GstClMemory *) memory)->block->pool)
+                  ->handle == context->handle);
 }
 
 gboolean

@@ -27,7 +27,8 @@ GstMemory *gst_cl_memory_new_wrapped (GstClPool *pool, cl_mem handle,
  */
 gboolean gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context);
 
-/* Returns: TRUE if @buffer is one such memory */
+/* @context: (nullable): for any
+ * Returns: TRUE if @buffer is one such memory */
 gboolean gst_cl_buffer_is_in_context (GstBuffer *buffer, GstClContext *context);
 
 /* @offset: (out) (optional): where @memory starts in the result, in bytes

@@ -5,7 +5,6 @@
 
 #include "benchmark.h"
 
-#include "opencl/gstclbinding.h"
 #include "records/gstrecordbarrier.h"
 
 #define LENGTH 30000
@@ -58,12 +57,9 @@ start_element (const Bench *bench, const gchar *description)
 {
   GstElement *element =
       gst_object_ref_sink (gst_parse_launch (description, NULL));
-  g_autoptr (GstContext) context = gst_context_new (GST_CL_CONTEXT_TYPE, TRUE);
   g_autoptr (GstBus) bus = gst_bus_new ();
 
-  gst_structure_set (gst_context_writable_structure (context), "context",
-      GST_TYPE_CL_CONTEXT, bench->context, NULL);
-  gst_element_set_context (element, context);
+  share_context (bench, element);
   gst_bus_set_sync_handler (bus, end_on_error, NULL, NULL);
   gst_element_set_bus (element, bus);
   gst_element_set_state (element, GST_STATE_PLAYING);

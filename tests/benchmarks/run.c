@@ -11,11 +11,7 @@
 void
 share_context (const Bench *bench, GstElement *pipeline)
 {
-  g_autoptr (GstContext) context = gst_context_new (GST_CL_CONTEXT_TYPE, TRUE);
-
-  gst_structure_set (gst_context_writable_structure (context), "context",
-      GST_TYPE_CL_CONTEXT, bench->context, NULL);
-  gst_element_set_context (pipeline, context);
+  gst_cl_binding_give_context (pipeline, bench->context);
 }
 
 gchar *

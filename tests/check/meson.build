@@ -17,6 +17,7 @@ foreach name : [
   'fifo',
   'framer',
   'fuzz',
+  'interop',
   'jobs',
   'latency',
   'live',
@@ -30,6 +31,7 @@ foreach name : [
   'regions',
   'schedule',
   'syntax',
+  'table',
   'vocabulary',
   'window',
 ]

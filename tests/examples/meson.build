@@ -6,3 +6,7 @@ example_card = shared_module('cardmodule',
   gnu_symbol_visibility: 'hidden',
   include_directories: include_directories(examples_dir),
 )
+
+example_main_loop = executable('mainloop', examples_dir / 'mainloop.c',
+  dependencies: clrecords_dep,
+)

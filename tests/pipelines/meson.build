@@ -17,11 +17,14 @@ if is_disabler(python) or not launcher.found()
   subdir_done()
 endif
 
-pipeline_depends = [plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card]
+pipeline_depends = [
+  plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card, example_main_loop,
+]
 pipeline_env = test_env + {
   'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
   'CLRECORDS_BUILD': meson.project_build_root(),
   'CLRECORDS_EXAMPLE_CARD': example_card.full_path(),
+  'CLRECORDS_EXAMPLE_MAIN_LOOP': example_main_loop.full_path(),
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -87,6 +90,7 @@ foreach name : capture_tests + [
   'branches',
   'device_use',
   'driver_failures',
+  'embedding',
   'encoders',
   'errors',
   'gdp',

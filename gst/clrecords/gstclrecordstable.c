@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstclrecordstable.h"
+
+#include "records/gstrecordtable.h"
+
+/* One column, among all the cells of a sample. */
+typedef struct {
+  GArray *rows;
+  gsize width, index;
+  GstRecordColumnType type;
+} Column;
+
+static void
+clear_column (Column *column)
+{
+  g_clear_pointer (&column->rows, g_array_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Column, clear_column)
+
+static GstRecordCell
+get_cell (const Column *column, gsize row)
+{
+  return ((const GstRecordCell *)
+              column->rows->data)[row * column->width + column->index];
+}
+
+static gboolean
+is_of_floats (const Column *column)
+{
+  return column->type == GST_RECORD_COLUMN_FLOAT64 ||
+      column->type == GST_RECORD_COLUMN_FLOAT32;
+}
+
+static GstRecordTable *
+get_table (GstSample *sample, GError **error)
+{
+  const GstCaps *caps = gst_sample_get_caps (sample);
+
+  if (caps && gst_caps_is_fixed (caps) &&
+      gst_structure_has_name (
+          gst_caps_get_structure (caps, 0), GST_RECORD_TABLE_MEDIA_TYPE))
+    return gst_record_table_from_caps (caps, error);
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_WRONG_TYPE,
+      "The sample is not " GST_RECORD_TABLE_MEDIA_TYPE
+      ": set output=table on the element that gives the rows");
+  return NULL;
+}
+
+static GStrv
+list_columns (const GstRecordTable *table)
+{
+  const guint n_columns = gst_record_table_get_n_columns (table);
+  GStrv names = g_new0 (gchar *, n_columns + 1);
+
+  for (guint i = 0; i < n_columns; i++)
+    names[i] = g_strdup (gst_record_table_get_column (table, i)->name);
+  return names;
+}
+
+static gboolean
+find_column (const GstRecordTable *table, const gchar *name, Column *column,
+    GError **error)
+{
+  column->width = gst_record_table_get_n_columns (table);
+  for (column->index = 0; column->index < column->width; column->index++) {
+    const GstRecordColumn *found =
+        gst_record_table_get_column (table, column->index);
+
+    column->type = found->type;
+    if (g_str_equal (found->name, name))
+      return TRUE;
+  }
+
+  g_auto (GStrv) names = list_columns (table);
+  g_autofree gchar *list = g_strjoinv (", ", names);
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
+      "The table has no column '%s': choose from %s", name, list);
+  return FALSE;
+}
+
+static gboolean
+read_column (
+    GstSample *sample, const gchar *name, Column *column, GError **error)
+{
+  g_autoptr (GstRecordTable) table = get_table (sample, error);
+  GstBuffer *buffer = gst_sample_get_buffer (sample);
+
+  if (!table || !find_column (table, name, column, error))
+    return FALSE;
+
+  column->rows = gst_record_table_new_rows (table);
+  if (!buffer)
+    return TRUE;
+  if (gst_buffer_get_size (buffer) % gst_record_table_get_row_size (table) == 0)
+    return gst_record_table_read_rows (table, buffer, column->rows, error);
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The sample's %" G_GSIZE_FORMAT
+      " bytes are not whole rows of %" G_GSIZE_FORMAT
+      ": its buffer was cut, or its caps are wrong",
+      gst_buffer_get_size (buffer), gst_record_table_get_row_size (table));
+  return FALSE;
+}
+
+gchar **
+gst_clrecords_sample_get_columns (GstSample *sample, GError **error)
+{
+  g_return_val_if_fail (GST_IS_SAMPLE (sample), NULL);
+
+  g_autoptr (GstRecordTable) table = get_table (sample, error);
+  return table ? list_columns (table) : NULL;
+}
+
+gchar **
+gst_clrecords_sample_get_regions (GstSample *sample, GError **error)
+{
+  g_return_val_if_fail (GST_IS_SAMPLE (sample), NULL);
+
+  g_autoptr (GstRecordTable) table = get_table (sample, error);
+  if (!table)
+    return NULL;
+
+  const gchar *const *names = gst_record_table_get_regions (table);
+  return names ? g_strdupv ((gchar **) names) : g_new0 (gchar *, 1);
+}
+
+GArray *
+gst_clrecords_sample_get_doubles (
+    GstSample *sample, const gchar *name, GError **error)
+{
+  g_auto (Column) column = { NULL };
+
+  g_return_val_if_fail (GST_IS_SAMPLE (sample) && name, NULL);
+  if (!read_column (sample, name, &column, error))
+    return NULL;
+
+  GArray *values =
+      g_array_sized_new (FALSE, FALSE, sizeof (gdouble), column.rows->len);
+  for (guint row = 0; row < column.rows->len; row++) {
+    const GstRecordCell cell = get_cell (&column, row);
+    const gdouble whole = column.type == GST_RECORD_COLUMN_UINT64
+        ? (gdouble) cell.uint64
+        : (gdouble) cell.int64;
+    const gdouble value = is_of_floats (&column) ? cell.float64 : whole;
+
+    g_array_append_val (values, value);
+  }
+  return values;
+}
+
+GArray *
+gst_clrecords_sample_get_integers (
+    GstSample *sample, const gchar *name, GError **error)
+{
+  g_auto (Column) column = { NULL };
+
+  g_return_val_if_fail (GST_IS_SAMPLE (sample) && name, NULL);
+  if (!read_column (sample, name, &column, error))
+    return NULL;
+
+  g_autoptr (GArray) values =
+      g_array_sized_new (FALSE, FALSE, sizeof (gint64), column.rows->len);
+  gboolean exact = !is_of_floats (&column);
+
+  for (guint row = 0; exact && row < column.rows->len; row++) {
+    const gint64 value = get_cell (&column, row).int64;
+
+    exact = value >= 0 || column.type != GST_RECORD_COLUMN_UINT64;
+    g_array_append_val (values, value);
+  }
+  if (exact)
+    return g_steal_pointer (&values);
+
+  g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+      "The column '%s' is %s, and does not fit a gint64: read it as doubles",
+      name, gst_record_column_type_get_name (column.type));
+  return NULL;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Reads the results that an appsink gets from an element with output=table.
+ *
+ * A sample holds whole rows. Each function fails with GST_STREAM_ERROR if it is
+ * not of a table, and may be called from any thread. */
+
+#pragma once
+
+#include "gstclrecords.h"
+
+G_BEGIN_DECLS
+
+/* Returns: (transfer full): the columns' names, in order, for g_strfreev() */
+GST_CLRECORDS_API gchar **gst_clrecords_sample_get_columns (
+    GstSample *sample, GError **error);
+
+/* Returns: (transfer full): the names that the column `region` indexes, for
+ * g_strfreev(); none if there is no such column */
+GST_CLRECORDS_API gchar **gst_clrecords_sample_get_regions (
+    GstSample *sample, GError **error);
+
+/* Reads the column @name, of any type. Integers beyond 2^53 are rounded.
+ * Returns: (transfer full) (element-type gdouble): a value for each row, for
+ * g_array_unref() */
+GST_CLRECORDS_API GArray *gst_clrecords_sample_get_doubles (
+    GstSample *sample, const gchar *name, GError **error);
+
+/* Reads the column @name exactly, or fails: if it is of floats, or has a value
+ * beyond G_MAXINT64.
+ * Returns: (transfer full) (element-type gint64): likewise */
+GST_CLRECORDS_API GArray *gst_clrecords_sample_get_integers (
+    GstSample *sample, const gchar *name, GError **error);
+
+G_END_DECLS
