@@ -6,6 +6,10 @@
 
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
+#define FREQUENCY_ADVICE \
+  "a positive number of hertz. A whole number above 2147483647 overflows in " \
+  "caps: write 2500000000 as 2.5e9"
+
 static const GstRecordFormat formats[] = {
   { "S8", "char", 1, FALSE, G_MININT8, G_MAXINT8 },
   { "U8", "uchar", 1, FALSE, 0, G_MAXUINT8 },
@@ -55,9 +59,9 @@ read_count (
 }
 
 static gboolean
-read_sample_rate (const GstStructure *caps, gdouble *rate)
+read_frequency (const GstStructure *caps, const gchar *field, gdouble *hertz)
 {
-  const GValue *value = gst_structure_get_value (caps, "sample-rate");
+  const GValue *value = gst_structure_get_value (caps, field);
   g_auto (GValue) number = G_VALUE_INIT;
 
   if (!value)
@@ -65,8 +69,8 @@ read_sample_rate (const GstStructure *caps, gdouble *rate)
   g_value_init (&number, G_TYPE_DOUBLE);
   if (!g_value_transform (value, &number))
     return FALSE;
-  *rate = g_value_get_double (&number);
-  return isfinite (*rate) && *rate > 0;
+  *hertz = g_value_get_double (&number);
+  return isfinite (*hertz) && *hertz > 0;
 }
 
 gboolean
@@ -101,11 +105,11 @@ gst_record_info_from_caps (
         "a whole number from 1 to " G_STRINGIFY (GST_RECORD_MAX_CHANNELS),
         error);
 
-  if (!read_sample_rate (s, &info->sample_rate))
-    return refuse_field (s, "sample-rate",
-        "a positive number of hertz. A whole number above 2147483647 "
-        "overflows in caps: write 2500000000 as 2.5e9",
-        error);
+  if (!read_frequency (s, "sample-rate", &info->sample_rate))
+    return refuse_field (s, "sample-rate", FREQUENCY_ADVICE, error);
+
+  if (!read_frequency (s, "bin-width", &info->bin_width))
+    return refuse_field (s, "bin-width", FREQUENCY_ADVICE, error);
 
   if (gst_structure_has_field (s, "parsed") &&
       !gst_structure_get_boolean (s, "parsed", &info->parsed))
@@ -126,5 +130,8 @@ gst_record_info_to_caps (const GstRecordInfo *info, const GstCaps *base)
   if (info->sample_rate > 0)
     gst_caps_set_simple (
         caps, "sample-rate", G_TYPE_DOUBLE, info->sample_rate, NULL);
+  if (info->bin_width > 0)
+    gst_caps_set_simple (
+        caps, "bin-width", G_TYPE_DOUBLE, info->bin_width, NULL);
   return caps;
 }

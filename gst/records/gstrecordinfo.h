@@ -36,6 +36,7 @@ typedef struct {
   guint channels;
   gdouble sample_rate; /* in Hz; 0 if unknown */
   gboolean parsed;     /* buffers hold whole, numbered records */
+  gdouble bin_width;   /* in Hz, if the records are spectra; 0 if unknown */
 } GstRecordInfo;
 
 /* Returns: (transfer none) (nullable): the format called @name */
