@@ -6,7 +6,9 @@
 #include "fft/gstfftcheck.h"
 #include "fft/gstspectrumkernel.h"
 
+#include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 
 #define TOLERANCE 1e-5
 
@@ -18,8 +20,7 @@ typedef struct {
   guint length, channels, fft_length, records;
 } Shape;
 
-/* Between them, they take every path through the kernels. The first three share
- * a plan. */
+/* Between them, they take every path through the kernels. */
 static const Shape shapes[] = {
   { S16, 44, 3, 44, 5 },  /* paired, in 11 parts */
   { U8, 29, 1, 26, 700 }, /* cut short, from rows that are not aligned */
@@ -258,6 +259,37 @@ GST_START_TEST (test_a_wrong_plan_is_noticed)
 }
 GST_END_TEST
 
+/* Returns: whether the longest character's size ever changed */
+static gpointer
+watch_locale (gpointer done)
+{
+  const gsize first = MB_CUR_MAX;
+  gboolean changed = FALSE;
+
+  while (!g_atomic_int_get ((gint *) done)) {
+    changed |= MB_CUR_MAX != first;
+    g_usleep (100);
+  }
+  return GINT_TO_POINTER (changed);
+}
+
+GST_START_TEST (test_no_thread_sees_the_locale_change)
+{
+  g_autoptr (Bench) bench = bench_new (FALSE, 0);
+  g_autofree gchar *locale = g_strdup (setlocale (LC_CTYPE, "C.UTF-8"));
+  g_autoptr (GError) error = NULL;
+  gint done = FALSE;
+  GThread *watcher = g_thread_new ("watcher", watch_locale, &done);
+  g_autoptr (GstFftPlan) plan =
+      gst_fft_plan_new (gst_cl_pool_get_context (bench->pool), 3750, 1, &error);
+
+  g_atomic_int_set (&done, TRUE);
+  expect (!g_thread_join (watcher), "the locale changed for a while");
+  expect_ok (plan);
+  assert_equals_string (setlocale (LC_CTYPE, NULL), locale ? locale : "C");
+}
+GST_END_TEST
+
 static Suite *
 spectra_suite (void)
 {
@@ -268,6 +300,7 @@ spectra_suite (void)
   if (!bench_is_simulated ()) {
     tcase_add_test (tcase, test_every_length_is_laid_out_or_names_one_that_is);
     tcase_add_test (tcase, test_a_wrong_plan_is_noticed);
+    tcase_add_test (tcase, test_no_thread_sees_the_locale_change);
   }
   if (bench_tries_all ()) {
     TCase *plans = suite_add_case (suite, "plans");
