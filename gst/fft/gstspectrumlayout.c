@@ -6,8 +6,9 @@
 #include "kernels/spectrum.h"
 #include "records/gstrecordreport.h"
 
-/* A shorter part takes fewer registers in VkFFT's kernel, and more in ours. */
-#define MAX_PART GST_FFT_PLAN_ONE_PASS
+/* Longer parts take many more registers in VkFFT's kernel: 30 points for each
+ * work-item at 3,750, against 10 at 2,500. More parts take more in ours. */
+#define GOOD_PART 2560
 
 /* A convolution's length is free, and VkFFT is fastest with factors of two. */
 #define CHIRP_MULTIPLE 16
@@ -37,8 +38,8 @@ next_smooth (guint least)
   return best;
 }
 
-/* Returns: the fewest parts that VkFFT takes in one pass, else the fewest that
- * it takes at all, else 0 */
+/* Returns: the fewest parts of a good length; else the most, if VkFFT takes
+ * those in one pass; else the fewest that it takes at all; else 0 */
 static guint
 choose_radix (guint size)
 {
@@ -49,9 +50,9 @@ choose_radix (guint size)
 
     if (size % radix != 0 || next_smooth (part) != part)
       continue;
-    if (part <= MAX_PART)
+    if (part <= GOOD_PART)
       return radix;
-    if (fallback == 0)
+    if (fallback == 0 || part <= GST_FFT_PLAN_ONE_PASS)
       fallback = radix;
   }
   return fallback;

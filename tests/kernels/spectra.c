@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define TOLERANCE 1e-5
+#define ROUNDING 2e-6
 
 /* A long spectrum is compared at about this many terms of the definition. */
 #define MAX_TERMS 4000000
@@ -60,7 +61,8 @@ get_power (const gdouble *y, guint n_samples, const gdouble *circle,
       (2 * bin % fft_length == 0 ? 1 : 2);
 }
 
-/* The bin at zero is left out of the scale, as an offset makes it huge. */
+/* An offset makes the first two bins huge. Only their rounding is allowed for,
+ * or it would hide any error in the others. */
 static void
 check_row (const Shape *shape, const guint8 *samples, const gfloat *bins,
     const gdouble *circle)
@@ -86,9 +88,9 @@ check_row (const Shape *shape, const guint8 *samples, const gfloat *bins,
       largest = MAX (largest, powers[i]);
   }
   for (guint i = 0; i <= count; i++)
-    expect (fabs (bins[places[i]] - powers[i]) <=
-            TOLERANCE * MAX (largest, powers[0] * (places[i] <= 1)) +
-                TOLERANCE * powers[i],
+    expect (fabs (bins[places[i]] - powers[i]) <= TOLERANCE * largest +
+                ROUNDING *
+                    sqrt (powers[i] * (powers[0] + powers[1 % (count + 1)])),
         "bin %u of %u samples is %g, not %g", places[i], shape->fft_length,
         bins[places[i]], powers[i]);
 }
