@@ -58,7 +58,7 @@ get_power (const gdouble *y, guint n_samples, const gdouble *circle,
     step = (step + bin) % fft_length;
   }
   return (real * real + imaginary * imaginary) *
-      (2 * bin % fft_length == 0 ? 1 : 2);
+      (bin == 0 || 2 * bin == fft_length ? 1 : 2);
 }
 
 /* An offset makes the first two bins huge. Only their rounding is allowed for,
@@ -261,18 +261,22 @@ GST_START_TEST (test_a_wrong_plan_is_noticed)
 }
 GST_END_TEST
 
-/* Returns: whether the longest character's size ever changed */
-static gpointer
-watch_locale (gpointer done)
-{
-  const gsize first = MB_CUR_MAX;
-  gboolean changed = FALSE;
+typedef struct {
+  gsize character_size; /* the most bytes, which the locale decides */
+  gboolean changed;
+  gint done; /* atomic */
+} Watch;
 
-  while (!g_atomic_int_get ((gint *) done)) {
-    changed |= MB_CUR_MAX != first;
+static gpointer
+watch_locale (gpointer data)
+{
+  Watch *watch = data;
+
+  while (!g_atomic_int_get (&watch->done)) {
+    watch->changed |= MB_CUR_MAX != watch->character_size;
     g_usleep (100);
   }
-  return GINT_TO_POINTER (changed);
+  return NULL;
 }
 
 GST_START_TEST (test_no_thread_sees_the_locale_change)
@@ -280,13 +284,14 @@ GST_START_TEST (test_no_thread_sees_the_locale_change)
   g_autoptr (Bench) bench = bench_new (FALSE, 0);
   g_autofree gchar *locale = g_strdup (setlocale (LC_CTYPE, "C.UTF-8"));
   g_autoptr (GError) error = NULL;
-  gint done = FALSE;
-  GThread *watcher = g_thread_new ("watcher", watch_locale, &done);
+  Watch watch = { MB_CUR_MAX };
+  GThread *watcher = g_thread_new ("watcher", watch_locale, &watch);
   g_autoptr (GstFftPlan) plan =
       gst_fft_plan_new (gst_cl_pool_get_context (bench->pool), 3750, 1, &error);
 
-  g_atomic_int_set (&done, TRUE);
-  expect (!g_thread_join (watcher), "the locale changed for a while");
+  g_atomic_int_set (&watch.done, TRUE);
+  g_thread_join (watcher);
+  expect (!watch.changed, "the locale changed for a while");
   expect_ok (plan);
   assert_equals_string (setlocale (LC_CTYPE, NULL), locale ? locale : "C");
 }
