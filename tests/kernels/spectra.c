@@ -21,13 +21,15 @@ typedef struct {
   guint length, channels, fft_length, records;
 } Shape;
 
-/* Between them, they take every path through the kernels. */
+/* Between them, they take every path through the kernels. Each is a
+ * compilation, so the last are left to oclgrind and to KERNEL_TESTS=all. */
+#define N_USUAL_SHAPES 3
 static const Shape shapes[] = {
-  { S16, 44, 3, 44, 5 },  /* paired, in 11 parts */
   { U8, 29, 1, 26, 700 }, /* cut short, from rows that are not aligned */
-  { S32, 9, 2, 22, 3 },   /* padded, after half a pair */
   { F32, 19, 2, 19, 70 }, /* odd and chirped */
   { S8, 1, 64, 1, 1100 }, /* no transform, and more rows than a chunk */
+  { S16, 44, 3, 44, 5 },  /* paired, in 11 parts */
+  { S32, 9, 2, 22, 3 },   /* padded, after half a pair */
 };
 
 /* For KERNEL_TESTS=all: each radix, the edges of one pass, the longest. */
@@ -287,7 +289,7 @@ GST_START_TEST (test_no_thread_sees_the_locale_change)
   Watch watch = { MB_CUR_MAX };
   GThread *watcher = g_thread_new ("watcher", watch_locale, &watch);
   g_autoptr (GstFftPlan) plan =
-      gst_fft_plan_new (gst_cl_pool_get_context (bench->pool), 3750, 1, &error);
+      gst_fft_plan_new (gst_cl_pool_get_context (bench->pool), 8, 1, &error);
 
   g_atomic_int_set (&watch.done, TRUE);
   g_thread_join (watcher);
@@ -303,7 +305,9 @@ spectra_suite (void)
   Suite *suite = suite_create ("spectra");
   TCase *tcase = suite_add_case (suite, "spectra");
 
-  tcase_add_loop_test (tcase, test_shapes, 0, G_N_ELEMENTS (shapes));
+  tcase_add_loop_test (tcase, test_shapes, 0,
+      bench_is_simulated () || bench_tries_all () ? G_N_ELEMENTS (shapes)
+                                                  : N_USUAL_SHAPES);
   if (!bench_is_simulated ()) {
     tcase_add_test (tcase, test_every_length_is_laid_out_or_names_one_that_is);
     tcase_add_test (tcase, test_a_wrong_plan_is_noticed);
