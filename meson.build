@@ -35,6 +35,11 @@ library_deps = [
   cc.find_library('m', required: false),
 ]
 
+have_vkfft = cc.has_header('vkFFT.h', required: get_option('vkfft'))
+if have_vkfft
+  add_project_arguments('-DHAVE_VKFFT', language: 'c')
+endif
+
 subdir('kernels')
 subdir('gst')
 subdir('tests')

@@ -5,6 +5,7 @@
 #include "accum/gstclrecordaccum.h"
 #include "analyze/gstclanalyze.h"
 #include "capture/gstdirectgmasrc.h"
+#include "fft/gstclrecordfft.h"
 #include "files/gstcsvenc.h"
 #include "files/gstfiletypefind.h"
 #include "files/gstnpyenc.h"
@@ -19,5 +20,8 @@ gst_clrecords_register (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (csvenc, plugin) &&
       GST_ELEMENT_REGISTER (directgmasrc, plugin) &&
       GST_ELEMENT_REGISTER (clrecordaccum, plugin) &&
+#ifdef HAVE_VKFFT
+      GST_ELEMENT_REGISTER (clrecordfft, plugin) &&
+#endif
       GST_ELEMENT_REGISTER (clanalyze, plugin);
 }

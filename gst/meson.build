@@ -142,12 +142,18 @@ sources = files(
 
 includes = include_directories('.', '..')
 
+fft_libraries = []
+if have_vkfft
+  subdir('fft')
+endif
+
 # Tests link this, to reach what the shared library hides.
 internal_library = static_library('gstclrecords-internal', sources, kernel_sources,
   c_args: '-DBUILDING_GST_CLRECORDS',
   dependencies: library_deps,
   gnu_symbol_visibility: 'hidden',
   include_directories: includes,
+  link_whole: fft_libraries,
   pic: true,
 )
 

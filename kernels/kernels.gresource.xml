@@ -22,5 +22,7 @@
     <file>tally.h</file>
     <file>tally.cl</file>
     <file>unpack.cl</file>
+    <file>spectrum.h</file>
+    <file>spectrum.cl</file>
   </gresource>
 </gresources>

@@ -150,6 +150,10 @@ void benchmark_sums (const Bench *bench);
 void benchmark_regions (const Bench *bench);
 void benchmark_measures (const Bench *bench);
 
+/* spectrum.c */
+
+void benchmark_spectrum (const Bench *bench);
+
 /* pipelines.c */
 
 void benchmark_pipeline (const Bench *bench);

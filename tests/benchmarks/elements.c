@@ -56,7 +56,10 @@ static GstElement *
 start_element (const Bench *bench, const gchar *description)
 {
   GstElement *element =
-      gst_object_ref_sink (gst_parse_launch (description, NULL));
+
+      gst_object_ref_sink (gst_parse_bin_from_description_full (description,
+          TRUE, NULL, GST_PARSE_FLAG_NO_SINGLE_ELEMENT_BINS, NULL));
+
   g_autoptr (GstBus) bus = gst_bus_new ();
 
   share_context (bench, element);

@@ -18,6 +18,10 @@ static const struct {
   { "sums", benchmark_sums },
   { "measures", benchmark_measures },
   { "regions", benchmark_regions },
+
+#ifdef HAVE_VKFFT
+  { "spectrum", benchmark_spectrum },
+#endif
   { "pipeline", benchmark_pipeline },
   { "file", benchmark_file },
   { "latency", benchmark_latency },

@@ -9,6 +9,10 @@ trials = {
   'unpack': [],
 }
 
+if have_vkfft
+  trials += {'spectra': []}
+endif
+
 foreach name, trial : trials
   program = executable('test-' + name,
     name + '.c', trial, 'bench.c', '../check/samples.c',

@@ -85,7 +85,7 @@ sweeps = [
   'sums',
 ]
 
-foreach name : capture_tests + [
+foreach name : capture_tests + (have_vkfft ? ['spectra'] : []) + [
   'alazar',
   'branches',
   'device_use',
