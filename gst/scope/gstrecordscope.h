@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Draws records as video, without ever holding up their stream. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_TYPE_RECORD_SCOPE (gst_record_scope_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstRecordScope, gst_record_scope, GST, RECORD_SCOPE, GstElement)
+
+GST_ELEMENT_REGISTER_DECLARE (recordscope);

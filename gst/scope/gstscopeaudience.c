@@ -1,0 +1,120 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstscopeaudience.h"
+
+#include <gst/base/gstbasesink.h>
+#include <gst/video/video.h>
+
+typedef struct {
+  guint n_ends;
+  guint n_windows;
+  guint n_picture_files;
+  gboolean excuses;
+} Census;
+
+/* What the frames have been through, on one path. */
+typedef struct {
+  Census *census;
+  gboolean encoded;
+  gboolean as_pictures;
+} Path;
+
+static gboolean
+is_of_type (GstElement *element, GstElementFactoryListType type)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory && gst_element_factory_list_is_type (factory, type);
+}
+
+static gboolean
+is_filesink (GstElement *element)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory && g_str_equal (GST_OBJECT_NAME (factory), "filesink");
+}
+
+static gboolean
+takes_a_snapshot (GstElement *encoder)
+{
+  const GParamSpec *property =
+      g_object_class_find_property (G_OBJECT_GET_CLASS (encoder), "snapshot");
+  gboolean snapshot = FALSE;
+
+  if (property && property->value_type == G_TYPE_BOOLEAN)
+    g_object_get (encoder, "snapshot", &snapshot, NULL);
+  return snapshot;
+}
+
+static void
+count_end (const Path *path, GstElement *element)
+{
+  path->census->n_ends++;
+  if (!GST_IS_BASE_SINK (element))
+    return;
+
+  path->census->n_windows += GST_IS_VIDEO_SINK (element) && !path->encoded;
+  path->census->n_picture_files += is_filesink (element) && path->as_pictures;
+  if (path->encoded && path->census->excuses)
+    g_object_set (element, "async", FALSE, NULL);
+}
+
+/* Returns FALSE, for gst_pad_forward() to go on. */
+static gboolean
+follow (GstPad *srcpad, gpointer data)
+{
+  Path path = *(const Path *) data;
+  g_autoptr (GstPad) peer = gst_pad_get_peer (srcpad);
+  const guint n_ends = path.census->n_ends;
+
+  if (!peer)
+    return FALSE;
+
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
+  if (GST_IS_VIDEO_ENCODER (element)) {
+    path.encoded = TRUE;
+    path.as_pictures = !takes_a_snapshot (element) &&
+        is_of_type (element,
+            GST_ELEMENT_FACTORY_TYPE_ENCODER |
+                GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE);
+  } else if (element && is_of_type (element, GST_ELEMENT_FACTORY_TYPE_MUXER)) {
+    path.as_pictures = FALSE;
+  }
+
+  gst_pad_forward (peer, follow, &path);
+  if (path.census->n_ends == n_ends)
+    count_end (&path, element);
+  return FALSE;
+}
+
+static Census
+take_census (GstPad *srcpad, gboolean excuses)
+{
+  Census census = { .excuses = excuses };
+
+  follow (srcpad, &(Path){ &census });
+  return census;
+}
+
+gboolean
+gst_scope_audience_only_watches (GstPad *srcpad)
+{
+  const Census census = take_census (srcpad, FALSE);
+
+  return census.n_ends > 0 && census.n_windows == census.n_ends;
+}
+
+gboolean
+gst_scope_audience_keeps_one (GstPad *srcpad)
+{
+  const Census census = take_census (srcpad, FALSE);
+
+  return census.n_ends > 0 && census.n_picture_files == census.n_ends;
+}
+
+void
+gst_scope_audience_excuse_from_preroll (GstPad *srcpad)
+{
+  take_census (srcpad, TRUE);
+}

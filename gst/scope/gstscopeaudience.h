@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Finds out where a pad's frames end up, which caps do not tell.
+ *
+ * Call without any object's lock. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+/* Returns: TRUE if they are only ever shown, and never kept */
+gboolean gst_scope_audience_only_watches (GstPad *srcpad);
+
+/* Returns: TRUE if they only go through a picture's encoder into a filesink,
+ * whose file has room for one, and that encoder does not stop by itself */
+gboolean gst_scope_audience_keeps_one (GstPad *srcpad);
+
+/* A video encoder holds a gap back until its next frame, so the sinks behind
+ * one cannot preroll before there is a picture, and would hang a tee. This
+ * unsets their `async`. Call before they go to PAUSED. */
+void gst_scope_audience_excuse_from_preroll (GstPad *srcpad);

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstscopecanvas.h"
+
+#include <math.h>
+
+#define DIGIT_HEIGHT 0.72 /* in ems */
+
+/* Okabe and Ito's palette for colour-blind readers, with grey for its black. */
+static const guint32 palette[] = { 0x56b4e9, 0xe69f00, 0x009e73, 0xf0e442,
+  0xcc79a7, 0x0072b2, 0xd55e00, 0xbbbbbb };
+
+/* Each lap of the palette is a little paler. */
+guint32
+gst_scope_get_channel_colour (guint channel)
+{
+  const guint32 lap = channel / G_N_ELEMENTS (palette);
+  guint32 colour = palette[channel % G_N_ELEMENTS (palette)];
+
+  for (guint shift = 0; shift < 24; shift += 8)
+    colour += ((~colour >> shift & 0xff) * lap / 12) << shift;
+  return colour;
+}
+
+void
+gst_scope_canvas_init (GstScopeCanvas *self, GstVideoFrame *frame)
+{
+  cairo_surface_t *surface = cairo_image_surface_create_for_data (
+      GST_VIDEO_FRAME_PLANE_DATA (frame, 0), CAIRO_FORMAT_ARGB32,
+      GST_VIDEO_FRAME_WIDTH (frame), GST_VIDEO_FRAME_HEIGHT (frame),
+      GST_VIDEO_FRAME_PLANE_STRIDE (frame, 0));
+  cairo_font_options_t *options = cairo_font_options_create ();
+
+  self->shapes = cairo_create (surface);
+  self->text = cairo_create (surface);
+  self->red_first = GST_VIDEO_FRAME_COMP_POFFSET (frame, GST_VIDEO_COMP_R) == 0;
+  cairo_surface_destroy (surface);
+
+  cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
+  cairo_set_font_options (self->text, options);
+  cairo_font_options_destroy (options);
+  cairo_select_font_face (self->text, "sans-serif", CAIRO_FONT_SLANT_NORMAL,
+      CAIRO_FONT_WEIGHT_NORMAL);
+}
+
+void
+gst_scope_canvas_clear (GstScopeCanvas *self)
+{
+  cairo_surface_flush (cairo_get_target (self->shapes));
+  g_clear_pointer (&self->text, cairo_destroy);
+  g_clear_pointer (&self->shapes, cairo_destroy);
+}
+
+/* Cairo has blue first, so the other order is drawn in swapped colours. */
+static void
+set_colour (
+    const GstScopeCanvas *self, cairo_t *cr, guint32 colour, gdouble opacity)
+{
+  const gdouble red = (colour >> 16 & 0xff) / 255.0;
+  const gdouble green = (colour >> 8 & 0xff) / 255.0;
+  const gdouble blue = (colour & 0xff) / 255.0;
+
+  cairo_set_source_rgba (cr, self->red_first ? blue : red, green,
+      self->red_first ? red : blue, opacity);
+}
+
+void
+gst_scope_canvas_fill (
+    GstScopeCanvas *self, guint32 colour, cairo_rectangle_int_t area)
+{
+  set_colour (self, self->shapes, colour, 1);
+  cairo_rectangle (self->shapes, area.x, area.y, area.width, area.height);
+  cairo_fill (self->shapes);
+}
+
+void
+gst_scope_canvas_stencil (GstScopeCanvas *self, guint32 colour, gdouble opacity,
+    cairo_surface_t *mask, cairo_rectangle_int_t area)
+{
+  set_colour (self, self->shapes, colour, opacity);
+  cairo_mask_surface (self->shapes, mask, area.x, area.y);
+}
+
+static gboolean
+has_glyph (cairo_t *cr, const gchar *character)
+{
+  cairo_glyph_t *glyphs = NULL;
+  gint count = 0;
+  const gboolean found =
+      cairo_scaled_font_text_to_glyphs (cairo_get_scaled_font (cr), 0, 0,
+          character, -1, &glyphs, &count, NULL, NULL,
+          NULL) == CAIRO_STATUS_SUCCESS &&
+      count == 1 && glyphs[0].index != 0;
+
+  cairo_glyph_free (glyphs);
+  return found;
+}
+
+/* On a machine without fonts cairo uses its own, which has only ASCII. */
+void
+gst_scope_canvas_write (
+    GstScopeCanvas *self, const gchar *text, const GstScopeTextPlace *place)
+{
+  g_autoptr (GString) spelt = g_string_new (text);
+  cairo_t *cr = self->text;
+  cairo_text_extents_t extents;
+
+  cairo_identity_matrix (cr);
+  cairo_translate (cr, round (place->x), round (place->y));
+  if (place->upwards)
+    cairo_rotate (cr, -G_PI_2);
+  cairo_set_font_size (cr, place->em);
+
+  if (has_glyph (cr, "−"))
+    g_string_replace (spelt, "-", "−", 0);
+  if (!has_glyph (cr, "µ"))
+    g_string_replace (spelt, "µ", "u", 0);
+
+  cairo_text_extents (cr, spelt->str, &extents);
+  cairo_move_to (cr, round (-place->align * extents.x_advance),
+      round (DIGIT_HEIGHT / 2 * place->em));
+  set_colour (self, cr, place->colour, 1);
+  cairo_show_text (cr, spelt->str);
+}

@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstscopeink.h"
+
+#include <string.h>
+
+#define STRIPS 3 /* in a pixel's width */
+
+/* In panel heights. It keeps infinities out of the arithmetic. */
+#define FAR_AWAY 1e6
+
+struct _GstScopeInk {
+  gint width, height;
+  gint n_strips;
+  GstScopeSpan *strips; /* of one trace, in pixels from the top */
+  gfloat *steps; /* for each pixel, its ink less that of the one above it */
+  gfloat *sums;  /* of one row */
+  cairo_surface_t *mask;
+};
+
+typedef struct {
+  gdouble x; /* in strips */
+  GstScopeSpan y;
+} Point;
+
+GstScopeInk *
+gst_scope_ink_new (gint width, gint height)
+{
+  GstScopeInk *self = g_new (GstScopeInk, 1);
+
+  self->width = width;
+  self->height = height;
+  self->n_strips = width * STRIPS;
+  self->strips = g_new (GstScopeSpan, self->n_strips);
+  self->steps = g_try_new0 (gfloat, (gsize) width * (height + 2));
+  self->sums = g_new (gfloat, width);
+  self->mask = cairo_image_surface_create (CAIRO_FORMAT_A8, width, height);
+  if (!self->steps || cairo_surface_status (self->mask) != CAIRO_STATUS_SUCCESS)
+    g_clear_pointer (&self, gst_scope_ink_free);
+  return self;
+}
+
+void
+gst_scope_ink_free (GstScopeInk *self)
+{
+  cairo_surface_destroy (self->mask);
+  g_free (self->sums);
+  g_free (self->steps);
+  g_free (self->strips);
+  g_free (self);
+}
+
+gboolean
+gst_scope_ink_has_size (const GstScopeInk *self, gint width, gint height)
+{
+  return self->width == width && self->height == height;
+}
+
+static void
+mark (GstScopeInk *self, gint strip, GstScopeSpan y)
+{
+  gst_scope_span_join (&self->strips[MIN (strip, self->n_strips - 1)], y);
+}
+
+/* Marks both sides of each border between strips that the line crosses. */
+static void
+join_points (GstScopeInk *self, const Point *from, const Point *to)
+{
+  for (gint border = (gint) from->x + 1; border <= to->x; border++) {
+    const gdouble part = (border - from->x) / (to->x - from->x);
+    const GstScopeSpan y = { from->y.low + part * (to->y.low - from->y.low),
+      from->y.high + part * (to->y.high - from->y.high) };
+
+    mark (self, border - 1, y);
+    mark (self, border, y);
+  }
+}
+
+static void
+lay_out_strips (GstScopeInk *self, const GstScopeTrace *trace, guint channel,
+    const GstScopeRange *range)
+{
+  const GstScopeSpan *columns =
+      trace->columns + (gsize) channel * trace->n_columns;
+  const gdouble top = gst_scope_range_scale (range, range->high);
+  const gdouble size = top - gst_scope_range_scale (range, range->low);
+  Point last = { 0, GST_SCOPE_SPAN_EMPTY };
+
+  for (gint i = 0; i < self->n_strips; i++)
+    self->strips[i] = GST_SCOPE_SPAN_EMPTY;
+
+  for (guint i = 0; i < trace->n_columns; i++) {
+    Point point = { gst_scope_trace_locate (trace, i) * self->n_strips,
+      GST_SCOPE_SPAN_EMPTY };
+
+    if (!gst_scope_span_is_empty (columns[i])) {
+      const gdouble upper =
+          (top - gst_scope_range_scale (range, columns[i].high)) / size;
+      const gdouble lower =
+          (top - gst_scope_range_scale (range, columns[i].low)) / size;
+
+      point.y.low = CLAMP (upper, -FAR_AWAY, FAR_AWAY) * self->height;
+      point.y.high = CLAMP (lower, -FAR_AWAY, FAR_AWAY) * self->height;
+      mark (self, (gint) point.x, point.y);
+      if (!gst_scope_span_is_empty (last.y))
+        join_points (self, &last, &point);
+    }
+    last = point;
+  }
+
+  /* A record of one sample is a level. */
+  if (trace->info.length == 1 && !gst_scope_span_is_empty (last.y))
+    join_points (self, &last, &(Point){ self->n_strips, last.y });
+}
+
+/* Changes the ink of the pixels in column @x by @change, from @y down. */
+static void
+add_step (GstScopeInk *self, gint x, gdouble y, gdouble change)
+{
+  const gdouble inside = CLAMP (y, 0, self->height);
+  const gint row = (gint) inside;
+  gfloat *step = self->steps + (gsize) row * self->width + x;
+
+  step[0] += (gfloat) (change * (row + 1 - inside));
+  step[self->width] += (gfloat) (change * (inside - row));
+}
+
+void
+gst_scope_ink_add (GstScopeInk *self, const GstScopeTrace *trace, guint channel,
+    const GstScopePen *pen)
+{
+  const gdouble radius = MIN (pen->width, self->height) / 2;
+  const gint reach = (gint) (radius * STRIPS);
+
+  lay_out_strips (self, trace, channel, pen->range);
+
+  /* A round pen, which stays inside the panel. */
+  for (gint i = 0; i < self->n_strips; i++) {
+    GstScopeSpan y = GST_SCOPE_SPAN_EMPTY;
+
+    for (gint j = MAX (i - reach, 0); j <= MIN (i + reach, self->n_strips - 1);
+         j++) {
+      const GstScopeSpan strip = self->strips[j];
+      const gdouble away = (gdouble) (j - i) / STRIPS;
+      const gdouble half = sqrt (MAX (radius * radius - away * away, 0));
+
+      if (!gst_scope_span_is_empty (strip))
+        gst_scope_span_join (&y,
+            (GstScopeSpan){ MIN (strip.low, self->height - radius) - half,
+                MAX (strip.high, radius) + half });
+    }
+    if (!gst_scope_span_is_empty (y)) {
+      add_step (self, i / STRIPS, y.low, pen->weight / STRIPS);
+      add_step (self, i / STRIPS, y.high, -pen->weight / STRIPS);
+    }
+  }
+}
+
+cairo_surface_t *
+gst_scope_ink_take_mask (GstScopeInk *self, gboolean soft)
+{
+  const gsize width = self->width;
+  const gsize stride = cairo_image_surface_get_stride (self->mask);
+  gfloat *sums = self->sums;
+
+  cairo_surface_flush (self->mask);
+  memset (sums, 0, width * sizeof *sums);
+  for (gint y = 0; y < self->height; y++) {
+    const gfloat *steps = self->steps + y * width;
+    guint8 *row = cairo_image_surface_get_data (self->mask) + y * stride;
+
+    for (gsize x = 0; x < width; x++) {
+      const gfloat ink = sums[x] += steps[x];
+
+      if (ink < 1.0F / G_MAXUINT8)
+        row[x] = 0;
+      else
+        row[x] = (guint8) (0.5F +
+            G_MAXUINT8 * (soft ? ink / (1 + ink) : MIN (ink, 1)));
+    }
+  }
+  memset (self->steps, 0, width * (self->height + 2) * sizeof *self->steps);
+  cairo_surface_mark_dirty (self->mask);
+  return self->mask;
+}

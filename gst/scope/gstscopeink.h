@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Turns traces into a mask for one panel.
+ *
+ * A trace is a vertical span in each fraction of a pixel's width, so it notes
+ * only where that starts and ends. Its cost is then the same for a flat line as
+ * for noise of the panel's height, which cairo would stroke far more slowly.
+ *
+ * Not thread safe. */
+
+#pragma once
+
+#include "gstscopeaxis.h"
+#include "gstscopetrace.h"
+
+#include <cairo.h>
+
+typedef struct _GstScopeInk GstScopeInk;
+
+/* Returns: (transfer full) (nullable): NULL if there is no memory */
+GstScopeInk *gst_scope_ink_new (gint width, gint height);
+void gst_scope_ink_free (GstScopeInk *self);
+
+typedef struct {
+  const GstScopeRange *range; /* values beyond it run along the edge */
+  gdouble width;              /* in pixels */
+  gdouble weight;             /* the ink on a pixel that is wholly covered */
+} GstScopePen;
+
+/* The line breaks at an empty column. */
+void gst_scope_ink_add (GstScopeInk *self, const GstScopeTrace *trace,
+    guint channel, const GstScopePen *pen);
+
+/* Takes all the ink since the last call. Ink of 1 is opaque, unless the mask is
+ * @soft: then it only tends to that, so that more traces always look denser.
+ * Returns: (transfer none): valid until the next call */
+cairo_surface_t *gst_scope_ink_take_mask (GstScopeInk *self, gboolean soft);
+
+gboolean gst_scope_ink_has_size (
+    const GstScopeInk *self, gint width, gint height);

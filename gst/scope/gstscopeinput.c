@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstscopeinput.h"
+
+#include "records/gstrecordbarrier.h"
+#include "records/gstrecordframer.h"
+#include "records/gstrecordguard.h"
+#include "records/gstrecordreport.h"
+
+struct _GstScopeInput {
+  GstPad *sinkpad;
+  GstScopeOutput *output;
+  GstRecordFramer *framer;
+  GstRecordGuard guard;
+  GstRecordInfo info; /* without a format until there are caps */
+  gboolean begun;
+};
+
+GstScopeInput *
+gst_scope_input_new (GstPad *sinkpad, GstScopeOutput *output)
+{
+  GstScopeInput *self = g_new (GstScopeInput, 1);
+
+  *self = (GstScopeInput){ sinkpad, output, gst_record_framer_new (NULL) };
+  return self;
+}
+
+void
+gst_scope_input_free (GstScopeInput *self)
+{
+  gst_record_guard_reset (&self->guard);
+  gst_record_framer_free (self->framer);
+  g_free (self);
+}
+
+void
+gst_scope_input_reset (GstScopeInput *self, gboolean keep_caps)
+{
+  gst_record_framer_restart (self->framer);
+  gst_record_guard_reset (&self->guard);
+  self->begun = FALSE;
+  if (!keep_caps)
+    self->info = (GstRecordInfo){ 0 };
+}
+
+/* Has the next byte start a record. */
+static void
+close_input (GstScopeInput *self)
+{
+  const gsize left = gst_record_framer_restart (self->framer);
+
+  if (left > 0)
+    gst_record_report_warning (GST_PAD_PARENT (self->sinkpad),
+        "The input ends with %" G_GSIZE_FORMAT
+        " bytes left over, less than a record of %" G_GUINT64_FORMAT
+        ": it is truncated, or its caps are wrong",
+        left, gst_record_info_get_size (&self->info));
+}
+
+static gboolean
+configure (GstScopeInput *self, const GstCaps *caps, GError **error)
+{
+  GstRecordInfo info;
+
+  if (!gst_record_info_from_caps (&info, caps, error))
+    return FALSE;
+  if (self->info.format &&
+      (info.parsed != self->info.parsed ||
+          gst_record_info_get_size (&info) !=
+              gst_record_info_get_size (&self->info)))
+    close_input (self);
+  self->info = info;
+  gst_record_framer_configure (self->framer, &info, FALSE);
+  return TRUE;
+}
+
+/* A capsfilter sends no caps for an empty file, but it answers for them. */
+static gboolean
+ask_for_caps (GstScopeInput *self, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (self->sinkpad, NULL);
+
+  if (gst_caps_is_fixed (caps))
+    return configure (self, caps, error);
+  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+      "The input has no caps: put recordparse before this element, or describe "
+      "bare records, as in filesrc ! " GST_RECORD_MEDIA_TYPE
+      ",format=S16LE,length=30000");
+  return FALSE;
+}
+
+/* @position: of the first byte in the stream */
+static gboolean
+begin (GstScopeInput *self, guint64 position, GError **error)
+{
+  if (self->begun)
+    return TRUE;
+
+  self->begun = TRUE;
+  gst_scope_output_ask (self->output, GST_SCOPE_BEGIN);
+  return (self->info.format || ask_for_caps (self, error)) &&
+      gst_record_framer_seek (self->framer, position, error);
+}
+
+gboolean
+gst_scope_input_push (GstScopeInput *self, GstBuffer *buffer, GError **error)
+{
+  GstBuffer *records;
+
+  if (!begin (self, 0, error) ||
+      !(self->info.parsed ||
+          gst_record_guard_check (&self->guard, buffer, error)) ||
+      !gst_record_framer_push (self->framer, gst_buffer_ref (buffer), error))
+    return FALSE;
+
+  while (gst_record_framer_pop (self->framer, TRUE, &records, error)) {
+    if (!records)
+      return TRUE;
+    gst_scope_output_offer (self->output, records, &self->info);
+  }
+  return FALSE;
+}
+
+/* No event goes on: most mean nothing to video, and an encoder would keep a
+ * barrier until its next frame. */
+gboolean
+gst_scope_input_handle (GstScopeInput *self, GstEvent *event, GError **error)
+{
+  const GstSegment *segment;
+  GstCaps *caps;
+
+  switch (GST_EVENT_TYPE (event)) {
+    case GST_EVENT_STREAM_START:
+      close_input (self);
+      return TRUE;
+    case GST_EVENT_CAPS:
+      gst_event_parse_caps (event, &caps);
+      return configure (self, caps, error);
+    case GST_EVENT_SEGMENT:
+      gst_event_parse_segment (event, &segment);
+      return begin (self,
+          segment->format == GST_FORMAT_BYTES ? segment->start : 0, error);
+    case GST_EVENT_EOS:
+      if (!begin (self, 0, error) ||
+          !gst_record_guard_check (&self->guard, NULL, error))
+        return FALSE;
+      close_input (self);
+      return TRUE;
+    default:
+      if (gst_event_is_record_barrier (event, GST_RECORD_BARRIER_CLOSE))
+        gst_scope_output_close (self->output);
+      return TRUE;
+  }
+}

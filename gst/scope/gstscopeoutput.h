@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The source pad's task, which draws, and sends all that goes downstream. Other
+ * threads only leave errands for it, since even an event would wait for a sink
+ * that is blocked.
+ *
+ * Thread safe. */
+
+#pragma once
+
+#include "gstscopeview.h"
+
+typedef struct _GstScopeOutput GstScopeOutput;
+
+/* In the order in which they are done. */
+typedef enum {
+  GST_SCOPE_BEGIN = 1 << 0,       /* start a stream, and preroll */
+  GST_SCOPE_PREROLL = 1 << 1,     /* again, after a pause */
+  GST_SCOPE_RECONFIGURE = 1 << 2, /* see if downstream wants other caps */
+  GST_SCOPE_DRAW = 1 << 3,        /* any news, when the next frame is due */
+  GST_SCOPE_CLOSE = 1 << 4,       /* the same at once, also for a still */
+  GST_SCOPE_END = 1 << 5,         /* send EOS */
+} GstScopeErrand;
+
+/* @srcpad: (transfer none): which must outlive the result */
+GstScopeOutput *gst_scope_output_new (GstPad *srcpad);
+void gst_scope_output_free (GstScopeOutput *self);
+
+/* For the pad's activation, and the end of a flush. */
+gboolean gst_scope_output_start (GstScopeOutput *self);
+
+/* Forgets all records and errands. The pad must be flushing. */
+gboolean gst_scope_output_stop (GstScopeOutput *self);
+
+/* @settings: which have passed their check */
+void gst_scope_output_configure (
+    GstScopeOutput *self, const GstScopeSettings *settings);
+
+/* Never waits. Errands other than the first wait until that has been asked. */
+void gst_scope_output_ask (GstScopeOutput *self, GstScopeErrand errands);
+
+/* Never waits. @records: (transfer full): whole and numbered, at least one */
+void gst_scope_output_offer (
+    GstScopeOutput *self, GstBuffer *records, const GstRecordInfo *info);
+
+/* Waits until no input is held. Downstream cannot delay that. */
+void gst_scope_output_release_input (GstScopeOutput *self);
+
+/* Before an error: has the newest record drawn, and waits until that frame has
+ * been pushed, though only a few seconds for a sink that is blocked. */
+void gst_scope_output_close (GstScopeOutput *self);
+
+/* Posts @error, unless the stream has failed already. */
+void gst_scope_output_fail (GstScopeOutput *self, const GError *error);
+
+/* Returns: what upstream is to be told. An end or a failure further downstream
+ * is none of its concern: a tee would stop all its branches for it. */
+GstFlowReturn gst_scope_output_get_flow (GstScopeOutput *self);

@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstscopepainter.h"
+
+#include "gstscopeink.h"
+#include "gstscopelayout.h"
+
+/* However dense the band, the newest trace stands out. */
+#define BAND_OPACITY 0.55
+
+typedef cairo_rectangle_int_t Area;
+
+struct _GstScopePainter {
+  GstScopeView view;
+  GstScopeInk *ink; /* (nullable) */
+};
+
+GstScopePainter *
+gst_scope_painter_new (void)
+{
+  GstScopePainter *self = g_new0 (GstScopePainter, 1);
+
+  gst_scope_painter_configure (self, &GST_SCOPE_SETTINGS_DEFAULT);
+  return self;
+}
+
+void
+gst_scope_painter_free (GstScopePainter *self)
+{
+  g_clear_pointer (&self->ink, gst_scope_ink_free);
+  g_free (self);
+}
+
+void
+gst_scope_painter_configure (
+    GstScopePainter *self, const GstScopeSettings *settings)
+{
+  gst_scope_view_init (&self->view, settings);
+}
+
+static const GstScopeTick *
+get_tick (const GstScopeAxis *axis, guint index)
+{
+  return &g_array_index (axis->ticks, GstScopeTick, index);
+}
+
+static gdouble
+locate_x (const GstScopeLayout *layout, Area panel, const GstScopeTick *tick)
+{
+  return panel.x +
+      panel.width *
+      gst_scope_range_locate (&layout->horizontal.range, tick->value);
+}
+
+static gdouble
+locate_y (const GstScopeLayout *layout, Area panel, const GstScopeTick *tick)
+{
+  return panel.y +
+      panel.height *
+      (1 - gst_scope_range_locate (&layout->vertical.range, tick->value));
+}
+
+static void
+draw_grid (GstScopeCanvas *canvas, const GstScopeLayout *layout, Area panel)
+{
+  const gint line = MAX ((gint) (layout->em / 18), 1);
+
+  if (layout->em > 0)
+    gst_scope_canvas_fill (canvas, GST_SCOPE_COLOUR_BORDER,
+        (Area){ panel.x - line, panel.y - line, panel.width + 2 * line,
+            panel.height + 2 * line });
+  gst_scope_canvas_fill (canvas, GST_SCOPE_COLOUR_PANEL, panel);
+
+  for (guint i = 0; i < layout->vertical.ticks->len; i++) {
+    const GstScopeTick *tick = get_tick (&layout->vertical, i);
+    const gint y = (gint) locate_y (layout, panel, tick) - line / 2;
+
+    if (y > panel.y && y + line < panel.y + panel.height)
+      gst_scope_canvas_fill (canvas,
+          *tick->label ? GST_SCOPE_COLOUR_GRID : GST_SCOPE_COLOUR_MINOR_GRID,
+          (Area){ panel.x, y, panel.width, line });
+  }
+  for (guint i = 0; i < layout->horizontal.ticks->len; i++) {
+    const GstScopeTick *tick = get_tick (&layout->horizontal, i);
+    const gint x = (gint) locate_x (layout, panel, tick) - line / 2;
+
+    if (x > panel.x && x + line < panel.x + panel.width)
+      gst_scope_canvas_fill (canvas, GST_SCOPE_COLOUR_GRID,
+          (Area){ x, panel.y, line, panel.height });
+  }
+}
+
+static void
+draw_traces (GstScopePainter *self, GstScopeCanvas *canvas,
+    const GstScopeLayout *layout, const GstScopeBand *band, guint channel)
+{
+  const Area panel = gst_scope_layout_get_panel (layout, channel);
+  const guint32 colour = gst_scope_get_channel_colour (channel);
+  GstScopePen pen = { &layout->vertical.range, layout->line };
+
+  for (guint age = 1; age < band->count; age++) {
+    pen.weight = gst_scope_band_get_weight (age);
+    gst_scope_ink_add (self->ink, band->traces[age], channel, &pen);
+  }
+  if (band->count > 1)
+    gst_scope_canvas_stencil (canvas, colour, BAND_OPACITY,
+        gst_scope_ink_take_mask (self->ink, TRUE), panel);
+
+  pen.weight = 1;
+  gst_scope_ink_add (self->ink, band->traces[0], channel, &pen);
+  gst_scope_canvas_stencil (
+      canvas, colour, 1, gst_scope_ink_take_mask (self->ink, FALSE), panel);
+}
+
+/* Between two panels, a label moves in so as not to meet its neighbour's. */
+static void
+label_panel (
+    GstScopeCanvas *canvas, const GstScopeLayout *layout, guint channel)
+{
+  const Area panel = gst_scope_layout_get_panel (layout, channel);
+  const gdouble em = MIN (layout->em, MAX (panel.height / 2.5, 8));
+  const gdouble inset = layout->rows > 1 ? MAX (em - layout->gap_y, 0) / 2 : 0;
+  GstScopeTextPlace place = { panel.x - layout->em / 2, 0, 1, em,
+    GST_SCOPE_COLOUR_TEXT };
+
+  for (guint i = 0; i < layout->vertical.ticks->len; i++) {
+    const GstScopeTick *tick = get_tick (&layout->vertical, i);
+
+    place.y = CLAMP (locate_y (layout, panel, tick), panel.y + inset,
+        panel.y + panel.height - inset);
+    if (channel < layout->rows && panel.height >= em)
+      gst_scope_canvas_write (canvas, tick->label, &place);
+  }
+
+  if (layout->channels > 1 && panel.height >= em) {
+    g_autofree gchar *number = g_strdup_printf ("%u", channel);
+
+    gst_scope_canvas_write (canvas, number,
+        &(GstScopeTextPlace){ panel.x + panel.width + 0.3 * em,
+            panel.y + panel.height / 2.0, 0, em,
+            gst_scope_get_channel_colour (channel) });
+  }
+}
+
+static void
+label_column (
+    GstScopeCanvas *canvas, const GstScopeLayout *layout, guint column)
+{
+  const Area panel = gst_scope_layout_get_panel (layout, column * layout->rows);
+  GstScopeTextPlace place = { 0,
+    layout->plot.y + layout->plot.height + layout->em, 0.5, layout->em,
+    GST_SCOPE_COLOUR_TEXT };
+
+  for (guint i = 0; i < layout->horizontal.ticks->len; i++) {
+    const GstScopeTick *tick = get_tick (&layout->horizontal, i);
+
+    place.x = locate_x (layout, panel, tick);
+    gst_scope_canvas_write (canvas, tick->label, &place);
+  }
+}
+
+static void
+write_titles (GstScopeCanvas *canvas, const GstScopeLayout *layout,
+    const GstScopeTrace *newest)
+{
+  g_autofree gchar *record =
+      g_strdup_printf ("Record %" G_GUINT64_FORMAT, newest->number);
+  const Area plot = layout->plot;
+  const gdouble em = layout->em;
+
+  gst_scope_canvas_write (canvas, record,
+      &(GstScopeTextPlace){
+          plot.x, plot.y - em, 0, em, GST_SCOPE_COLOUR_TEXT });
+  if (layout->channels > 1 && plot.width > 18 * em)
+    gst_scope_canvas_write (canvas, "Channel",
+        &(GstScopeTextPlace){ plot.x + plot.width + em, plot.y - em, 1, em,
+            GST_SCOPE_COLOUR_TEXT });
+  gst_scope_canvas_write (canvas, layout->horizontal.title,
+      &(GstScopeTextPlace){ plot.x + plot.width / 2.0,
+          plot.y + plot.height + 2.5 * em, 0.5, em, GST_SCOPE_COLOUR_TEXT });
+  gst_scope_canvas_write (canvas, layout->vertical.title,
+      &(GstScopeTextPlace){ 1.1 * em, plot.y + plot.height / 2.0, 0.5, em,
+          GST_SCOPE_COLOUR_TEXT, TRUE });
+}
+
+static gboolean
+draw_band (GstScopePainter *self, GstScopeCanvas *canvas,
+    const GstScopeBand *band, Area frame)
+{
+  const GstScopeExtent extent = gst_scope_band_get_extent (band);
+  const GstScopeRange range = gst_scope_view_follow (&self->view, &extent);
+  g_auto (GstScopeLayout) layout;
+
+  gst_scope_layout_init (
+      &layout, frame.width, frame.height, &band->traces[0]->info, &range);
+
+  const Area panel = layout.first;
+  if (self->ink &&
+      !gst_scope_ink_has_size (self->ink, panel.width, panel.height))
+    g_clear_pointer (&self->ink, gst_scope_ink_free);
+  if (!self->ink)
+    self->ink = gst_scope_ink_new (panel.width, panel.height);
+  if (!self->ink)
+    return FALSE;
+
+  for (guint i = 0; i < layout.channels; i++)
+    draw_grid (canvas, &layout, gst_scope_layout_get_panel (&layout, i));
+  for (guint i = 0; i < layout.channels; i++)
+    draw_traces (self, canvas, &layout, band, i);
+  if (layout.em == 0)
+    return TRUE;
+
+  for (guint i = 0; i < layout.channels; i++)
+    label_panel (canvas, &layout, i);
+  for (guint i = 0; i < layout.columns; i++)
+    label_column (canvas, &layout, i);
+  write_titles (canvas, &layout, band->traces[0]);
+  return TRUE;
+}
+
+gboolean
+gst_scope_painter_draw (GstScopePainter *self, const GstScopeBand *band,
+    GstVideoFrame *frame, GError **error)
+{
+  const Area all = { 0, 0, GST_VIDEO_FRAME_WIDTH (frame),
+    GST_VIDEO_FRAME_HEIGHT (frame) };
+  const gdouble em = gst_scope_layout_choose_em (all.width, all.height);
+  g_auto (GstScopeCanvas) canvas;
+
+  gst_scope_canvas_init (&canvas, frame);
+  gst_scope_canvas_fill (&canvas, GST_SCOPE_COLOUR_MARGIN, all);
+  if (band->count == 0 && em > 0)
+    gst_scope_canvas_write (&canvas, "Waiting for records",
+        &(GstScopeTextPlace){ all.width / 2.0, all.height / 2.0, 0.5, em,
+            GST_SCOPE_COLOUR_TEXT });
+
+  if ((band->count == 0 || draw_band (self, &canvas, band, all)) &&
+      cairo_status (canvas.shapes) == CAIRO_STATUS_SUCCESS)
+    return TRUE;
+
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+      "There is no memory to draw %d x %d pixels: ask for a smaller picture",
+      all.width, all.height);
+  return FALSE;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Draws a band as a picture. It knows no pads.
+ *
+ * Not thread safe. */
+
+#pragma once
+
+#include "gstscopeband.h"
+#include "gstscopecanvas.h"
+#include "gstscopeview.h"
+
+typedef struct _GstScopePainter GstScopePainter;
+
+GstScopePainter *gst_scope_painter_new (void);
+void gst_scope_painter_free (GstScopePainter *self);
+
+/* Also has the range start anew. @settings: which have passed their check */
+void gst_scope_painter_configure (
+    GstScopePainter *self, const GstScopeSettings *settings);
+
+/* Fills @frame, which is in one of GST_SCOPE_CANVAS_FORMATS. For an empty
+ * @band, the picture says that records are awaited. */
+gboolean gst_scope_painter_draw (GstScopePainter *self,
+    const GstScopeBand *band, GstVideoFrame *frame, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstScopePainter, gst_scope_painter_free)

@@ -1,0 +1,24 @@
+cairo_dep = dependency('cairo', version: '>= 1.16', required: get_option('cairo'))
+video_dep = dependency('gstreamer-video-1.0', version: gst_version,
+  required: get_option('cairo'))
+have_scope = cairo_dep.found() and video_dep.found()
+
+if have_scope
+  library_deps += [cairo_dep, video_dep, declare_dependency(compile_args: '-DHAVE_CAIRO')]
+  sources += files(
+    'gstrecordscope.c',
+    'gstscopeaudience.c',
+    'gstscopeaxis.c',
+    'gstscopeband.c',
+    'gstscopecanvas.c',
+    'gstscopeink.c',
+    'gstscopeinput.c',
+    'gstscopelayout.c',
+    'gstscopeoutput.c',
+    'gstscopepainter.c',
+    'gstscopesampler.c',
+    'gstscopescreen.c',
+    'gstscopetrace.c',
+    'gstscopeview.c',
+  )
+endif
