@@ -2,8 +2,6 @@
 
 #include "gstscopeaxis.h"
 
-#include <string.h>
-
 /* Keeps a value that is round in decimal from falling on the wrong side. */
 #define SLACK 1e-9
 
@@ -168,13 +166,12 @@ gst_scope_axis_clear (GstScopeAxis *self)
   g_clear_pointer (&self->ticks, g_array_unref);
 }
 
-gsize
-gst_scope_axis_get_label_length (const GstScopeAxis *self)
+guint
+gst_scope_axis_count_labels (const GstScopeAxis *self)
 {
-  gsize longest = 0;
+  guint count = 0;
 
   for (guint i = 0; i < self->ticks->len; i++)
-    longest = MAX (
-        longest, strlen (g_array_index (self->ticks, GstScopeTick, i).label));
-  return longest;
+    count += *gst_scope_axis_get_tick (self, i)->label != '\0';
+  return count;
 }

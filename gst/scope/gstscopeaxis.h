@@ -41,8 +41,13 @@ void gst_scope_axis_init_vertical (GstScopeAxis *self,
 
 void gst_scope_axis_clear (GstScopeAxis *self);
 
-/* Returns: the characters in the longest label */
-gsize gst_scope_axis_get_label_length (const GstScopeAxis *self);
+guint gst_scope_axis_count_labels (const GstScopeAxis *self);
+
+static inline const GstScopeTick *
+gst_scope_axis_get_tick (const GstScopeAxis *self, guint index)
+{
+  return &g_array_index (self->ticks, GstScopeTick, index);
+}
 
 /* Returns: where @value lies on a scale that is linear in the picture */
 static inline gdouble

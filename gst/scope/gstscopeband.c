@@ -2,8 +2,8 @@
 
 #include "gstscopeband.h"
 
-#define FIRST_WEIGHT 0.7
-#define FADING 0.93 /* from one trace to the next */
+#define FIRST_WEIGHT 1.5
+#define FADING 0.92 /* from one trace to the next */
 
 guint
 gst_scope_band_get_room (const GstScopeBand *self, const GstRecordInfo *info)

@@ -3,8 +3,11 @@
 #include "gstscopecanvas.h"
 
 #include <math.h>
+#include <string.h>
 
-#define DIGIT_HEIGHT 0.72 /* in ems */
+/* In ems. */
+#define DIGIT_WIDTH 0.66
+#define DIGIT_HEIGHT 0.72
 
 /* Okabe and Ito's palette for colour-blind readers, with grey for its black. */
 static const guint32 palette[] = { 0x56b4e9, 0xe69f00, 0x009e73, 0xf0e442,
@@ -96,6 +99,33 @@ has_glyph (cairo_t *cr, const gchar *character)
   return found;
 }
 
+/* Turns 1e-3 into 10⁻³, and 2e6 into 2×10⁶. */
+static void
+raise_exponent (GString *text)
+{
+  static const gchar *const raised[] = { "⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷",
+    "⁸", "⁹" };
+  const gchar *e = strchr (text->str, 'e');
+
+  if (!e || e == text->str || !g_ascii_isdigit (e[-1]))
+    return;
+
+  g_autofree gchar *exponent = g_strdup (e + 1);
+  g_string_truncate (text, e - text->str);
+  g_string_append (text, g_str_equal (text->str, "1") ? "0" : "×10");
+  for (const gchar *c = exponent; *c; c++)
+    g_string_append (text, g_ascii_isdigit (*c) ? raised[*c - '0'] : "⁻");
+}
+
+gdouble
+gst_scope_guess_label_width (const gchar *label)
+{
+  const gboolean has_factor =
+      strchr (label, 'e') && !g_str_has_prefix (label, "1e");
+
+  return DIGIT_WIDTH * (gdouble) (strlen (label) + (has_factor ? 2 : 0));
+}
+
 /* On a machine without fonts cairo uses its own, which has only ASCII. */
 void
 gst_scope_canvas_write (
@@ -111,6 +141,8 @@ gst_scope_canvas_write (
     cairo_rotate (cr, -G_PI_2);
   cairo_set_font_size (cr, place->em);
 
+  if (has_glyph (cr, "⁻") && has_glyph (cr, "⁹"))
+    raise_exponent (spelt);
   if (has_glyph (cr, "−"))
     g_string_replace (spelt, "-", "−", 0);
   if (!has_glyph (cr, "µ"))

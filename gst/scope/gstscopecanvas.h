@@ -47,7 +47,10 @@ typedef struct {
   gboolean upwards;
 } GstScopeTextPlace;
 
-/* @text: ASCII and µ */
+/* Returns: about how many ems a number takes, in any font */
+gdouble gst_scope_guess_label_width (const gchar *label);
+
+/* @text: ASCII and µ. Signs and exponents are typeset if the font allows. */
 void gst_scope_canvas_write (
     GstScopeCanvas *self, const gchar *text, const GstScopeTextPlace *place);
 

@@ -43,6 +43,20 @@ gst_scope_input_reset (GstScopeInput *self, gboolean keep_caps)
     self->info = (GstRecordInfo){ 0 };
 }
 
+/* @force: also those that the framer is gathering */
+static gboolean
+offer_records (GstScopeInput *self, gboolean force, GError **error)
+{
+  GstBuffer *records;
+
+  while (gst_record_framer_pop (self->framer, force, &records, error)) {
+    if (!records)
+      return TRUE;
+    gst_scope_output_offer (self->output, records, &self->info);
+  }
+  return FALSE;
+}
+
 /* Has the next byte start a record. */
 static void
 close_input (GstScopeInput *self)
@@ -55,6 +69,18 @@ close_input (GstScopeInput *self)
         " bytes left over, less than a record of %" G_GUINT64_FORMAT
         ": it is truncated, or its caps are wrong",
         left, gst_record_info_get_size (&self->info));
+}
+
+/* A file's records may be gathered, so that its last ones are in one buffer,
+ * and make up the band. */
+static gboolean
+comes_from_a_file (GstPad *sinkpad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+
+  return gst_pad_peer_query (sinkpad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
 }
 
 static gboolean
@@ -70,7 +96,8 @@ configure (GstScopeInput *self, const GstCaps *caps, GError **error)
               gst_record_info_get_size (&self->info)))
     close_input (self);
   self->info = info;
-  gst_record_framer_configure (self->framer, &info, FALSE);
+  gst_record_framer_configure (
+      self->framer, &info, comes_from_a_file (self->sinkpad));
   return TRUE;
 }
 
@@ -105,20 +132,11 @@ begin (GstScopeInput *self, guint64 position, GError **error)
 gboolean
 gst_scope_input_push (GstScopeInput *self, GstBuffer *buffer, GError **error)
 {
-  GstBuffer *records;
-
-  if (!begin (self, 0, error) ||
-      !(self->info.parsed ||
-          gst_record_guard_check (&self->guard, buffer, error)) ||
-      !gst_record_framer_push (self->framer, gst_buffer_ref (buffer), error))
-    return FALSE;
-
-  while (gst_record_framer_pop (self->framer, TRUE, &records, error)) {
-    if (!records)
-      return TRUE;
-    gst_scope_output_offer (self->output, records, &self->info);
-  }
-  return FALSE;
+  return begin (self, 0, error) &&
+      (self->info.parsed ||
+          gst_record_guard_check (&self->guard, buffer, error)) &&
+      gst_record_framer_push (self->framer, gst_buffer_ref (buffer), error) &&
+      offer_records (self, FALSE, error);
 }
 
 /* No event goes on: most mean nothing to video, and an encoder would keep a
@@ -128,6 +146,11 @@ gst_scope_input_handle (GstScopeInput *self, GstEvent *event, GError **error)
 {
   const GstSegment *segment;
   GstCaps *caps;
+
+  if ((GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
+          !gst_record_guard_check (&self->guard, NULL, error)) ||
+      !offer_records (self, TRUE, error))
+    return FALSE;
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
@@ -141,11 +164,8 @@ gst_scope_input_handle (GstScopeInput *self, GstEvent *event, GError **error)
       return begin (self,
           segment->format == GST_FORMAT_BYTES ? segment->start : 0, error);
     case GST_EVENT_EOS:
-      if (!begin (self, 0, error) ||
-          !gst_record_guard_check (&self->guard, NULL, error))
-        return FALSE;
       close_input (self);
-      return TRUE;
+      return begin (self, 0, error);
     default:
       if (gst_event_is_record_barrier (event, GST_RECORD_BARRIER_CLOSE))
         gst_scope_output_close (self->output);

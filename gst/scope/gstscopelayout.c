@@ -2,21 +2,21 @@
 
 #include "gstscopelayout.h"
 
+#include "gstscopecanvas.h"
+
 /* A smaller frame is all panels. */
 #define MIN_LABELLED_WIDTH 200
 #define MIN_LABELLED_HEIGHT 120
 
 #define MIN_EM 10
+#define MAX_STEPS 12
 
 /* In ems. */
-#define DIGIT_WIDTH 0.66
 #define TOP_MARGIN 2.0
 #define BOTTOM_MARGIN 3.6
 #define TITLE_MARGIN 2.4 /* left of the vertical axis's labels */
 #define RIGHT_MARGIN 1.8
-
-/* Shorter labels do not move the panels. */
-#define USUAL_LABEL_LENGTH 6
+#define USUAL_LABEL_WIDTH 4.0 /* narrower ones do not move the panels */
 
 gdouble
 gst_scope_layout_choose_em (gint width, gint height)
@@ -48,7 +48,19 @@ divide (gint *total, guint count, gint *gap)
 static guint
 count_steps (const GstScopeLayout *self, gint pixels, gdouble ems)
 {
-  return (guint) CLAMP (pixels / (ems * MAX (self->em, MIN_EM)), 1, 12);
+  return (guint) CLAMP (pixels / (ems * MAX (self->em, MIN_EM)), 1, MAX_STEPS);
+}
+
+/* Returns: in ems */
+static gdouble
+find_widest_label (const GstScopeAxis *axis)
+{
+  gdouble widest = 0;
+
+  for (guint i = 0; i < axis->ticks->len; i++)
+    widest = fmax (widest,
+        gst_scope_guess_label_width (gst_scope_axis_get_tick (axis, i)->label));
+  return widest;
 }
 
 static void
@@ -61,21 +73,25 @@ lay_out_rows (
   self->gap_y = MAX (to_pixels (self, 0.8), 1);
   self->first.height = divide (&self->plot.height, self->rows, &self->gap_y);
 
-  /* A short panel packs its labels closer, so that it still has two. */
-  const guint roomy = count_steps (self, self->first.height, 2.6);
+  /* It takes two labels to give a scale, even in a short panel. */
   const guint packed = count_steps (self, self->first.height, 1.1);
-  gst_scope_axis_init_vertical (
-      &self->vertical, info, range, MAX (roomy, MIN (packed, 5)));
+  for (guint most =
+           MAX (count_steps (self, self->first.height, 2.6), MIN (packed, 5));
+       ; most++) {
+    gst_scope_axis_init_vertical (&self->vertical, info, range, most);
+    if (most >= MAX_STEPS || gst_scope_axis_count_labels (&self->vertical) >= 2)
+      break;
+    gst_scope_axis_clear (&self->vertical);
+  }
 }
 
 static void
 lay_out_columns (GstScopeLayout *self, const GstRecordInfo *info)
 {
-  const gsize length = MAX (
-      gst_scope_axis_get_label_length (&self->vertical), USUAL_LABEL_LENGTH);
+  const gdouble labels =
+      fmax (find_widest_label (&self->vertical), USUAL_LABEL_WIDTH);
 
-  self->plot.x = self->first.x =
-      to_pixels (self, TITLE_MARGIN + DIGIT_WIDTH * (gdouble) length);
+  self->plot.x = self->first.x = to_pixels (self, TITLE_MARGIN + labels);
   self->plot.width =
       self->width - self->plot.x - to_pixels (self, RIGHT_MARGIN);
   self->plot.width = MAX (self->plot.width, 1);
@@ -86,9 +102,7 @@ lay_out_columns (GstScopeLayout *self, const GstRecordInfo *info)
   for (guint most = count_steps (self, self->first.width, 3.5);; most--) {
     gst_scope_axis_init_horizontal (&self->horizontal, info, most);
 
-    const gdouble ems = 1.5 +
-        DIGIT_WIDTH *
-            (gdouble) gst_scope_axis_get_label_length (&self->horizontal);
+    const gdouble ems = 1.5 + find_widest_label (&self->horizontal);
     if (most <= count_steps (self, self->first.width, ems))
       break;
     gst_scope_axis_clear (&self->horizontal);
@@ -105,7 +119,7 @@ gst_scope_layout_init (GstScopeLayout *self, gint width, gint height,
     .channels = info->channels,
     .columns = MIN ((info->channels + 7) / 8, 4) };
   self->rows = (self->channels + self->columns - 1) / self->columns;
-  self->line = MAX (self->em / 11, 1.4);
+  self->line = CLAMP (self->em / 11, 1.4, 5);
   lay_out_rows (self, info, range);
   lay_out_columns (self, info);
 }

@@ -8,6 +8,9 @@
 /* However dense the band, the newest trace stands out. */
 #define BAND_OPACITY 0.55
 
+/* In pixels. A wider pen costs more, for each trace of the band. */
+#define MAX_BAND_LINE 2.5
+
 typedef cairo_rectangle_int_t Area;
 
 struct _GstScopePainter {
@@ -38,12 +41,6 @@ gst_scope_painter_configure (
   gst_scope_view_init (&self->view, settings);
 }
 
-static const GstScopeTick *
-get_tick (const GstScopeAxis *axis, guint index)
-{
-  return &g_array_index (axis->ticks, GstScopeTick, index);
-}
-
 static gdouble
 locate_x (const GstScopeLayout *layout, Area panel, const GstScopeTick *tick)
 {
@@ -72,7 +69,7 @@ draw_grid (GstScopeCanvas *canvas, const GstScopeLayout *layout, Area panel)
   gst_scope_canvas_fill (canvas, GST_SCOPE_COLOUR_PANEL, panel);
 
   for (guint i = 0; i < layout->vertical.ticks->len; i++) {
-    const GstScopeTick *tick = get_tick (&layout->vertical, i);
+    const GstScopeTick *tick = gst_scope_axis_get_tick (&layout->vertical, i);
     const gint y = (gint) locate_y (layout, panel, tick) - line / 2;
 
     if (y > panel.y && y + line < panel.y + panel.height)
@@ -81,7 +78,7 @@ draw_grid (GstScopeCanvas *canvas, const GstScopeLayout *layout, Area panel)
           (Area){ panel.x, y, panel.width, line });
   }
   for (guint i = 0; i < layout->horizontal.ticks->len; i++) {
-    const GstScopeTick *tick = get_tick (&layout->horizontal, i);
+    const GstScopeTick *tick = gst_scope_axis_get_tick (&layout->horizontal, i);
     const gint x = (gint) locate_x (layout, panel, tick) - line / 2;
 
     if (x > panel.x && x + line < panel.x + panel.width)
@@ -96,7 +93,8 @@ draw_traces (GstScopePainter *self, GstScopeCanvas *canvas,
 {
   const Area panel = gst_scope_layout_get_panel (layout, channel);
   const guint32 colour = gst_scope_get_channel_colour (channel);
-  GstScopePen pen = { &layout->vertical.range, layout->line };
+  GstScopePen pen = { &layout->vertical.range,
+    MIN (layout->line, MAX_BAND_LINE) };
 
   for (guint age = 1; age < band->count; age++) {
     pen.weight = gst_scope_band_get_weight (age);
@@ -106,7 +104,7 @@ draw_traces (GstScopePainter *self, GstScopeCanvas *canvas,
     gst_scope_canvas_stencil (canvas, colour, BAND_OPACITY,
         gst_scope_ink_take_mask (self->ink, TRUE), panel);
 
-  pen.weight = 1;
+  pen = (GstScopePen){ pen.range, layout->line, 1 };
   gst_scope_ink_add (self->ink, band->traces[0], channel, &pen);
   gst_scope_canvas_stencil (
       canvas, colour, 1, gst_scope_ink_take_mask (self->ink, FALSE), panel);
@@ -122,14 +120,18 @@ label_panel (
   const gdouble inset = layout->rows > 1 ? MAX (em - layout->gap_y, 0) / 2 : 0;
   GstScopeTextPlace place = { panel.x - layout->em / 2, 0, 1, em,
     GST_SCOPE_COLOUR_TEXT };
+  gdouble last_y = INFINITY;
 
   for (guint i = 0; i < layout->vertical.ticks->len; i++) {
-    const GstScopeTick *tick = get_tick (&layout->vertical, i);
+    const GstScopeTick *tick = gst_scope_axis_get_tick (&layout->vertical, i);
 
     place.y = CLAMP (locate_y (layout, panel, tick), panel.y + inset,
         panel.y + panel.height - inset);
-    if (channel < layout->rows && panel.height >= em)
+    if (channel < layout->rows && panel.height >= em && *tick->label &&
+        last_y - place.y >= 0.85 * em) {
       gst_scope_canvas_write (canvas, tick->label, &place);
+      last_y = place.y;
+    }
   }
 
   if (layout->channels > 1 && panel.height >= em) {
@@ -147,15 +149,20 @@ label_column (
     GstScopeCanvas *canvas, const GstScopeLayout *layout, guint column)
 {
   const Area panel = gst_scope_layout_get_panel (layout, column * layout->rows);
+  const gdouble limit = column + 1 < layout->columns
+      ? panel.x + panel.width + layout->gap_x - 0.6 * layout->em
+      : layout->width;
   GstScopeTextPlace place = { 0,
     layout->plot.y + layout->plot.height + layout->em, 0.5, layout->em,
     GST_SCOPE_COLOUR_TEXT };
 
   for (guint i = 0; i < layout->horizontal.ticks->len; i++) {
-    const GstScopeTick *tick = get_tick (&layout->horizontal, i);
+    const GstScopeTick *tick = gst_scope_axis_get_tick (&layout->horizontal, i);
 
     place.x = locate_x (layout, panel, tick);
-    gst_scope_canvas_write (canvas, tick->label, &place);
+    if (place.x + gst_scope_guess_label_width (tick->label) * layout->em / 2 <=
+        limit)
+      gst_scope_canvas_write (canvas, tick->label, &place);
   }
 }
 
