@@ -8,7 +8,7 @@
 typedef struct {
   guint n_ends;
   guint n_windows;
-  guint n_picture_files;
+  guint n_stills;
   gboolean excuses;
 } Census;
 
@@ -17,6 +17,7 @@ typedef struct {
   Census *census;
   gboolean encoded;
   gboolean as_pictures;
+  gboolean frozen;
 } Path;
 
 static gboolean
@@ -28,11 +29,11 @@ is_of_type (GstElement *element, GstElementFactoryListType type)
 }
 
 static gboolean
-is_filesink (GstElement *element)
+is_called (GstElement *element, const gchar *name)
 {
   GstElementFactory *factory = gst_element_get_factory (element);
 
-  return factory && g_str_equal (GST_OBJECT_NAME (factory), "filesink");
+  return factory && g_str_equal (GST_OBJECT_NAME (factory), name);
 }
 
 static gboolean
@@ -54,9 +55,12 @@ count_end (const Path *path, GstElement *element)
   if (!GST_IS_BASE_SINK (element))
     return;
 
-  path->census->n_windows += GST_IS_VIDEO_SINK (element) && !path->encoded;
-  path->census->n_picture_files += is_filesink (element) && path->as_pictures;
-  if (path->encoded && path->census->excuses)
+  const gboolean direct = !path->encoded && !path->frozen;
+
+  path->census->n_windows += direct && GST_IS_VIDEO_SINK (element);
+  path->census->n_stills +=
+      path->frozen || (path->as_pictures && is_called (element, "filesink"));
+  if (!direct && path->census->excuses)
     g_object_set (element, "async", FALSE, NULL);
 }
 
@@ -80,6 +84,8 @@ follow (GstPad *srcpad, gpointer data)
                 GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE);
   } else if (element && is_of_type (element, GST_ELEMENT_FACTORY_TYPE_MUXER)) {
     path.as_pictures = FALSE;
+  } else if (element && is_called (element, "imagefreeze")) {
+    path.frozen = TRUE;
   }
 
   gst_pad_forward (peer, follow, &path);
@@ -110,7 +116,7 @@ gst_scope_audience_keeps_one (GstPad *srcpad)
 {
   const Census census = take_census (srcpad, FALSE);
 
-  return census.n_ends > 0 && census.n_picture_files == census.n_ends;
+  return census.n_ends > 0 && census.n_stills == census.n_ends;
 }
 
 void

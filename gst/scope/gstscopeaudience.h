@@ -11,11 +11,12 @@
 /* Returns: TRUE if they are only ever shown, and never kept */
 gboolean gst_scope_audience_only_watches (GstPad *srcpad);
 
-/* Returns: TRUE if they only go through a picture's encoder into a filesink,
- * whose file has room for one, and that encoder does not stop by itself */
+/* Returns:  TRUE if there is room for only one: in an imagefreeze, or in a
+ * filesink behind a picture's encoder that does not stop by itself */
 gboolean gst_scope_audience_keeps_one (GstPad *srcpad);
 
 /* A video encoder holds a gap back until its next frame, so the sinks behind
- * one cannot preroll before there is a picture, and would hang a tee. This
- * unsets their `async`. Call before they go to PAUSED. */
+ * one, or behind an imagefreeze, cannot preroll before there is a picture, and
+ * would hang a tee. This unsets their `async`. Call before they go to PAUSED.
+ */
 void gst_scope_audience_excuse_from_preroll (GstPad *srcpad);

@@ -20,6 +20,7 @@ struct _GstScopeOutput {
   gboolean running;
   guint errands;
   gboolean begun;   /* GST_SCOPE_BEGIN has been asked */
+  gint fed;         /* atomic: records have been offered */
   gboolean closing; /* GST_SCOPE_CLOSE is being done */
   gboolean ended;   /* downstream takes no more frames */
   GstScopeSettings settings;
@@ -199,7 +200,8 @@ await_errand (GstScopeOutput *self)
 
   while (self->running) {
     const gboolean early = g_get_monotonic_time () < self->next_frame;
-    const guint asked = self->begun ? self->errands : 0;
+    const guint asked =
+        self->errands & (self->begun ? G_MAXUINT : GST_SCOPE_END);
     const guint due = moving && !early && !(asked & GST_SCOPE_CLOSE)
         ? asked
         : asked & ~GST_SCOPE_DRAW;
@@ -262,6 +264,7 @@ gst_scope_output_start (GstScopeOutput *self)
   self->running = self->has_new_settings = TRUE;
   self->errands = 0;
   self->begun = self->ended = FALSE;
+  g_atomic_int_set (&self->fed, FALSE);
   if (!self->painter)
     self->painter = gst_scope_painter_new ();
   g_mutex_unlock (&self->lock);
@@ -324,6 +327,7 @@ gst_scope_output_offer (
     return;
   }
   gst_scope_sampler_offer (self->sampler, records, info);
+  g_atomic_int_set (&self->fed, TRUE);
   gst_scope_output_ask (self, GST_SCOPE_DRAW);
 }
 
@@ -342,7 +346,7 @@ gst_scope_output_close (GstScopeOutput *self)
 
   gst_scope_output_ask (self, GST_SCOPE_CLOSE);
   g_mutex_lock (&self->lock);
-  while (self->running && self->begun &&
+  while (self->running && g_atomic_int_get (&self->fed) &&
       (self->closing || self->errands & GST_SCOPE_CLOSE)) {
     if (!g_cond_wait_until (&self->changed, &self->lock, deadline))
       break;

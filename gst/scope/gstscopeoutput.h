@@ -36,7 +36,8 @@ gboolean gst_scope_output_stop (GstScopeOutput *self);
 void gst_scope_output_configure (
     GstScopeOutput *self, const GstScopeSettings *settings);
 
-/* Never waits. Errands other than the first wait until that has been asked. */
+/* Never waits. Only the end of a stream that has failed may come without its
+ * beginning. */
 void gst_scope_output_ask (GstScopeOutput *self, GstScopeErrand errands);
 
 /* Never waits. @records: (transfer full): whole and numbered, at least one */
