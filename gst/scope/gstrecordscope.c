@@ -7,6 +7,7 @@
 #include "gstscopescreen.h"
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordupstream.h"
 
 struct _GstRecordScope {
   GstElement parent;
@@ -90,40 +91,20 @@ gst_record_scope_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   return type == GST_EVENT_EOS || is_flowing (self);
 }
 
-/* Incomplete caps count too, so that their error can name the missing field. */
-static gboolean
-is_of_records (const GstCaps *caps)
-{
-  return caps && gst_caps_is_fixed (caps) &&
-      gst_structure_has_name (
-          gst_caps_get_structure (caps, 0), GST_RECORD_MEDIA_TYPE);
-}
-
 /* A serialized query would wait for a sink that is blocked, so none goes on. */
 static gboolean
 gst_record_scope_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  GstCaps *caps;
-
   switch (GST_QUERY_TYPE (query)) {
-    case GST_QUERY_ACCEPT_CAPS:
-      gst_query_parse_accept_caps (query, &caps);
-      gst_query_set_accept_caps_result (query, is_of_records (caps));
-      return TRUE;
-    case GST_QUERY_CAPS:
-      gst_query_parse_caps (query, &caps);
-      if (!is_of_records (caps))
-        return gst_pad_query_default (pad, parent, query);
-      gst_query_set_caps_result (query, caps);
-      return TRUE;
     case GST_QUERY_DRAIN:
       gst_scope_output_release_input (GST_RECORD_SCOPE (parent)->output);
       return TRUE;
     case GST_QUERY_ALLOCATION:
       return TRUE;
     default:
-      return !GST_QUERY_IS_SERIALIZED (query) &&
-          gst_pad_query_default (pad, parent, query);
+      return gst_record_upstream_answer_caps (query) ||
+          (!GST_QUERY_IS_SERIALIZED (query) &&
+              gst_pad_query_default (pad, parent, query));
   }
 }
 

@@ -6,6 +6,7 @@
 #include "records/gstrecordframer.h"
 #include "records/gstrecordguard.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordupstream.h"
 
 struct _GstScopeInput {
   GstPad *sinkpad;
@@ -71,18 +72,8 @@ close_input (GstScopeInput *self)
         left, gst_record_info_get_size (&self->info));
 }
 
-/* A file's records may be gathered, so that its last ones are in one buffer,
- * and make up the band. */
-static gboolean
-comes_from_a_file (GstPad *sinkpad)
-{
-  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-
-  return gst_pad_peer_query (sinkpad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
-}
-
+/* A file's records are gathered, so that its last ones are in one buffer, and
+ * make up the band. */
 static gboolean
 configure (GstScopeInput *self, const GstCaps *caps, GError **error)
 {
@@ -97,23 +88,17 @@ configure (GstScopeInput *self, const GstCaps *caps, GError **error)
     close_input (self);
   self->info = info;
   gst_record_framer_configure (
-      self->framer, &info, comes_from_a_file (self->sinkpad));
+      self->framer, &info, gst_record_upstream_is_a_file (self->sinkpad));
   return TRUE;
 }
 
-/* A capsfilter sends no caps for an empty file, but it answers for them. */
 static gboolean
 ask_for_caps (GstScopeInput *self, GError **error)
 {
-  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (self->sinkpad, NULL);
+  g_autoptr (GstCaps) caps =
+      gst_record_upstream_ask_for_caps (self->sinkpad, error);
 
-  if (gst_caps_is_fixed (caps))
-    return configure (self, caps, error);
-  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-      "The input has no caps: put recordparse before this element, or describe "
-      "bare records, as in filesrc ! " GST_RECORD_MEDIA_TYPE
-      ",format=S16LE,length=30000");
-  return FALSE;
+  return caps && configure (self, caps, error);
 }
 
 /* @position: of the first byte in the stream */

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstrecordupstream.h"
+
+#include "gstrecordinfo.h"
+
+static gboolean
+is_of_records (const GstCaps *caps)
+{
+  return caps && gst_caps_is_fixed (caps) &&
+      gst_structure_has_name (
+          gst_caps_get_structure (caps, 0), GST_RECORD_MEDIA_TYPE);
+}
+
+gboolean
+gst_record_upstream_answer_caps (GstQuery *query)
+{
+  GstCaps *caps = NULL;
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) {
+    gst_query_parse_accept_caps (query, &caps);
+    gst_query_set_accept_caps_result (query, is_of_records (caps));
+    return TRUE;
+  }
+
+  if (GST_QUERY_TYPE (query) == GST_QUERY_CAPS)
+    gst_query_parse_caps (query, &caps);
+  if (!is_of_records (caps))
+    return FALSE;
+  gst_query_set_caps_result (query, caps);
+  return TRUE;
+}
+
+GstCaps *
+gst_record_upstream_ask_for_caps (GstPad *sinkpad, GError **error)
+{
+  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (sinkpad, NULL);
+
+  if (gst_caps_is_fixed (caps))
+    return g_steal_pointer (&caps);
+
+  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+      "The input has no caps: put recordparse before this element, or describe "
+      "bare records, as in filesrc ! " GST_RECORD_MEDIA_TYPE
+      ",format=S16LE,length=30000");
+  return NULL;
+}
+
+gboolean
+gst_record_upstream_is_a_file (GstPad *sinkpad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+
+  return gst_pad_peer_query (sinkpad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+}

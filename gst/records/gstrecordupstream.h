@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* What a sink pad for records asks of upstream, and answers it. */
+
+#pragma once
+
+#include <gst/gst.h>
+
+/* Answers a caps or accept-caps query about fixed caps of records. Incomplete
+ * ones are let through, so that their error can name the missing field.
+ * Returns: FALSE if @query is left for the pad's default handler */
+gboolean gst_record_upstream_answer_caps (GstQuery *query);
+
+/* For a stream that has sent no caps. A capsfilter sends them with the first
+ * buffer, and so never for an empty file, but it answers for them.
+ * Returns: (transfer full): fixed caps */
+GstCaps *gst_record_upstream_ask_for_caps (GstPad *sinkpad, GError **error);
+
+/* A file never keeps its reader waiting, so its records may wait for others. */
+gboolean gst_record_upstream_is_a_file (GstPad *sinkpad);
