@@ -16,7 +16,7 @@ pipeline=(
   t. '!' clanalyze '!' filesink location=build/results.csv
 )
 picture="There is no picture: that needs cairo, gstreamer-video and pngenc."
-if gst-inspect-1.0 --exists recordscope && gst-inspect-1.0 --exists pngenc; then
+if { gst-inspect-1.0 recordscope && gst-inspect-1.0 pngenc; } &>/dev/null; then
   pipeline+=(t. '!' recordscope '!' pngenc '!' filesink location=build/scope.png)
   picture="The last sums are drawn in build/scope.png."
 fi

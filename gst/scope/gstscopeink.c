@@ -2,9 +2,11 @@
 
 #include "gstscopeink.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define STRIPS 3 /* in a pixel's width */
+#define MAX_REACH (GST_SCOPE_PEN_MAX_WIDTH * STRIPS / 2)
 
 /* In panel heights. It keeps infinities out of the arithmetic. */
 #define FAR_AWAY 1e6
@@ -125,29 +127,37 @@ add_step (GstScopeInk *self, gint x, gdouble y, gdouble change)
   step[self->width] += (gfloat) (change * (inside - row));
 }
 
+/* The pen is round, and stays inside the panel. */
 void
 gst_scope_ink_add (GstScopeInk *self, const GstScopeTrace *trace, guint channel,
     const GstScopePen *pen)
 {
   const gdouble radius = MIN (pen->width, self->height) / 2;
-  const gint reach = (gint) (radius * STRIPS);
+  const gint reach = MIN ((gint) (radius * STRIPS), MAX_REACH);
+  GstScopeSpan *strips = self->strips;
+  gdouble
+      heights[MAX_REACH + 1]; /* half the pen's, by strips from its middle */
+
+  for (gint i = 0; i <= reach; i++)
+    heights[i] =
+        sqrt (fmax (pow (radius, 2) - pow ((gdouble) i / STRIPS, 2), 0));
 
   lay_out_strips (self, trace, channel, pen->range);
-
-  /* A round pen, which stays inside the panel. */
   for (gint i = 0; i < self->n_strips; i++) {
+    if (!gst_scope_span_is_empty (strips[i]))
+      strips[i] = (GstScopeSpan){ MIN (strips[i].low, self->height - radius),
+        MAX (strips[i].high, radius) };
+  }
+
+  for (gint i = 0; i < self->n_strips; i++) {
+    const gint last = MIN (i + reach, self->n_strips - 1);
     GstScopeSpan y = GST_SCOPE_SPAN_EMPTY;
 
-    for (gint j = MAX (i - reach, 0); j <= MIN (i + reach, self->n_strips - 1);
-         j++) {
-      const GstScopeSpan strip = self->strips[j];
-      const gdouble away = (gdouble) (j - i) / STRIPS;
-      const gdouble half = sqrt (MAX (radius * radius - away * away, 0));
+    for (gint j = MAX (i - reach, 0); j <= last; j++) {
+      const gdouble half = heights[abs (j - i)];
 
-      if (!gst_scope_span_is_empty (strip))
-        gst_scope_span_join (&y,
-            (GstScopeSpan){ MIN (strip.low, self->height - radius) - half,
-                MAX (strip.high, radius) + half });
+      gst_scope_span_join (
+          &y, (GstScopeSpan){ strips[j].low - half, strips[j].high + half });
     }
     if (!gst_scope_span_is_empty (y)) {
       add_step (self, i / STRIPS, y.low, pen->weight / STRIPS);

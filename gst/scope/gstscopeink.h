@@ -15,6 +15,8 @@
 
 #include <cairo.h>
 
+#define GST_SCOPE_PEN_MAX_WIDTH 5
+
 typedef struct _GstScopeInk GstScopeInk;
 
 /* Returns: (transfer full) (nullable): NULL if there is no memory */

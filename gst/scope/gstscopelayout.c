@@ -3,6 +3,7 @@
 #include "gstscopelayout.h"
 
 #include "gstscopecanvas.h"
+#include "gstscopeink.h"
 
 /* A smaller frame is all panels. */
 #define MIN_LABELLED_WIDTH 200
@@ -119,7 +120,7 @@ gst_scope_layout_init (GstScopeLayout *self, gint width, gint height,
     .channels = info->channels,
     .columns = MIN ((info->channels + 7) / 8, 4) };
   self->rows = (self->channels + self->columns - 1) / self->columns;
-  self->line = CLAMP (self->em / 11, 1.4, 5);
+  self->line = CLAMP (self->em / 11, 1.4, GST_SCOPE_PEN_MAX_WIDTH);
   lay_out_rows (self, info, range);
   lay_out_columns (self, info);
 }
