@@ -10,6 +10,7 @@
 #include "files/gstfiletypefind.h"
 #include "files/gstnpyenc.h"
 #include "files/gstrecordparse.h"
+#include "scope/gstrecordscope.h"
 
 gboolean
 gst_clrecords_register (GstPlugin *plugin)
@@ -18,6 +19,9 @@ gst_clrecords_register (GstPlugin *plugin)
       GST_ELEMENT_REGISTER (recordparse, plugin) &&
       GST_ELEMENT_REGISTER (npyenc, plugin) &&
       GST_ELEMENT_REGISTER (csvenc, plugin) &&
+#ifdef HAVE_CAIRO
+      GST_ELEMENT_REGISTER (recordscope, plugin) &&
+#endif
       GST_ELEMENT_REGISTER (directgmasrc, plugin) &&
       GST_ELEMENT_REGISTER (clrecordaccum, plugin) &&
 #ifdef HAVE_VKFFT

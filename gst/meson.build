@@ -138,7 +138,10 @@ sources = files(
   'records/gstrecordsniff.c',
   'records/gstrecordtable.c',
   'records/gstrecordtimemeta.c',
+  'records/gstrecordupstream.c',
 )
+
+subdir('scope')
 
 includes = include_directories('.', '..')
 
@@ -167,6 +170,8 @@ internal_dep = declare_dependency(
 library = shared_library('gstclrecords-1.0',
   dependencies: library_deps,
   install: true,
+  # The registry opens and closes it, and cairo's pixman leaks whenever it is unloaded.
+  link_args: cc.get_supported_link_arguments('-Wl,-z,nodelete'),
   link_whole: internal_library,
   soversion: 0,
 )

@@ -9,6 +9,7 @@
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordupstream.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_element_debug);
 #define GST_CAT_DEFAULT gst_cl_element_debug
@@ -240,8 +241,6 @@ configure (GstClElement *self, GstCaps *caps, GError **error)
   return TRUE;
 }
 
-/* A capsfilter sends its caps with the first buffer, and so never for an empty
- * file, but it answers for them. */
 static gboolean
 ensure_configured (GstClElement *self, GError **error)
 {
@@ -250,15 +249,9 @@ ensure_configured (GstClElement *self, GError **error)
   if (priv->caps)
     return TRUE;
 
-  g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (priv->sinkpad, NULL);
-  if (gst_caps_is_fixed (caps))
-    return configure (self, caps, error);
-
-  g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-      "The input has no caps: put recordparse before this element, or describe "
-      "bare records, as in filesrc ! " GST_RECORD_MEDIA_TYPE
-      ",format=S16LE,length=30000");
-  return FALSE;
+  g_autoptr (GstCaps) caps =
+      gst_record_upstream_ask_for_caps (priv->sinkpad, error);
+  return caps && configure (self, caps, error);
 }
 
 /* Pad functions. */
@@ -452,7 +445,7 @@ gst_cl_element_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_cl_retirer_drain (priv->retirer);
       return TRUE;
     default:
-      return gst_record_pad_answer_caps (query) ||
+      return gst_record_upstream_answer_caps (query) ||
           gst_cl_binding_answer (&priv->binding, query) ||
           gst_pad_query_default (pad, parent, query);
   }

@@ -7,6 +7,7 @@
 #include "records/gstrecordguard.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtimemeta.h"
+#include "records/gstrecordupstream.h"
 
 /* The widest load of any kernel, in bytes. */
 #define MAX_ALIGNMENT 16
@@ -51,17 +52,6 @@ gst_cl_input_free (GstClInput *self)
   g_free (self);
 }
 
-/* A file never keeps its reader waiting, so its records may wait for others. */
-static gboolean
-reads_a_file (GstClInput *self)
-{
-  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-
-  return gst_pad_peer_query (self->sinkpad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
-}
-
 void
 gst_cl_input_configure (GstClInput *self, const GstRecordInfo *info,
     guint launch_records, GstClMode mode)
@@ -71,7 +61,8 @@ gst_cl_input_configure (GstClInput *self, const GstRecordInfo *info,
   self->mode = mode;
   self->parsed = info->parsed;
   gst_record_framer_configure (self->framer, info,
-      mode == GST_CL_MODE_THROUGHPUT && reads_a_file (self));
+      mode == GST_CL_MODE_THROUGHPUT &&
+          gst_record_upstream_is_a_file (self->sinkpad));
 }
 
 gboolean

@@ -168,6 +168,10 @@ void benchmark_waits (const Bench *bench);
 
 void benchmark_latency (const Bench *bench);
 
+/* scope.c */
+
+void benchmark_scope (const Bench *bench);
+
 /* file.c */
 
 void benchmark_file (const Bench *bench);

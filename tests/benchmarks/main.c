@@ -24,6 +24,10 @@ static const struct {
 #endif
   { "pipeline", benchmark_pipeline },
   { "file", benchmark_file },
+
+#ifdef HAVE_CAIRO
+  { "scope", benchmark_scope },
+#endif
   { "latency", benchmark_latency },
   { "program", benchmark_programs, TRUE },
   { "devices", benchmark_devices, TRUE },

@@ -14,6 +14,7 @@ benchmark_program = executable('clrecords-benchmark',
   'spectrum.c',
   'timing.c',
   'waits.c',
+  have_scope ? 'scope.c' : [],
   dependencies: [internal_dep, app_dep],
 )
 

@@ -38,6 +38,10 @@ foreach name : [
   environments += {name: test_env}
 endforeach
 
+if have_scope
+  environments += {'scope': test_env, 'scopeaxes': test_env}
+endif
+
 foreach layer : amd_model
   foreach name : ['feed', 'restarts']
     environments += {name: test_env + {'OPENCL_LAYERS': layer.full_path()}}

@@ -85,7 +85,9 @@ sweeps = [
   'sums',
 ]
 
-foreach name : capture_tests + (have_vkfft ? ['spectra'] : []) + [
+optional_tests = (have_vkfft ? ['spectra'] : []) + (have_scope ? ['scope'] : [])
+
+foreach name : capture_tests + optional_tests + [
   'alazar',
   'branches',
   'device_use',
