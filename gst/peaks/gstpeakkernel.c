@@ -1,0 +1,178 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstpeakkernel.h"
+
+#include "opencl/gstclprogram.h"
+
+/* A CPU runs a group on one thread, and some launches have a single work-item
+ * for each plane. */
+#define GPU_GROUP 128
+#define CPU_GROUP 8
+
+/* Bounds the room for one launch's peaks, which is held until they are read. */
+#define MAX_ANSWER_BYTES (G_GUINT64_CONSTANT (128) << 20)
+
+struct _GstPeakKernel {
+  const GstPeakRecipe *recipe;
+  GstClDevice device;
+  GstPeakPlan plan;
+
+  cl_kernel kernels[GST_PEAK_N_KERNELS];
+  cl_mem baseline_ranges;
+};
+
+/* Only the first is built, as its program holds them all. */
+static gboolean
+build_kernels (GstPeakKernel *self, GstClContext *context, GError **error)
+{
+#define QUOTE(name) #name,
+  static const gchar *const names[] = { GST_PEAK_KERNELS (QUOTE) };
+  static const gchar *const files[] = { "types.h", "pair.cl", "peaks.h",
+    "peak_plane.cl", "peak_survey.cl", "peak_shape.cl", "peak_distance.cl",
+    "peak_list.cl", NULL };
+  cl_program program;
+
+  self->kernels[0] = gst_cl_kernel_build (context,
+      &(GstClKernelSource){
+          names[0], files, gst_record_format_from_name ("U8"), "" },
+      error);
+  if (!self->kernels[0])
+    return FALSE;
+
+  cl_int status = clGetKernelInfo (
+      self->kernels[0], CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+
+  for (guint i = 1; i < GST_PEAK_N_KERNELS && status == CL_SUCCESS; i++)
+    self->kernels[i] = clCreateKernel (program, names[i], &status);
+  return gst_cl_check (status, "clCreateKernel", error);
+}
+
+static gboolean
+launch (GstPeakKernel *self, GstClJob *job, const GstClRecords *records,
+    cl_mem scratch, cl_mem answer, GError **error)
+{
+  GstPeakParams params = self->plan.params;
+
+  params.offset = records->offset;
+  params.n_planes = records->count * self->recipe->info.channels;
+
+  for (guint i = 0; i < self->plan.n_launches; i++) {
+    const GstPeakLaunch *next = &self->plan.launches[i];
+    const GstClArgument arguments[] = {
+      GST_CL_ARGUMENT (params),
+      GST_CL_ARGUMENT (next->step),
+      GST_CL_BUFFER_ARGUMENT (records->handle),
+      GST_CL_BUFFER_ARGUMENT (self->baseline_ranges),
+      GST_CL_BUFFER_ARGUMENT (scratch),
+      GST_CL_BUFFER_ARGUMENT (answer),
+    };
+
+    if (!gst_cl_job_launch (job,
+            &(GstClLaunch){ self->kernels[next->kernel], arguments,
+                G_N_ELEMENTS (arguments),
+                { (gsize) params.n_planes * next->step.items, 1 },
+                { self->device.is_gpu ? GPU_GROUP : CPU_GROUP, 1 } },
+            error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Some drivers only finish building a kernel when it is first launched. With no
+ * records, none touches any memory. */
+static gboolean
+warm_up (GstPeakKernel *self, GstClPool *pool, GError **error)
+{
+  cl_mem any = self->baseline_ranges;
+  g_autoptr (GstClJob) job =
+      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+
+  return launch (self, job, &(GstClRecords){ any }, any, any, error) &&
+      gst_cl_job_run (job, error);
+}
+
+static guint64
+get_scratch_size (const GstPeakKernel *self, guint64 records)
+{
+  return records * self->recipe->info.channels * self->plan.params.scratch.size;
+}
+
+static guint64
+get_answer_room (const GstPeakKernel *self, guint records)
+{
+  const guint n_planes = records * self->recipe->info.channels;
+
+  return peak_find_page (&self->plan.params, n_planes, n_planes);
+}
+
+GstPeakKernel *
+gst_peak_kernel_new (
+    GstClPool *pool, const GstPeakRecipe *recipe, GError **error)
+{
+  GstClContext *context = gst_cl_pool_get_context (pool);
+  const GArray *ranges = recipe->baseline_ranges;
+  g_autoptr (GstPeakKernel) self = g_new0 (GstPeakKernel, 1);
+
+  self->recipe = recipe;
+  self->device = context->device;
+  gst_peak_plan_init (&self->plan, recipe, self->device.is_gpu);
+  if (!gst_cl_device_check_size (&self->device,
+          MAX (get_scratch_size (self, 1), get_answer_room (self, 1)),
+          "The search for a record's peaks", error))
+    return NULL;
+
+  self->baseline_ranges =
+      gst_cl_context_create_filled (context, ranges->len ? ranges->data : NULL,
+          MAX (ranges->len, 1) * sizeof (GstRecordRange), error);
+  if (!self->baseline_ranges || !build_kernels (self, context, error) ||
+      !warm_up (self, pool, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+void
+gst_peak_kernel_free (GstPeakKernel *self)
+{
+  for (guint i = 0; i < GST_PEAK_N_KERNELS; i++)
+    g_clear_pointer (&self->kernels[i], clReleaseKernel);
+  g_clear_pointer (&self->baseline_ranges, clReleaseMemObject);
+  g_free (self);
+}
+
+guint
+gst_peak_kernel_get_launch_records (const GstPeakKernel *self)
+{
+  const GstPeakRecipe *recipe = self->recipe;
+
+  /* A walk costs as much in narrow samples as in floats. */
+  const guint64 work = (guint64) (recipe->range.to - recipe->range.from) *
+      recipe->info.channels * sizeof (gfloat) * self->plan.effort;
+  const guint64 traffic = get_scratch_size (self, 1) +
+      MAX (work, gst_record_info_get_size (&recipe->info));
+
+  return CLAMP (MAX_ANSWER_BYTES / get_answer_room (self, 1), 1,
+      gst_cl_device_get_launch_records (&self->device, traffic));
+}
+
+const GstPeakParams *
+gst_peak_kernel_get_params (const GstPeakKernel *self)
+{
+  return &self->plan.params;
+}
+
+GstMemory *
+gst_peak_kernel_enqueue (GstPeakKernel *self, GstClJob *job,
+    const GstClRecords *records, GError **error)
+{
+  GstMemory *scratch =
+      gst_cl_job_allocate (job, get_scratch_size (self, records->count), error);
+  GstMemory *answer = scratch
+      ? gst_cl_job_allocate (job, get_answer_room (self, records->count), error)
+      : NULL;
+
+  if (!answer ||
+      !launch (self, job, records, gst_cl_memory_get_handle (scratch, NULL),
+          gst_cl_memory_get_handle (answer, NULL), error))
+    return NULL;
+  return answer;
+}

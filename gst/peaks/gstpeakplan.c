@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstpeakplan.h"
+
+#include <math.h>
+
+#define SCRATCH_ALIGNMENT 32
+
+/* A page becomes one buffer of rows. Much larger ones would come fresh from the
+ * system each time, which takes longer than filling them. */
+#define PAGE_ROWS (1 << 18)
+
+/* The most peaks that one work-item describes. */
+#define GPU_ITEM_PEAKS 16
+#define CPU_ITEM_PEAKS 4096
+#define GPU_LEAST_DESCRIBERS 64
+
+/* A sweep of fewer blocks is not worth cutting into tiles. */
+#define GPU_LEAST_TILE_BLOCKS 16
+
+/* Estimates from the steps that walks take in noise. */
+#define PROMINENCE_EFFORT 16
+#define WIDTH_EFFORT 48
+#define DISTANCE_EFFORT 16
+
+static guint
+divide_up (guint dividend, guint divisor)
+{
+  return (dividend + divisor - 1) / divisor;
+}
+
+static guint
+root_up (guint square)
+{
+  return (guint) ceil (sqrt (square));
+}
+
+static GstPeakNumber
+split (gdouble number)
+{
+  const gfloat high = (gfloat) number;
+
+  return (
+      GstPeakNumber){ high, isfinite (high) ? (gfloat) (number - high) : 0 };
+}
+
+static GstPeakLimits
+split_interval (GstPeakInterval interval)
+{
+  return (GstPeakLimits){ split (interval.min), split (interval.max) };
+}
+
+gdouble
+gst_peak_plan_get_level (const GstPeakRecipe *recipe)
+{
+  if (!recipe->negative)
+    return recipe->baseline_level;
+  return -recipe->baseline_level - (recipe->info.format->is_float ? 0 : 1);
+}
+
+static GstPeakParams
+make_params (const GstPeakRecipe *recipe)
+{
+  const GstRecordFormat *format = recipe->info.format;
+  const guint channels = recipe->info.channels;
+  const guint origin = GST_ROUND_DOWN_N (recipe->range.from, GST_PEAK_FAN);
+  const GstPeakInterval whole = { ceil (recipe->prominence.min),
+    floor (recipe->prominence.max) };
+
+  return (GstPeakParams){
+    .length = recipe->info.length,
+    .sample_size = format->size,
+    .sign_bit = format->min < 0 ? 1U << (8 * format->size - 1) : 0,
+    .is_float = format->is_float,
+    .negative = recipe->negative,
+    .origin = (cl_int) origin,
+    .first = (cl_int) (recipe->range.from - origin),
+    .end = (cl_int) (recipe->range.to - origin),
+    .baseline = split (gst_peak_plan_get_level (recipe)),
+    .baseline_ranges = recipe->baseline_ranges->len,
+    .baseline_samples = recipe->baseline_samples,
+    .baseline_lanes = root_up (recipe->baseline_samples),
+    .height = split_interval (recipe->height),
+    .prominence =
+        split_interval (format->is_float ? recipe->prominence : whole),
+    .width = split_interval (recipe->width),
+    .distance = (cl_int) recipe->distance,
+    .room = recipe->room,
+    .page_planes =
+        channels * MAX (PAGE_ROWS / channels / (recipe->room + 1), 1),
+  };
+}
+
+/* Returns: where @count more things of @size bytes start in the scratch */
+static guint
+reserve (GstPeakPlan *self, guint count, guint size)
+{
+  const guint start = self->params.scratch.size;
+
+  self->params.scratch.size += GST_ROUND_UP_N (count * size, SCRATCH_ALIGNMENT);
+  return start;
+}
+
+/* A launch of no work-items is left out. */
+static void
+add (GstPeakPlan *self, GstPeakKernelId kernel, guint items, gint argument)
+{
+  g_assert (self->n_launches < GST_PEAK_MAX_LAUNCHES);
+  if (items > 0)
+    self->launches[self->n_launches++] =
+        (GstPeakLaunch){ kernel, { items, argument } };
+}
+
+static guint
+count_nodes (const GstPeakPlan *self, gint level)
+{
+  return peak_count_nodes (self->params.end, level);
+}
+
+static void
+add_levels (GstPeakPlan *self, GstPeakKernelId kernel, gint from, gint last)
+{
+  for (gint level = from; level <= last; level++)
+    add (self, kernel, count_nodes (self, level), level);
+}
+
+static void
+add_survey (GstPeakPlan *self, gint root_level)
+{
+  GstPeakParams *p = &self->params;
+  const guint nodes = peak_find_level (p->end, root_level);
+
+  p->scratch.extremes = reserve (self, nodes, sizeof (cl_int2));
+  p->scratch.deficits = reserve (self, nodes, sizeof (cl_float));
+  p->scratch.masks = reserve (self, count_nodes (self, 1), sizeof (cl_ushort));
+  p->scratch.heights = reserve (self, 1, sizeof (cl_int2));
+  p->scratch.sums = reserve (self, p->baseline_lanes, sizeof (GstPeakNumber));
+
+  add (self, GST_PEAK_KERNEL_sum_baseline, p->baseline_lanes, 0);
+  add (self, GST_PEAK_KERNEL_prepare, 1, 0);
+  add (self, GST_PEAK_KERNEL_survey, count_nodes (self, 1), 0);
+
+  /* A walk starts within the root, so it never steps over that. */
+  add_levels (self, GST_PEAK_KERNEL_grow, 2, root_level - 1);
+}
+
+/* A CPU has few threads, so exploring tiles would only add to its work. */
+static void
+add_sweeps (GstPeakPlan *self, gboolean for_gpu)
+{
+  GstPeakParams *p = &self->params;
+  const guint blocks = divide_up (p->end, p->distance);
+  const guint tile_blocks = for_gpu
+      ? MIN (MAX (root_up (blocks), GPU_LEAST_TILE_BLOCKS), blocks)
+      : blocks;
+  const guint tiles = divide_up (blocks, tile_blocks);
+  const guint ways = (tiles - 1) * p->distance;
+  const gint last_level =
+      (gint) (g_bit_storage (p->distance) - 1) / GST_PEAK_FAN_BITS;
+
+  p->tile = (cl_int) tile_blocks * p->distance;
+  p->scratch.ranks = reserve (
+      self, peak_find_level (p->end, last_level + 1), sizeof (cl_ulong));
+  p->scratch.exits = reserve (self, ways, sizeof (cl_int));
+  p->scratch.winners = reserve (self, blocks, sizeof (cl_int));
+
+  for (gint direction = 1; direction >= -1; direction -= 2) {
+    add_levels (self, GST_PEAK_KERNEL_rank, 1, last_level);
+    add (self, GST_PEAK_KERNEL_explore, ways, direction);
+    add (self, GST_PEAK_KERNEL_sweep, tiles, direction);
+    add (self, GST_PEAK_KERNEL_cull, count_nodes (self, 1), direction);
+  }
+}
+
+static void
+add_list (GstPeakPlan *self, gint root_level, gboolean for_gpu)
+{
+  GstPeakParams *p = &self->params;
+  const guint describers = for_gpu
+      ? GST_ROUND_UP_N (
+            divide_up (p->room, GPU_ITEM_PEAKS), GPU_LEAST_DESCRIBERS)
+      : divide_up (p->room, CPU_ITEM_PEAKS);
+
+  p->scratch.counts = reserve (self,
+      peak_find_level (p->end, root_level + 1) - count_nodes (self, 1),
+      sizeof (cl_uint));
+
+  add_levels (self, GST_PEAK_KERNEL_count, 2, root_level);
+  add (self, GST_PEAK_KERNEL_describe, MIN (describers, p->room), root_level);
+}
+
+void
+gst_peak_plan_init (
+    GstPeakPlan *self, const GstPeakRecipe *recipe, gboolean for_gpu)
+{
+  const gboolean by_prominence = gst_peak_interval_is_set (&recipe->prominence);
+  const gboolean by_width = gst_peak_interval_is_set (&recipe->width);
+  const gint shapes = by_prominence || by_width ? GST_PEAK_SIFT_SHAPES : 0;
+  gint root_level = 2;
+
+  *self = (GstPeakPlan){ .params = make_params (recipe), .effort = 1 };
+  while (count_nodes (self, root_level) > 1)
+    root_level++;
+
+  const guint chunks = count_nodes (self, 1);
+
+  add_survey (self, root_level);
+  if (recipe->distance > 0) {
+    add (self, GST_PEAK_KERNEL_sift, chunks, GST_PEAK_SIFT_TOPS);
+    add_sweeps (self, for_gpu);
+    add (self, GST_PEAK_KERNEL_sift, shapes ? chunks : 0, shapes);
+    self->effort = DISTANCE_EFFORT;
+  } else {
+    add (self, GST_PEAK_KERNEL_sift, chunks, GST_PEAK_SIFT_TOPS | shapes);
+  }
+  add_list (self, root_level, for_gpu);
+
+  if (shapes)
+    self->effort = by_width ? WIDTH_EFFORT : PROMINENCE_EFFORT;
+}

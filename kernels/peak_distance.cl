@@ -1,0 +1,177 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Thins out the peaks by `distance`. The result is that of taking them from the
+ * best down, each removing those that are nearer than that, but nothing is
+ * sorted, and no work-item follows a whole chain of peaks that remove others.
+ *
+ * A sweep goes along the plane. It takes as a winner the first peak that no
+ * peak within the distance ahead beats, skips that distance, and goes on. Every
+ * winner stays: all that could remove it are worse, or were removed by the last
+ * winner. Any other peak that stays has a better one close ahead, and none
+ * close behind once the winners' neighbours are culled. So a second sweep, in
+ * the other direction, finds them all.
+ *
+ * A sweep's only state is where it is, and it enters a tile within `distance`
+ * of the tile's start. `explore` tries those ways in, for all tiles at once;
+ * `sweep` then looks up the true one, tile by tile. With as many tiles as each
+ * has steps, a work-item takes about the square root of a whole sweep's steps.
+ *
+ * The argument of those two, and of `cull`, is the direction. A place is a
+ * position that counts in that direction. */
+
+/* Higher is better, then earlier. 0 is no peak. */
+typedef ulong rank_t;
+
+/* @from, @to: positions in one chunk */
+INLINE rank_t
+rank_samples (const plane_t *plane, int from, int to)
+{
+  const int start = from / FAN * FAN;
+  uint mask = from < to ? SCRATCH (plane, ushort, masks)[from / FAN] : 0;
+  rank_t best = 0;
+
+  for (mask &= lanes_before (to - start) & ~lanes_before (from - start); mask;
+       mask &= mask - 1) {
+    const int at = start + lowest_bit (mask);
+
+    best = max (
+        best, upsample ((uint) (load_key (plane, at) ^ INT_MIN), (uint) ~at));
+  }
+  return best;
+}
+
+/* A work-item for each node of the level in the argument. */
+PEAK_KERNEL (rank)
+{
+  TAKE_ITEM ();
+  const int below = peak_find_level (p.end, step.argument - 1) + item * FAN;
+  const int own = peak_find_level (p.end, step.argument);
+  global rank_t *ranks = SCRATCH (&plane, rank_t, ranks);
+  rank_t best = 0;
+
+  if (step.argument == 1)
+    best = rank_samples (&plane, item * FAN, item * FAN + FAN);
+  for (int child = below; child < min (below + FAN, own); child++)
+    best = max (best, ranks[child]);
+  ranks[own + item] = best;
+}
+
+INLINE rank_t
+rank_range (const plane_t *plane, int from, int to)
+{
+  global const rank_t *ranks = SCRATCH (plane, rank_t, ranks);
+  int left = (from + FAN - 1) / FAN;
+  int right = max (to / FAN, left);
+  rank_t best = max (rank_samples (plane, from, min (left * FAN, to)),
+      rank_samples (plane, right * FAN, to));
+
+  for (int level = 1; left < right; level++, left /= FAN, right /= FAN) {
+    while (left < right && left % FAN != 0)
+      best = max (best, ranks[left++]);
+    while (left < right && right % FAN != 0)
+      best = max (best, ranks[--right]);
+    ranks += peak_count_nodes (plane->p->end, level);
+  }
+  return best;
+}
+
+/* Turns a position into a place, or back. */
+INLINE int
+mirror (const plane_t *plane, int direction, int at)
+{
+  return direction > 0 ? at : plane->p->end - 1 - at;
+}
+
+/* Returns: the place of the best peak among places [@from, @to), or NOWHERE */
+INLINE int
+find_best (const plane_t *plane, int direction, int from, int to)
+{
+  const int a = mirror (plane, direction, from);
+  const int b = mirror (plane, direction, min (to, plane->p->end) - 1);
+  const rank_t best = rank_range (plane, min (a, b), max (a, b) + 1);
+
+  return best ? mirror (plane, direction, ~(int) best) : NOWHERE;
+}
+
+/* Peaks before the best within reach cannot win, so any two steps advance by
+ * the distance at least.
+ * Returns: the first place from @end on that the sweep comes to */
+INLINE int
+advance (const plane_t *plane, int direction, int place, int end, bool noting)
+{
+  const int distance = plane->p->distance;
+
+  while (place < end) {
+    const int best = find_best (plane, direction, place, place + distance);
+
+    if (noting && best == place)
+      SCRATCH (plane, int, winners)[place / distance] = place;
+    place = best > place ? best : place + distance;
+  }
+  return place;
+}
+
+/* Most ways into a tile lead to the same few, and only those are explored.
+ * Returns: the one that @place leads to */
+INLINE int
+enter (const plane_t *plane, int direction, int tile, int place)
+{
+  const int end = tile * plane->p->tile + plane->p->distance;
+  const int best = find_best (plane, direction, place, end);
+
+  return best == NOWHERE ? end - 1 : best;
+}
+
+/* A work-item for each way into each tile but the last. */
+PEAK_KERNEL (explore)
+{
+  TAKE_ITEM ();
+  const int tile = item / p.distance;
+  const int place = tile * p.tile + item % p.distance;
+  global int *exits = SCRATCH (&plane, int, exits);
+
+  if (enter (&plane, step.argument, tile, place) == place)
+    exits[item] =
+        advance (&plane, step.argument, place, (tile + 1) * p.tile, false);
+}
+
+/* A work-item for each tile. A block of `distance` places has one winner at
+ * most. */
+PEAK_KERNEL (sweep)
+{
+  TAKE_ITEM ();
+  global const int *exits = SCRATCH (&plane, int, exits);
+  const int end = min ((item + 1) * p.tile, p.end);
+  int place = 0;
+
+  for (int tile = 0; tile < item; tile++, exits += p.distance)
+    place = exits[enter (&plane, step.argument, tile, place) - tile * p.tile];
+  for (int block = item * p.tile / p.distance; block * p.distance < end;
+       block++)
+    SCRATCH (&plane, int, winners)[block] = NOWHERE;
+  advance (&plane, step.argument, place, end, true);
+}
+
+/* A work-item for each chunk removes the peaks that are near a winner. */
+PEAK_KERNEL (cull)
+{
+  TAKE_ITEM ();
+  global const int *winners = SCRATCH (&plane, int, winners);
+  global ushort *masks = SCRATCH (&plane, ushort, masks);
+  uint mask = masks[item];
+
+  for (uint rest = mask; rest; rest &= rest - 1) {
+    const int place =
+        mirror (&plane, step.argument, item * FAN + lowest_bit (rest));
+    const int from = max (place - p.distance + 1, 0);
+    const int to = min (place + p.distance, p.end);
+
+    for (int block = from / p.distance; block * p.distance < to; block++) {
+      const int winner = winners[block];
+
+      if (winner >= from && winner < to && winner != place)
+        mask &= ~(rest & -rest);
+    }
+  }
+  masks[item] = mask;
+}
