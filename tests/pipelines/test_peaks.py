@@ -1,0 +1,308 @@
+"""clrecordpeaks against scipy.signal.find_peaks."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from launcher import attempt, launch, refusal
+from streams import (
+    FORMATS,
+    card_source,
+    cut_source,
+    file_source,
+    properties,
+    random_records,
+    read_csv,
+)
+
+signal = pytest.importorskip("scipy.signal")
+
+VALUES = ["index", "position", "height", "prominence", "width", "area"]
+ACCURACY = 1e-6
+LIMITS = ("height", "prominence", "width")
+NOISE = random_records(np.random.default_rng(1), "S16LE", (60, 500))
+
+
+def read_range(text):
+    return slice(*(int(end) if end else None for end in text.split(":")))
+
+
+def read_baseline(text, x):
+    if ":" not in text:
+        return float(text)
+    chosen = np.zeros(len(x), bool)
+    for part in text.split("+"):
+        chosen[read_range(part)] = True
+    return x[chosen].mean()
+
+
+def read_limits(value):
+    ends = [float(end) if end else None for end in str(value).split(":")]
+    return tuple(ends) if len(ends) == 2 else ends[0]
+
+
+def find_position(y, index, left_edge, right_edge):
+    if left_edge < right_edge:
+        return (left_edge + right_edge) / 2
+    a, b, _ = np.polyfit([-1, 0, 1], y[index - 1:index + 2] - y[index], 2)
+    return index - b / (2 * a)
+
+
+def find_area(y, left, right):
+    first = int(left)
+    y = y[first:int(right) + 2]
+    t = np.r_[left, np.arange(first + 1, right), right]
+    heights = np.interp(t, first + np.arange(len(y)), y)
+    return np.diff(t) @ (heights[1:] + heights[:-1]) / 2
+
+
+def find_rows(x, baseline="0", polarity="positive", distance=None, **settings):
+    """The values of one channel's peaks."""
+    x = x.astype(float)
+    seen = read_range(settings.get("range", ":"))
+    start = seen.indices(len(x))[0]
+    y = (x[seen] - read_baseline(baseline, x)) * (1 if polarity == "positive" else -1)
+    limits = {name: read_limits(settings.get(name, ":")) for name in LIMITS}
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        indices, p = signal.find_peaks(y, distance=distance, plateau_size=1, **limits)
+    return [
+        (
+            start + index,
+            start + find_position(y, index, p["left_edges"][i], p["right_edges"][i]),
+            p["peak_heights"][i],
+            p["prominences"][i],
+            p["widths"][i],
+            find_area(y, p["left_ips"][i], p["right_ips"][i]),
+        )
+        for i, index in enumerate(indices)
+    ]
+
+
+def assert_peaks(table, x, **settings):
+    keys = ["record", "channel"][:x.ndim - 1]
+    rows = [
+        (*plane, *row)
+        for plane in np.ndindex(x.shape[:-1])
+        for row in find_rows(x[plane], **settings)
+    ]
+    assert rows, "the case has no peaks"
+    wanted = dict(zip(keys + VALUES, np.transpose(rows)))
+
+    assert list(table) == list(wanted)
+    for name in (*keys, "index"):
+        assert_array_equal(table[name], wanted[name], name)
+    assert_allclose(table["position"], wanted["position"], rtol=0, atol=ACCURACY)
+    assert_allclose(table["height"], wanted["height"], rtol=1e-12, atol=1e-9)
+    assert_allclose(table["prominence"], wanted["prominence"], rtol=1e-12)
+    assert_allclose(table["width"], wanted["width"], rtol=ACCURACY)
+    size = (abs(wanted["height"]) + wanted["prominence"]) * wanted["width"]
+    assert (abs(table["area"] - wanted["area"]) <= ACCURACY * size).all()
+
+
+def run_all(cases):
+    """Takes pairs of records and settings, and returns their tables."""
+    run = launch(
+        " ".join(
+            f"{file_source(x, 1 << 20, f'in{i}.raw')} ! clrecordpeaks max-peaks=0 "
+            f"{properties(**settings)} ! filesink location=out{i}.csv"
+            for i, (x, settings) in enumerate(cases)
+        )
+    )
+    assert run.warnings == []
+    return [read_csv(f"out{i}.csv") for i in range(len(cases))]
+
+
+def check_all(cases):
+    for (x, settings), table in zip(cases, run_all(cases)):
+        print(x.dtype, x.shape, settings)
+        assert_peaks(table, x, **settings)
+
+
+def test_noise_in_every_format():
+    rng = np.random.default_rng(2)
+    settings = [
+        dict(),
+        dict(height=200, polarity="negative", baseline="255"),
+        dict(prominence=40000, range="7:-9"),
+        dict(width=2.1, baseline="0:40+-24:"),
+        dict(height="-1e9:1.5e9", prominence=":2e9", polarity="negative"),
+        dict(height=300, prominence="900:4000", width="0.7:3", baseline="-20.5"),
+    ]
+    shapes = [(4, 300), (3, 2, 257), (2, 1501), (3, 1000), (2, 3, 200), (2, 4200)]
+    check_all(
+        [
+            (random_records(rng, format, shape), chosen)
+            for format, shape, chosen in zip(FORMATS, shapes, settings)
+        ]
+    )
+
+
+def test_flat_tops_of_any_length_and_at_the_edges():
+    rng = np.random.default_rng(3)
+    runs = (2 ** rng.uniform(0, 13, 300)).astype(int)
+    long = np.repeat(rng.integers(0, 5, 300), runs).astype("u1")[None]
+    every = np.array(list(np.ndindex((3,) * 6)), "i1")
+    wide = (2**31 - 1 - rng.integers(0, 4, (3, 300))).astype("<i4")
+    check_all(
+        [
+            (long, {}),
+            (every, {}),
+            (every, dict(range="1:", polarity="negative", prominence=2, width=2)),
+            (wide, dict(height=2**31 - 2, prominence=2)),
+            (~wide, dict(polarity="negative", baseline=":8", height="1:2")),
+        ]
+    )
+
+
+def test_distance_comes_after_height_and_before_prominence():
+    rng = np.random.default_rng(4)
+    x = np.array([rng.permutation(3000) for _ in range(3)], "<u2")
+    teeth = np.arange(2000) % 2 * 5000 + np.arange(2000)
+    chains = np.array([teeth, teeth[::-1]], "<f4")
+    check_all(
+        [
+            (x, dict(distance=3.5, prominence=2500)),
+            (x, dict(distance=40, height=":2000", width=0.8)),
+            (x, dict(distance=1e12, range="100:")),
+            (chains, dict(distance=5)),
+        ]
+    )
+
+
+def test_of_equal_peaks_the_earlier_wins():
+    (table,) = run_all([(np.arange(21, dtype="u1")[None] % 2, dict(distance=5))])
+    assert_array_equal(table["index"], [1, 7, 13, 19])
+
+
+def test_faint_peaks_on_a_high_baseline_and_the_longest_record():
+    rng = np.random.default_rng(5)
+    faint = rng.normal(3e6, 30, (2, 2000)) + 300 * np.sin(np.arange(2000) / 40) ** 8
+    longest = np.zeros((1, 2**24), "u1")
+    longest[0, [1, 3, -2]] = 9, 200, 7
+    longest[0, 100:1100000] = 50
+    check_all(
+        [
+            (faint.astype("<f4"), dict(baseline=":", prominence=250)),
+            (longest, dict(height=1, distance=3)),
+        ]
+    )
+
+
+def test_maldi_spectra(data):
+    records = np.load(data / "maldi-tof/records.npy")
+    launch(
+        f"{file_source(records)} ! clrecordaccum records=3 "
+        "! clrecordpeaks prominence=10000 ! filesink location=out.csv"
+    )
+    table = read_csv("out.csv")
+
+    assert (table["record"] == 0).sum() == 24
+    assert_array_equal(table["index"][:3], [476, 659, 1404])
+    assert_array_equal(table["height"][:3], [74921, 26579, 24009])
+    assert_allclose(table["width"][:3], [9.666, 8.466, 8.109], atol=5e-4)
+    sums = records.reshape(32, 3, -1).sum(axis=1, dtype=np.int64)
+    assert_peaks(table, sums, prominence=10000)
+
+
+def test_nan_is_an_edge_and_infinity_has_no_width():
+    nan, inf = np.nan, np.inf
+    x = np.array([[0, 5, nan, 1, 3, 2, nan, 0, inf, 0, 4, -inf, 0]], "<f4")
+    plain, by_width, lost = run_all(
+        [(x, {}), (x, dict(width=0)), (x, dict(baseline="0:3"))]
+    )
+
+    assert_array_equal(plain["index"], signal.find_peaks(x[0])[0])
+    assert_array_equal(plain["index"], [4, 8, 10])
+    assert_array_equal(plain["prominence"], [1, inf, 4])
+    assert_array_equal(plain["width"], [0.75, nan, nan])
+    assert_array_equal(np.isnan(plain["position"]), [False, True, True])
+    assert_array_equal(by_width["index"], [4])
+    assert len(lost["index"]) == 0
+
+
+def test_peaks_beyond_max_peaks_are_counted_in_the_table_and_two_warnings():
+    """So many records that a launch gives several results."""
+    counts = np.resize([2, 1000, 3, 1001, 0, 1200, *[1] * 94], 300)
+    i = np.arange(2402)
+    x = ((i % 2 == 1) & (i < 2 * counts[:, None])).astype("u1")
+    run = launch(f"{file_source(x)} ! clrecordpeaks ! filesink location=out.csv")
+    table = read_csv("out.csv")
+
+    lists = [
+        [*range(1, 2 * min(n, 1000), 2)] + [1000 - n] * (n > 1000)
+        for n in counts.tolist()
+    ]
+    assert_array_equal(table["index"], np.concatenate(lists))
+    assert_array_equal(table["record"], np.repeat(range(300), [*map(len, lists)]))
+    for name in VALUES[1:]:
+        assert_array_equal(np.isnan(table[name]), table["index"] < 0)
+    first, last = run.warnings
+    assert first.startswith("max-peaks=1000: record 3 has 1001 peaks")
+    assert "603 peaks were left out of 6 records: max-peaks=1200" in last
+
+
+def test_only_the_peaks_come_back_however_the_input_is_cut():
+    job = "clrecordpeaks height=32000 baseline=:64"
+    run = launch(
+        f"{card_source(NOISE, 7, 'card.raw')} ! {job} output=table ! csvenc "
+        "! filesink location=card.csv "
+        f"{cut_source(NOISE, 2999)} ! {job} ! filesink location=cut.csv",
+        spy=True,
+    )
+    table = read_csv("cut.csv")
+
+    assert_peaks(table, NOISE, height=32000, baseline=":64")
+    assert Path("card.csv").read_bytes() == Path("cut.csv").read_bytes()
+    assert run.calls["bytes_to_host"] <= 2 * 24 * (len(table["index"]) + len(NOISE))
+    assert run.leaks == {}
+
+
+@pytest.mark.parametrize(
+    "fail",
+    [
+        "clCreateKernel:5",
+        "clCreateBuffer:3",
+        "clEnqueueMapBuffer:2+",
+        "clEnqueueNDRangeKernel:40",
+        "clEnqueueReadBuffer:1",
+        "clEnqueueReadBuffer:60",
+    ],
+)
+def test_a_failed_call_is_an_error_and_leaves_no_hole(fail):
+    """30 launches read twice each, so the 60th read is of the last peaks."""
+    run = attempt(
+        f"{cut_source(NOISE, 2000)} ! clrecordpeaks prominence=65000 "
+        "! filesink location=out.csv",
+        fail=fail,
+    )
+    assert run.status != 0
+    assert "CL_OUT_OF_RESOURCES" in run.errors[0]
+    assert run.leaks == {}
+    if fail.endswith(":60"):
+        assert run.errors[0].startswith("Downloading peaks")
+        assert_peaks(read_csv("out.csv"), NOISE[:58], prominence=65000)
+
+
+@pytest.mark.parametrize(
+    "setting, words",
+    [
+        ("height=2,5", "expected the end after character 1; write the least as in 2.5"),
+        ("prominence=nan", "expected a number"),
+        ("width=9:3", "wrong way round"),
+        ("range=0:5+7:9", "expected the end"),
+        ("baseline=1e39", "beyond any sample"),
+        ("max-peaks=0", "set it to 4194304 or less"),
+    ],
+)
+def test_a_bad_setting_is_named(setting, words):
+    error = refusal(
+        "filesrc location=/dev/null "
+        "! application/x-records,format=U8,length=16777216,channels=2 "
+        f"! clrecordpeaks {setting} ! fakesink"
+    )
+    assert error.startswith(f"{setting}: ")
+    assert words in error
