@@ -136,14 +136,14 @@ has_prominence (const plane_t *plane, int at, int top)
 {
   const GstPeakParams *p = plane->p;
   const pair_t value = get_value (p, top);
-  const pair_t min = pair_from (p->prominence.min);
-  const pair_t max = pair_from (p->prominence.max);
+  const pair_t least = pair_from (p->prominence.min);
+  const pair_t most = pair_from (p->prominence.max);
 
-  if (min.high > 0 &&
-      !falls_to (plane, at, top, floor_key (p, pair_subtract (value, min))))
+  if (least.high > 0 &&
+      !falls_to (plane, at, top, floor_key (p, pair_subtract (value, least))))
     return false;
-  return max.high == INFINITY ||
-      !falls_to (plane, at, top, ceil_key (p, pair_subtract (value, max)) - 1);
+  return most.high == INFINITY ||
+      !falls_to (plane, at, top, ceil_key (p, pair_subtract (value, most)) - 1);
 }
 
 INLINE bool

@@ -19,7 +19,7 @@ typedef enum {
   GST_PEAK_KERNELS (GST_PEAK_NAME_KERNEL) GST_PEAK_N_KERNELS
 } GstPeakKernelId;
 
-/* The longest records take 35. */
+/* The longest records take 33, with a baseline's ranges and a long distance. */
 #define GST_PEAK_MAX_LAUNCHES 40
 
 typedef struct {

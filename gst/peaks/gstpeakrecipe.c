@@ -105,9 +105,6 @@ read_numbers (
   const guint possible = (samples - 1) / LEAST_SPACING;
   const guint allowed = GST_PEAK_MAX_ROWS / self->info.channels;
 
-  if (isnan (settings->distance))
-    return gst_record_refuse_setting (
-        error, "distance: it is not a number: give it in samples");
   if (MIN (settings->distance, samples) > LEAST_SPACING)
     self->distance = (guint) ceil (MIN (settings->distance, samples));
 

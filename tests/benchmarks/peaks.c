@@ -15,8 +15,8 @@
 #define LEVEL "100"
 #define DEFAULT_MAX_PEAKS 1000
 
-/* The input repeats this many records. */
-#define PATTERN_RECORDS 250
+/* A GPU's input repeats this many records; a CPU gets them once. */
+#define PATTERN_RECORDS 50
 #define PATTERN_SIZE (sizeof (gfloat) * PATTERN_RECORDS * LENGTH)
 
 #define HEIGHT_TARGET 0.3
@@ -85,7 +85,7 @@ make_pattern (Draw draw)
 static guint
 count_records (const Bench *bench)
 {
-  return bench->n_records / 4;
+  return bench->context->device.is_gpu ? bench->n_records / 4 : PATTERN_RECORDS;
 }
 
 static gsize
@@ -180,6 +180,7 @@ benchmark_peaks (const Bench *bench)
   const gdouble copy = (gdouble) get_input_size (bench) / bench->copy_rate;
   const Times floor = { copy, copy };
 
+  g_print ("records in a buffer: %u to search\n", count_records (bench));
   report_case (bench, &by_height, floor, "device copy", HEIGHT_TARGET);
   report_case (bench, &apart, floor, "device copy", 0);
 

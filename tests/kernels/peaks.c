@@ -51,7 +51,7 @@ static const Trial trials[] = {
   { F32, 9001, 1, { { -60, OPEN }, { 1.5, 100 }, .distance = 300 }, TRUE, 0, 0,
       100 },
   { S8, 256, 4, { .prominence = { -OPEN, 7 } }, FALSE, 0, 0, 0, 5 },
-  { U16, 70000, 1, { .distance = 5000 }, FALSE, 33, 69999 },
+  { U16, 70000, 4, { .distance = 5000 }, FALSE, 33, 69999 },
   { S32, 3000, 1, { .height = { -3, OPEN }, .distance = 8 }, FALSE, 0, 0, 64 },
   { F32, 3, 2, { .width = { 1, OPEN } } },
   { U16, 1, 1, { .distance = 9 } },
