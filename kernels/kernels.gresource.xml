@@ -21,6 +21,12 @@
     <file>values.cl</file>
     <file>tally.h</file>
     <file>tally.cl</file>
+    <file>peaks.h</file>
+    <file>peak_plane.cl</file>
+    <file>peak_survey.cl</file>
+    <file>peak_shape.cl</file>
+    <file>peak_distance.cl</file>
+    <file>peak_list.cl</file>
     <file>unpack.cl</file>
     <file>spectrum.h</file>
     <file>spectrum.cl</file>

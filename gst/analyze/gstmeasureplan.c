@@ -73,7 +73,7 @@ add_edges (GArray *edges, guint from, guint to)
   g_array_append_vals (edges, ends, G_N_ELEMENTS (ends));
 }
 
-/* Starts come before ends, so that ranges which touch are one stretch. */
+/* Starts come before ends. */
 static gint
 compare_edges (gconstpointer first, gconstpointer second)
 {
@@ -84,32 +84,22 @@ compare_edges (gconstpointer first, gconstpointer second)
 }
 
 static GArray *
-join_ranges (const GstMeasureRange *ranges, guint n_ranges, guint pass)
+join_ranges (const GstRecordRange *ranges, guint n_ranges, guint pass)
 {
-  g_autoptr (GArray) edges = g_array_new (FALSE, FALSE, sizeof (Edge));
+  g_autoptr (GArray) joined = gst_record_ranges_join (ranges, n_ranges);
   GArray *stretches = g_array_new (FALSE, FALSE, sizeof (Stretch));
-  Stretch stretch = { pass };
-  gint depth = 0;
 
-  for (guint i = 0; i < n_ranges; i++)
-    add_edges (edges, ranges[i].from, ranges[i].to);
-  g_array_sort (edges, compare_edges);
+  for (guint i = 0; i < joined->len; i++) {
+    const GstRecordRange *range = &g_array_index (joined, GstRecordRange, i);
+    const Stretch stretch = { pass, range->from, range->to };
 
-  for (guint i = 0; i < edges->len; i++) {
-    const Edge *edge = &g_array_index (edges, Edge, i);
-
-    if (depth == 0)
-      stretch.from = edge->at;
-    stretch.to = edge->at;
-    depth += edge->change;
-    if (depth == 0)
-      g_array_append_val (stretches, stretch);
+    g_array_append_val (stretches, stretch);
   }
   return stretches;
 }
 
 GstMeasureSpan
-gst_measure_plan_add_set (GstMeasurePlan *self, const GstMeasureRange *ranges,
+gst_measure_plan_add_set (GstMeasurePlan *self, const GstRecordRange *ranges,
     guint n_ranges, const GstMeasureLimits *limits)
 {
   if (n_ranges == 0)
@@ -223,7 +213,7 @@ const GArray *
 gst_measure_plan_cut (GstMeasurePlan *self)
 {
   if (self->stretches->len == 0)
-    gst_measure_plan_add_set (self, &(GstMeasureRange){ 0, 1 }, 1, NULL);
+    gst_measure_plan_add_set (self, &(GstRecordRange){ 0, 1 }, 1, NULL);
 
   g_array_set_size (self->spans, self->stretches->len);
   for (guint pass = 0; pass < MAX (self->limits->len, 1); pass++)

@@ -24,7 +24,7 @@ void gst_measure_plan_free (GstMeasurePlan *self);
  * @limits: (nullable)
  * Returns: the set, as entries of the plan's spans; an equal set shares them */
 GstMeasureSpan gst_measure_plan_add_set (GstMeasurePlan *self,
-    const GstMeasureRange *ranges, guint n_ranges,
+    const GstRecordRange *ranges, guint n_ranges,
     const GstMeasureLimits *limits);
 
 /* Call once, after the last set is added.

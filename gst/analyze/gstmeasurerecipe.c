@@ -10,7 +10,7 @@
 
 /* What the cells of one region have in common. */
 typedef struct {
-  const GstMeasureRange *range; /* (nullable): each measure has its own */
+  const GstRecordRange *range; /* (nullable): each measure has its own */
   const GArray *baseline_ranges;
   gdouble baseline_level;
   gboolean negative;
@@ -22,12 +22,11 @@ choose_baseline_set (GstMeasureRecipe *self, const Scope *scope,
     const GstMeasure *measure, GstMeasureSpan *set, GError **error)
 {
   const GArray *ranges = scope->baseline_ranges;
-  g_autoptr (GArray) seen =
-      g_array_new (FALSE, FALSE, sizeof (GstMeasureRange));
+  g_autoptr (GArray) seen = g_array_new (FALSE, FALSE, sizeof (GstRecordRange));
 
   for (guint i = 0; i < ranges->len; i++) {
-    const GstMeasureRange *range = &g_array_index (ranges, GstMeasureRange, i);
-    const GstMeasureRange part = { MAX (range->from, measure->range.from),
+    const GstRecordRange *range = &g_array_index (ranges, GstRecordRange, i);
+    const GstRecordRange part = { MAX (range->from, measure->range.from),
       MIN (range->to, measure->range.to) };
 
     if (part.from < part.to)
@@ -43,13 +42,13 @@ choose_baseline_set (GstMeasureRecipe *self, const Scope *scope,
         "baseline=0:100");
 
   *set = gst_measure_plan_add_set (
-      self->plan, (GstMeasureRange *) seen->data, seen->len, NULL);
+      self->plan, (GstRecordRange *) seen->data, seen->len, NULL);
   return TRUE;
 }
 
 static gboolean
 choose_clipping_set (GstMeasureRecipe *self, const GstMeasure *measure,
-    GstMeasureRange range, GstMeasureSpan *set, GError **error)
+    GstRecordRange range, GstMeasureSpan *set, GError **error)
 {
   const GstRecordFormat *format = self->info.format;
   GstMeasureLimits limits = { format->min, format->max };
@@ -71,7 +70,7 @@ choose_clipping_set (GstMeasureRecipe *self, const GstMeasure *measure,
 
 static gboolean
 choose_set (GstMeasureRecipe *self, const Scope *scope,
-    const GstMeasure *measure, GstMeasureRange range, GstMeasureSpan *set,
+    const GstMeasure *measure, GstRecordRange range, GstMeasureSpan *set,
     GError **error)
 {
   switch (measure->kind->subject) {
@@ -135,7 +134,7 @@ share_probe (GstMeasureRecipe *self, const Scope *scope, GstMeasureProbe probe)
 /* Until the plan is cut, a probe's `peak` is a set. */
 static gboolean
 add_probes (GstMeasureRecipe *self, const Scope *scope,
-    const GstMeasure *measure, GstMeasureRange range, GstMeasureCell *cell,
+    const GstMeasure *measure, GstRecordRange range, GstMeasureCell *cell,
     GError **error)
 {
   for (guint i = 0; i < measure->kind->n_probes; i++) {
@@ -163,13 +162,13 @@ static gboolean
 add_cells (GstMeasureRecipe *self, Scope scope, GError **error)
 {
   const GstMeasureSpan baseline = gst_measure_plan_add_set (self->plan,
-      (GstMeasureRange *) scope.baseline_ranges->data,
+      (GstRecordRange *) scope.baseline_ranges->data,
       scope.baseline_ranges->len, NULL);
 
   scope.first_probe = self->probes->len;
   for (guint i = 0; i < self->measures->len; i++) {
     const GstMeasure *measure = &g_array_index (self->measures, GstMeasure, i);
-    const GstMeasureRange range = scope.range ? *scope.range : measure->range;
+    const GstRecordRange range = scope.range ? *scope.range : measure->range;
     GstMeasureCell cell = {
       .baseline_level = scope.baseline_level,
       .arguments = { measure->arguments[0], measure->arguments[1] },
@@ -260,7 +259,7 @@ read_settings (
   Scope scope = { .negative =
                       settings->polarity == GST_RECORD_POLARITY_NEGATIVE };
   g_autoptr (GArray) regions = NULL;
-  g_autoptr (GArray) baseline_ranges = gst_measure_parse_baseline (
+  g_autoptr (GArray) baseline_ranges = gst_record_baseline_parse (
       settings->baseline, self->info.length, &scope.baseline_level, error);
 
   if (!baseline_ranges) {

@@ -135,7 +135,7 @@ parse_baseline (const gchar *text, gchar separator, guint length,
 
   if (is_level) {
     region->baseline_ranges =
-        g_array_new (FALSE, FALSE, sizeof (GstMeasureRange));
+        g_array_new (FALSE, FALSE, sizeof (GstRecordRange));
     if (!parse_number (text, &region->baseline_level, NULL))
       return gst_record_refuse_setting (
           error, "expected a number, or ranges such as 0:10+30:40");
@@ -149,21 +149,21 @@ parse_baseline (const gchar *text, gchar separator, guint length,
     return gst_record_refuse_setting (
         error, "a spreadsheet has turned a range into a time; " KEEP_AS_TEXT);
   region->baseline_ranges =
-      gst_measure_parse_baseline (text, length, &region->baseline_level, error);
+      gst_record_baseline_parse (text, length, &region->baseline_level, error);
   return region->baseline_ranges != NULL;
 }
 
 static gboolean
-resolve_range (gdouble from, gdouble to, guint length, GstMeasureRange *range,
+resolve_range (gdouble from, gdouble to, guint length, GstRecordRange *range,
     GError **error)
 {
   g_autofree gchar *text = g_strdup_printf ("%.0f:%.0f", from, to);
   gdouble level;
   g_autoptr (GArray) ranges =
-      gst_measure_parse_baseline (text, length, &level, error);
+      gst_record_baseline_parse (text, length, &level, error);
 
   if (ranges)
-    *range = g_array_index (ranges, GstMeasureRange, 0);
+    *range = g_array_index (ranges, GstRecordRange, 0);
   return ranges != NULL;
 }
 

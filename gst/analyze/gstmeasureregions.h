@@ -12,9 +12,9 @@
 typedef struct {
   gchar *name; /* UTF-8, not empty, and no other region's */
   guint line;  /* in the file, from 1 */
-  GstMeasureRange range;
+  GstRecordRange range;
 
-  /* As gst_measure_parse_baseline() gives them; NULL if the cell is blank. */
+  /* As gst_record_baseline_parse() gives them; NULL if the cell is blank. */
   GArray *baseline_ranges;
   gdouble baseline_level;
 } GstMeasureRegion;

@@ -143,6 +143,14 @@ gst_cl_analysis_reset (GstClAnalysis *self)
   gst_cl_analysis_close (self, unwanted);
 }
 
+gboolean
+gst_cl_analysis_fetch (GstClAnalysis *self, GstBuffer *results, GError **error)
+{
+  const GstClAnalysisClass *klass = GST_CL_ANALYSIS_GET_CLASS (self);
+
+  return !klass->fetch || klass->fetch (self, results, error);
+}
+
 void
 gst_cl_analysis_finish (GstClAnalysis *self, gconstpointer results,
     guint64 first, guint count, GArray *rows)

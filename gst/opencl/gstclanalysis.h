@@ -37,6 +37,7 @@ struct _GstClAnalysisClass {
   /* Optional. */
   gboolean (*drain) (GstClAnalysis *self, GstClJob *job, GstBufferList *results,
       GError **error);
+  gboolean (*fetch) (GstClAnalysis *self, GstBuffer *results, GError **error);
   void (*interrupt) (GstClAnalysis *self);
   void (*reset) (GstClAnalysis *self);
   void (*close) (GstClAnalysis *self, GArray *rows);
@@ -53,8 +54,9 @@ GstClFence *gst_cl_result_get_fence (GstBuffer *result);
 void gst_cl_analysis_describe (
     GstClAnalysis *self, GstRecordTable *table, guint launch_records);
 
-/* For how many results that await their fences the caller should keep room, if
- * later ones may end first. By default 0: any number will do. */
+/* For how many results that wait the caller should keep room: many if later
+ * ones may end first, few if they are large. By default 0: any number will do.
+ */
 void gst_cl_analysis_set_depth (GstClAnalysis *self, guint depth);
 guint gst_cl_analysis_get_depth (GstClAnalysis *self);
 
@@ -85,6 +87,12 @@ void gst_cl_analysis_interrupt (GstClAnalysis *self);
 
 /* Forgets the records so far, while neither half runs. */
 void gst_cl_analysis_reset (GstClAnalysis *self);
+
+/* Call once for each of the @results (writable) that has memory, after its
+ * fence and before it is mapped for gst_cl_analysis_finish(). Results whose
+ * size only the device knew are read from it now, and replace that memory. */
+gboolean gst_cl_analysis_fetch (
+    GstClAnalysis *self, GstBuffer *results, GError **error);
 
 /* Adds to @rows what the @results of @count records from @first complete. */
 void gst_cl_analysis_finish (GstClAnalysis *self, gconstpointer results,

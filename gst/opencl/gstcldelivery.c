@@ -56,7 +56,7 @@ gst_cl_delivery_free (GstClDelivery *self)
 void
 gst_cl_delivery_set_depth (GstClDelivery *self, guint depth)
 {
-  gst_cl_fifo_set_capacity (self->fifo, MAX (depth, USUAL_DEPTH));
+  gst_cl_fifo_set_capacity (self->fifo, depth > 0 ? depth : USUAL_DEPTH);
 }
 
 GstClLatency *
@@ -79,6 +79,8 @@ make_rows (
 
   if (gst_buffer_n_memory (results) == 0) {
     gst_cl_analysis_close (parcel->analysis, rows);
+  } else if (!gst_cl_analysis_fetch (parcel->analysis, results, error)) {
+    return FALSE;
   } else if (gst_buffer_map (results, &map, GST_MAP_READ)) {
     gst_cl_analysis_finish (parcel->analysis, map.data, first,
         GST_BUFFER_OFFSET_END (results) - first, rows);

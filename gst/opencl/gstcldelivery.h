@@ -33,7 +33,7 @@ typedef struct {
 GstClDelivery *gst_cl_delivery_new (GstClElement *element);
 void gst_cl_delivery_free (GstClDelivery *self);
 
-/* Keeps room for at least @depth results that wait. */
+/* Keeps room for @depth results and events that wait; 0 is the usual number. */
 void gst_cl_delivery_set_depth (GstClDelivery *self, guint depth);
 
 /* Starts the task, and forgets how the last push went. */

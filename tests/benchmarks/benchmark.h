@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "opencl/gstcljob.h"
+#include "opencl/gstclanalysis.h"
 #include "records/gstrecordinfo.h"
 
 typedef struct {
@@ -72,6 +72,10 @@ require (gboolean succeeded, GError **error)
 void require_cl (cl_int status);
 
 /* floors.c */
+
+/* Returns: (transfer full): @size bytes of device memory, filled with it */
+GstBuffer *repeat_pattern (
+    const Bench *bench, gconstpointer pattern, gsize pattern_size, gsize size);
 
 /* Returns: (transfer full): @size bytes of random samples in device memory */
 GstBuffer *make_random_records (
@@ -147,12 +151,21 @@ void benchmark_sums (const Bench *bench);
 
 /* measures.c */
 
+/* Returns: the seconds of the jobs that @analysis enqueues for @input, without
+ * making rows */
+gdouble time_analysis (const Bench *bench, GstClAnalysis *analysis,
+    const GstRecordInfo *info, GstBuffer *input);
+
 void benchmark_regions (const Bench *bench);
 void benchmark_measures (const Bench *bench);
 
 /* spectrum.c */
 
 void benchmark_spectrum (const Bench *bench);
+
+/* peaks.c */
+
+void benchmark_peaks (const Bench *bench);
 
 /* pipelines.c */
 

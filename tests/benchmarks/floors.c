@@ -36,23 +36,31 @@ fill_randomly (guint32 *words, gsize count, gboolean floats)
 }
 
 GstBuffer *
-make_random_records (
-    const Bench *bench, const GstRecordFormat *format, gsize size)
+repeat_pattern (
+    const Bench *bench, gconstpointer pattern, gsize pattern_size, gsize size)
 {
-  const gsize pattern_size = PATTERN_WORDS * sizeof (guint32);
-  g_autofree guint32 *pattern = g_malloc (pattern_size);
   GError *error = NULL;
   GstMemory *memory = gst_cl_memory_new (bench->pool, size, &error);
   GstBuffer *buffer = gst_buffer_new ();
 
   require (memory != NULL, &error);
-  fill_randomly (pattern, PATTERN_WORDS, format->is_float);
   for (gsize at = 0; at < size; at += pattern_size)
     require_cl (clEnqueueWriteBuffer (bench->context->work_queue,
         gst_cl_memory_get_handle (memory, NULL), CL_TRUE, at,
         MIN (pattern_size, size - at), pattern, 0, NULL, NULL));
   gst_buffer_append_memory (buffer, memory);
   return buffer;
+}
+
+GstBuffer *
+make_random_records (
+    const Bench *bench, const GstRecordFormat *format, gsize size)
+{
+  const gsize pattern_size = PATTERN_WORDS * sizeof (guint32);
+  g_autofree guint32 *pattern = g_malloc (pattern_size);
+
+  fill_randomly (pattern, PATTERN_WORDS, format->is_float);
+  return repeat_pattern (bench, pattern, pattern_size, size);
 }
 
 static cl_mem

@@ -18,6 +18,7 @@ static const struct {
   { "sums", benchmark_sums },
   { "measures", benchmark_measures },
   { "regions", benchmark_regions },
+  { "peaks", benchmark_peaks },
 
 #ifdef HAVE_VKFFT
   { "spectrum", benchmark_spectrum },

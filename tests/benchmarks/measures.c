@@ -67,7 +67,17 @@ end_on_failure (const GError *error, gpointer unused)
   give_up ((GError **) &error);
 }
 
-/* The kernels and the download of their results, without making rows. */
+gdouble
+time_analysis (const Bench *bench, GstClAnalysis *analysis,
+    const GstRecordInfo *info, GstBuffer *input)
+{
+  g_autoptr (GstClRetirer) retirer = gst_cl_retirer_new (end_on_failure, NULL);
+
+  return time_work (&(Work){ enqueue_measures, await_measures,
+      &(DeviceRig){ bench->pool, analysis, retirer, input,
+          gst_record_info_get_size (info) } });
+}
+
 static gdouble
 time_device (const Bench *bench, const GstRecordInfo *info,
     const GstMeasureSettings *settings, GstBuffer *input)
@@ -75,12 +85,9 @@ time_device (const Bench *bench, const GstRecordInfo *info,
   GError *error = NULL;
   g_autoptr (GstClAnalysis) analysis = gst_measure_analysis_new (
       bench->pool, info, settings, GST_CL_MODE_THROUGHPUT, &error);
-  g_autoptr (GstClRetirer) retirer = gst_cl_retirer_new (end_on_failure, NULL);
 
   require (analysis != NULL, &error);
-  return time_work (&(Work){ enqueue_measures, await_measures,
-      &(DeviceRig){ bench->pool, analysis, retirer, input,
-          gst_record_info_get_size (info) } });
+  return time_analysis (bench, analysis, info, input);
 }
 
 typedef struct {

@@ -99,7 +99,7 @@ fuzz (Trial trial, const gchar *sample, guint n_rounds, gboolean is_file)
 }
 
 static gboolean
-is_range (GstMeasureRange range)
+is_range (GstRecordRange range)
 {
   return range.from < range.to && range.to <= LENGTH;
 }
@@ -108,9 +108,9 @@ static gboolean
 is_baseline (const GArray *ranges, gdouble level)
 {
   for (guint i = 0; i < ranges->len; i++)
-    if (!is_range (g_array_index (ranges, GstMeasureRange, i)))
+    if (!is_range (g_array_index (ranges, GstRecordRange, i)))
       return FALSE;
-  return ranges->len <= GST_MEASURE_MAX_BASELINE_RANGES &&
+  return ranges->len <= GST_RECORD_MAX_BASELINE_RANGES &&
       (ranges->len > 0 ? level == 0 : isfinite (level));
 }
 
@@ -145,7 +145,7 @@ try_baseline (const GString *input, GError **error)
 {
   gdouble level;
   g_autoptr (GArray) ranges =
-      gst_measure_parse_baseline (input->str, LENGTH, &level, error);
+      gst_record_baseline_parse (input->str, LENGTH, &level, error);
 
   expect (!ranges || is_baseline (ranges, level), "'%s' passes", input->str);
   return ranges != NULL;

@@ -39,8 +39,8 @@ spell_region (GString *text, const GstMeasureRegion *region)
     g_string_append_printf (text, "=%.10g", region->baseline_level);
   for (guint i = 0; ranges && i < ranges->len; i++)
     g_string_append_printf (text, "+%u:%u",
-        g_array_index (ranges, GstMeasureRange, i).from,
-        g_array_index (ranges, GstMeasureRange, i).to);
+        g_array_index (ranges, GstRecordRange, i).from,
+        g_array_index (ranges, GstRecordRange, i).to);
 }
 
 static void

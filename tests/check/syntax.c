@@ -76,21 +76,21 @@ GST_START_TEST (test_baselines)
 {
   static const gchar *const wrong[] = { "", "1,5", "1+2", "0:10+", "0:10+5",
     "0:101", "5:5", "nan", "0:10,20:30" };
-  const GstMeasureRange expected[] = { { 0, 10 }, { 20, 30 }, { 95, 100 } };
+  const GstRecordRange expected[] = { { 0, 10 }, { 20, 30 }, { 95, 100 } };
   gdouble level;
   g_autoptr (GArray) none =
-      gst_measure_parse_baseline ("-2.5e3", LENGTH, &level, NULL);
+      gst_record_baseline_parse ("-2.5e3", LENGTH, &level, NULL);
 
   expect_equal (none->len, 0);
   expect_equal (level, -2500);
 
   g_autoptr (GArray) ranges =
-      gst_measure_parse_baseline (":10 + [20:30]+-5:", LENGTH, &level, NULL);
+      gst_record_baseline_parse (":10 + [20:30]+-5:", LENGTH, &level, NULL);
   expect_equal (ranges->len, 3);
   fail_if (memcmp (ranges->data, expected, sizeof expected));
 
   for (guint i = 0; i < G_N_ELEMENTS (wrong); i++)
-    fail_if (gst_measure_parse_baseline (wrong[i], LENGTH, &level, NULL),
+    fail_if (gst_record_baseline_parse (wrong[i], LENGTH, &level, NULL),
         "'%s' passes", wrong[i]);
 }
 GST_END_TEST
@@ -123,7 +123,7 @@ check_outcome (const gchar *text, const GArray *result, const GError *error)
 }
 
 static void
-check_range (const gchar *text, GstMeasureRange range)
+check_range (const gchar *text, GstRecordRange range)
 {
   expect (range.from < range.to && range.to <= LENGTH, "'%s' passes", text);
 }
@@ -147,11 +147,11 @@ GST_START_TEST (test_mangled_text_is_understood_or_refused)
     g_autoptr (GError) error = NULL;
     gdouble level;
     g_autoptr (GArray) ranges =
-        gst_measure_parse_baseline (text, LENGTH, &level, &error);
+        gst_record_baseline_parse (text, LENGTH, &level, &error);
 
     check_outcome (text, ranges, error);
     for (guint j = 0; ranges && j < ranges->len; j++, n_accepted++)
-      check_range (text, g_array_index (ranges, GstMeasureRange, j));
+      check_range (text, g_array_index (ranges, GstRecordRange, j));
   }
   fail_unless (n_accepted > 100);
 }
@@ -169,7 +169,7 @@ GST_START_TEST (test_plan_reads_each_wanted_sample_once)
 
     for (guint j = 0; j <= i % 5; j++) {
       const gint from = i % 8 ? g_rand_int_range (rand, 0, length) : 0;
-      const GstMeasureRange range = { from,
+      const GstRecordRange range = { from,
         i % 8 ? g_rand_int_range (rand, from, length) + 1 : length };
 
       memset (wanted + from, TRUE, range.to - from);

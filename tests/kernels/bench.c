@@ -105,11 +105,15 @@ bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data,
     expect_ok (gst_cl_analysis_enqueue (analysis, job, &records, list, &error));
     expect_ok (gst_cl_job_run (job, &error));
 
-    GstBuffer *results = gst_buffer_list_get (list, 0);
-    expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
-    gst_cl_analysis_finish (
-        analysis, map.data, records.first, records.count, rows);
-    gst_buffer_unmap (results, &map);
+    for (guint i = 0; i < gst_buffer_list_length (list); i++) {
+      GstBuffer *results = gst_buffer_list_get_writable (list, i);
+
+      expect_ok (gst_cl_analysis_fetch (analysis, results, &error));
+      expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
+      gst_cl_analysis_finish (analysis, map.data, GST_BUFFER_OFFSET (results),
+          GST_BUFFER_OFFSET_END (results) - GST_BUFFER_OFFSET (results), rows);
+      gst_buffer_unmap (results, &map);
+    }
     clReleaseMemObject (records.handle);
     from += records.count;
   }

@@ -103,6 +103,7 @@ foreach name : capture_tests + optional_tests + [
   'parse_errors',
   'parse_formats',
   'parse_jobs',
+  'peaks',
   'pulses',
   'pulses_edges',
   'program_errors',
