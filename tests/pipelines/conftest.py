@@ -11,8 +11,10 @@ A test that needs one of these is skipped without it:
 
 CLRECORDS_SPY           the spy, an OpenCL layer from tests/models
 CLRECORDS_AMD_MODEL     the model of AMD's driver, another
+CLRECORDS_SHARING       a third, which presents ways of sharing memory
 CLRECORDS_ALAZAR        the stand-in for AlazarTech's library
 CLRECORDS_EXAMPLE_CARD  the card module from tests/examples
+CLRECORDS_EXAMPLE_MAIN_LOOP  the application from there
 CLRECORDS_BUILD         a build tree, to install from
 CLRECORDS_DATA          real records (../shared/data beside the checkout)
 """

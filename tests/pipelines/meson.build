@@ -2,7 +2,7 @@ python = disabler()
 foreach name : ['python3', '/usr/bin/python3']
   candidate = find_program(name, required: false)
   if candidate.found()
-    if run_command(candidate, '-c', 'import numpy, pytest', check: false).returncode() == 0
+    if run_command(candidate, '-c', 'import numpy, pytest, scipy', check: false).returncode() == 0
       python = candidate
       break
     endif
@@ -11,7 +11,7 @@ endforeach
 
 launcher = find_program('gst-launch-1.0', required: get_option('tests'))
 if is_disabler(python) or not launcher.found()
-  lack = 'The pipeline tests need gst-launch-1.0, and Python 3 with NumPy and pytest'
+  lack = 'The pipeline tests need gst-launch-1.0, and Python 3 with NumPy, SciPy and pytest'
   assert(not get_option('tests').enabled(), lack)
   warning(lack)
   subdir_done()
@@ -80,6 +80,7 @@ sweeps = [
   'pulses',
   'pulses_edges',
   'random',
+  'recipes',
   'regions',
   'simulator',
   'sums',
@@ -111,6 +112,7 @@ foreach name : capture_tests + optional_tests + [
   'programs',
   'random',
   'real_data',
+  'recipes',
   'recording',
   'regions',
   'regions_file',
