@@ -3,6 +3,7 @@
 #include "gstscopeaudience.h"
 
 #include <gst/base/gstbasesink.h>
+#include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
   gboolean encoded;
   gboolean as_pictures;
   gboolean frozen;
+  gboolean delayed;
 } Path;
 
 static gboolean
@@ -48,6 +50,16 @@ takes_a_snapshot (GstElement *encoder)
   return snapshot;
 }
 
+/* Any other element may drop a gap, or keep a frame until the next comes. */
+static gboolean
+is_prompt (GstElement *element)
+{
+  if (GST_IS_BASE_TRANSFORM (element))
+    return !is_called (element, "videorate");
+  return GST_IS_BIN (element) || GST_IS_BASE_SINK (element) ||
+      is_called (element, "queue") || is_called (element, "tee");
+}
+
 static void
 count_end (const Path *path, GstElement *element)
 {
@@ -60,7 +72,7 @@ count_end (const Path *path, GstElement *element)
   path->census->n_windows += direct && GST_IS_VIDEO_SINK (element);
   path->census->n_stills +=
       path->frozen || (path->as_pictures && is_called (element, "filesink"));
-  if (!direct && path->census->excuses)
+  if (path->delayed && path->census->excuses)
     g_object_set (element, "async", FALSE, NULL);
 }
 
@@ -76,6 +88,7 @@ follow (GstPad *srcpad, gpointer data)
     return FALSE;
 
   g_autoptr (GstElement) element = gst_pad_get_parent_element (peer);
+  path.delayed |= element && !is_prompt (element);
   if (GST_IS_VIDEO_ENCODER (element)) {
     path.encoded = TRUE;
     path.as_pictures = !takes_a_snapshot (element) &&

@@ -11,12 +11,12 @@
 /* Returns: TRUE if they are only ever shown, and never kept */
 gboolean gst_scope_audience_only_watches (GstPad *srcpad);
 
-/* Returns:  TRUE if there is room for only one: in an imagefreeze, or in a
+/* Returns: TRUE if there is room for only one: in an imagefreeze, or in a
  * filesink behind a picture's encoder that does not stop by itself */
 gboolean gst_scope_audience_keeps_one (GstPad *srcpad);
 
-/* A video encoder holds a gap back until its next frame, so the sinks behind
- * one, or behind an imagefreeze, cannot preroll before there is a picture, and
- * would hang a tee. This unsets their `async`. Call before they go to PAUSED.
- */
+/* Encoders, muxers, mixers and videorate drop a gap or hold a frame back, so
+ * the sinks behind them may not preroll, which would hang a tee. This unsets
+ * `async` on each sink that is behind more than converters, queues and tees.
+ * Call before they go to PAUSED. */
 void gst_scope_audience_excuse_from_preroll (GstPad *srcpad);

@@ -280,6 +280,17 @@ def test_pictures_are_saved_beside_other_branches(source):
     assert newest(panels(first)[0]).any(0).mean() > 0.95
 
 
+def test_elements_that_keep_a_frame_do_not_hang_a_tee():
+    require_elements("videorate", "compositor")
+    launch(
+        f"{cut_source(RAMP, 10000)} ! clrecordaccum records=1 ! tee name=t "
+        "t. ! filesink location=all.raw "
+        f"t. ! recordscope ! {SIZE} ! videorate ! fakesink "
+        f"t. ! recordscope ! {SIZE} ! compositor ! fakesink"
+    )
+    assert Path("all.raw").read_bytes() == RAMP.astype("<f4").tobytes()
+
+
 def test_a_snapshot_ends_a_pipeline_that_has_no_other_sink():
     launch(
         "directgmasrc card=sim card-options=rate=0 length=100 backlog=1M "
