@@ -228,6 +228,9 @@ run_errand (gpointer data)
   const guint errand = await_errand (self);
   g_autoptr (GError) error = NULL;
 
+  if (!errand)
+    gst_pad_pause_task (self->srcpad);
+
   switch (wants_records (self) ? errand : errand & GST_SCOPE_END) {
     case GST_SCOPE_BEGIN:
       begin (self, &error);
