@@ -148,6 +148,11 @@ add_probes (GstMeasureRecipe *self, const Scope *scope,
       probe.level = split_number (argument);
     else if (self->info.sample_rate > 0)
       probe.phase_step = get_phase_step (argument, self->info.sample_rate);
+    else if (self->info.bin_width > 0)
+      return gst_record_refuse_setting (error,
+          "%s needs samples in time, but these records are spectra: measure "
+          "it before clrecordfft",
+          measure->kind->name);
     else
       return gst_record_refuse_setting (error,
           "%s needs the records' sample-rate, which their caps lack: add it "

@@ -235,6 +235,7 @@ def test_a_decimal_comma_does_not_reach_the_kernels(tmp_path):
     [
         (",bin-width=-1", "", "bin-width must be a positive number"),
         ("", "! application/x-records,length=4096", "does not take the spectra"),
+        (",sample-rate=1e9", "! clanalyze measure=i(5e7)", "before clrecordfft"),
     ],
 )
 def test_wrong_caps_are_refused(before, after, words):
