@@ -437,6 +437,10 @@ gst_cl_element_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
   GstClElementPrivate *priv = get_private (parent);
 
+  /* Unlike events and buffers, these reach an element that has stopped. */
+  if (GST_QUERY_IS_SERIALIZED (query) && !gst_pad_is_active (pad))
+    return FALSE;
+
   switch (GST_QUERY_TYPE (query)) {
     case GST_QUERY_ALLOCATION:
       gst_cl_input_propose_allocation (priv->input, query);

@@ -294,6 +294,20 @@ GST_START_TEST (test_only_parsed_streams_get_a_pinned_pool)
 }
 GST_END_TEST
 
+/* A pipeline stops from its sinks upwards, so its source may still ask. */
+GST_START_TEST (test_queries_after_a_stop_are_refused)
+{
+  g_autoptr (GstHarness) h = rig_harness ("clrecordaccum", PARSED_CAPS);
+  g_autoptr (GstCaps) caps = gst_caps_from_string (PARSED_CAPS);
+  g_autoptr (GstQuery) allocation = gst_query_new_allocation (caps, TRUE);
+  g_autoptr (GstQuery) drain = gst_query_new_drain ();
+
+  rig_set_state (h->element, GST_STATE_READY);
+  fail_if (gst_pad_peer_query (h->srcpad, allocation));
+  fail_if (gst_pad_peer_query (h->srcpad, drain));
+}
+GST_END_TEST
+
 GST_START_TEST (test_input_is_let_go_while_a_sum_is_open)
 {
   g_autoptr (GstHarness) h = rig_harness (
@@ -361,6 +375,7 @@ accum_suite (void)
   tcase_add_test (tcase, test_threshold_waits_for_the_next_sum);
   tcase_add_test (tcase, test_properties_set_together_take_effect_together);
   tcase_add_test (tcase, test_only_parsed_streams_get_a_pinned_pool);
+  tcase_add_test (tcase, test_queries_after_a_stop_are_refused);
   tcase_add_loop_test (tcase, test_input_is_let_go_while_a_sum_is_open, 0, 2);
   tcase_add_test (tcase, test_input_may_be_several_memories);
   tcase_add_test (tcase, test_failure_lasts_until_a_restart);
