@@ -14,6 +14,7 @@ typedef struct {
   GTimeSpan cost;     /* of a full batch; 0: there is no such device */
   GTimeSpan transfer; /* during which no other device is fed */
   GTimeSpan warm_up;  /* added to its first batch */
+  GTimeSpan least;    /* that any batch takes, however small */
 
   guint n_queued;
   guint numbers[2];
@@ -27,6 +28,7 @@ typedef struct {
   GTimeSpan period; /* of the input's batches; 0 for a file */
   gdouble jitter;   /* times vary by this part, both ways */
   gboolean cut;     /* batches are of any size */
+  gdouble share;    /* else of this one, unless that is 0 */
 
   GstProgramSchedule *schedule;
   GRand *rand;
@@ -92,15 +94,16 @@ give (World *world, Device *device, gdouble share)
   expect (device->n_queued < 2, "a device without room was chosen");
   device->numbers[device->n_queued] = world->ended->len;
   device->ends[device->n_queued++] = start +
-      (gint64) ((gdouble) device->cost * share * factor) +
+      MAX ((gint64) ((gdouble) device->cost * share * factor), device->least) +
       (device->n_started++ == 0 ? device->warm_up : 0);
 }
 
 static void
 deal (World *world)
 {
+  const gdouble fixed = world->share > 0 ? world->share : 1;
   const gdouble share =
-      world->cut ? g_rand_double_range (world->rand, 0.01, 1) : 1;
+      world->cut ? g_rand_double_range (world->rand, 0.01, 1) : fixed;
   GstProgramDeviceSet chosen;
 
   wait_until (world, world->ended->len * world->period);
@@ -244,6 +247,26 @@ GST_START_TEST (test_a_slow_first_batch_is_forgiven)
 }
 GST_END_TEST
 
+/* A GPU is no quicker with one record than with a thousand, but a CPU is. */
+GST_START_TEST (test_a_small_first_batch_does_not_favour_a_slow_device)
+{
+  g_auto (World) world = { { { 10 * MS, .least = 10 * MS }, { 2000 * MS } },
+    .share = 0.001 };
+
+  run (&world, 1);
+  world.share = 1;
+  expect_at_least (run (&world, 100) * 10, 0.97);
+}
+GST_END_TEST
+
+GST_START_TEST (test_devices_add_up_if_every_batch_is_small)
+{
+  g_auto (World) world = { { { 1000 * MS }, { 1000 * MS } }, .share = 0.01 };
+
+  expect_at_least (run (&world, 400) * 1000, 1.95);
+}
+GST_END_TEST
+
 GST_START_TEST (test_speeds_that_change_are_followed)
 {
   g_auto (World) world = { { { 10 * MS }, { 10 * MS } } };
@@ -289,6 +312,9 @@ schedule_suite (void)
   tcase_add_test (tcase, test_a_device_that_is_slow_to_reach_is_left_out);
   tcase_add_test (tcase, test_light_input_goes_where_it_ends_soonest);
   tcase_add_test (tcase, test_a_slow_first_batch_is_forgiven);
+  tcase_add_test (
+      tcase, test_a_small_first_batch_does_not_favour_a_slow_device);
+  tcase_add_test (tcase, test_devices_add_up_if_every_batch_is_small);
   tcase_add_test (tcase, test_speeds_that_change_are_followed);
   tcase_add_test (tcase, test_heavier_work_is_not_given_on_an_old_measurement);
   return suite;

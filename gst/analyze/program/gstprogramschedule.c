@@ -21,6 +21,10 @@
 
 #define DOUBTFUL_RATIO 4
 
+/* A batch of less than this share may take any time but its share's: a GPU is
+ * no quicker with it, and a program may have nothing to run. */
+#define SMALL_SHARE 0.5
+
 typedef struct {
   gdouble share;
   gint64 start;      /* when it was complete, or the one before it ended */
@@ -35,7 +39,8 @@ typedef struct {
   guint n_measured; /* 0: its speed is unknown */
   gdouble time;     /* fading sums, over the measured batches */
   gdouble shares;
-  gdouble transfer; /* of a full batch; the least, as others include waits */
+  gdouble transfer;   /* of a full batch; the least, as others include waits */
+  gboolean had_small; /* its last batch was small */
 
   gdouble done; /* in full batches, without copies */
   guint64 n_passed_over;
@@ -170,7 +175,7 @@ GstProgramDeviceSet
 gst_program_schedule_choose (const GstProgramSchedule *self, gint64 now)
 {
   const Device *soonest = find_soonest (self, G_MAXUINT32, now);
-  GstProgramDeviceSet trials = 0, willing = 0;
+  GstProgramDeviceSet trials = 0, with_room = 0, willing = 0;
 
   if (self->n_devices == 1)
     return self->devices[0].n_batches < ROOM ? GST_PROGRAM_DEVICE (0) : 0;
@@ -180,12 +185,15 @@ gst_program_schedule_choose (const GstProgramSchedule *self, gint64 now)
 
     if (is_due_for_trial (device, now))
       trials |= GST_PROGRAM_DEVICE (i);
-    if (device->n_measured > 0 && device->n_batches < ROOM &&
+    if (device->n_batches == ROOM)
+      continue;
+    with_room |= GST_PROGRAM_DEVICE (i);
+    if (device->n_measured > 0 &&
         (device == soonest || holds_nothing_up (self, device, soonest, now)))
       willing |= GST_PROGRAM_DEVICE (i);
   }
   if (!soonest)
-    return trials;
+    return trials ? with_room : 0;
 
   const Device *chosen = find_soonest (self, willing, now);
   return chosen ? trials | GST_PROGRAM_DEVICE (chosen - self->devices) : 0;
@@ -221,7 +229,8 @@ gst_program_schedule_cancel (GstProgramSchedule *self, guint index, gint64 now)
   device->last_end = now;
 }
 
-/* A device that has become much slower is believed at once, by half. */
+/* A device that has become much slower is believed at once, by half. It is not
+ * judged by one small batch alone. */
 static void
 learn (Device *device, const Batch *batch, GTimeSpan transfer, gint64 now)
 {
@@ -230,6 +239,11 @@ learn (Device *device, const Batch *batch, GTimeSpan transfer, gint64 now)
   const gdouble memory =
       device->n_measured < 2 || device->n_passed_over >= TRIAL_BATCHES ? 0
                                                                        : MEMORY;
+  const gboolean had_small = device->had_small;
+
+  device->had_small = batch->share < SMALL_SHARE;
+  if (memory == 0 && device->had_small && !had_small)
+    return;
 
   device->shares = memory * device->shares + batch->share;
   device->time = MAX (memory * device->time + time, device->shares * time / 2);

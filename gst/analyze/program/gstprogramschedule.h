@@ -10,8 +10,8 @@
  * which may come with any batch.
  *
  * No rows ever wait for a device of unknown speed. Such a device, or one that
- * has long been passed over, gets a trial: a copy of another's batch. The very
- * first batch goes to all of them.
+ * has long been passed over, gets a trial: a copy of another's batch. Until one
+ * has been measured, batches go to all of them.
  *
  * One thread at a time. */
 
