@@ -13,6 +13,16 @@ gst_clrecords_set_context (GstElement *pipeline, cl_context context,
   GstClDevice described;
 
   g_return_val_if_fail (GST_IS_ELEMENT (pipeline) && context && device, FALSE);
+
+  GST_OBJECT_LOCK (pipeline);
+  const gboolean started = GST_STATE (pipeline) != GST_STATE_NULL ||
+      GST_STATE_TARGET (pipeline) != GST_STATE_NULL;
+  GST_OBJECT_UNLOCK (pipeline);
+
+  if (started)
+    return gst_record_refuse_setting (error,
+        "%s may have an OpenCL context already: set it to the NULL state first",
+        GST_ELEMENT_NAME (pipeline));
   if (!gst_cl_device_describe (&described, device, error))
     return FALSE;
 
@@ -20,6 +30,9 @@ gst_clrecords_set_context (GstElement *pipeline, cl_context context,
       gst_cl_context_new_wrapped (context, &described, error);
   if (wrapped)
     gst_cl_binding_give_context (pipeline, wrapped);
+  else
+    g_prefix_error (
+        error, "%s cannot be used in that cl_context: ", described.name);
   return wrapped != NULL;
 }
 
@@ -79,11 +92,14 @@ check_memory (const GstClContext *context, cl_mem memory, gsize offset,
     gsize size, GError **error)
 {
   cl_context owner = NULL;
+  cl_mem_object_type type = 0;
   cl_mem_flags flags = 0;
   gsize room = 0;
   cl_int status = clGetMemObjectInfo (
       memory, CL_MEM_CONTEXT, sizeof (cl_context), &owner, NULL);
 
+  if (status == CL_SUCCESS)
+    status = clGetMemObjectInfo (memory, CL_MEM_TYPE, sizeof type, &type, NULL);
   if (status == CL_SUCCESS)
     status =
         clGetMemObjectInfo (memory, CL_MEM_FLAGS, sizeof flags, &flags, NULL);
@@ -96,6 +112,14 @@ check_memory (const GstClContext *context, cl_mem memory, gsize offset,
     return gst_record_refuse_setting (error,
         "The cl_mem is not of the pipeline's context: make it in the one that "
         "gst_clrecords_set_context() was given");
+  if (type != CL_MEM_OBJECT_BUFFER)
+    return gst_record_refuse_setting (error,
+        "The cl_mem is not a buffer: copy an image into one with "
+        "clEnqueueCopyImageToBuffer()");
+  if (flags & (CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY))
+    return gst_record_refuse_setting (error,
+        "The cl_mem cannot be read by the host, which elements may have to do: "
+        "make it without CL_MEM_HOST_NO_ACCESS or CL_MEM_HOST_WRITE_ONLY");
   if (flags & CL_MEM_WRITE_ONLY)
     return gst_record_refuse_setting (
         error, "The cl_mem is CL_MEM_WRITE_ONLY, but kernels have to read it");

@@ -83,20 +83,11 @@ find_column (const GstRecordTable *table, const gchar *name, Column *column,
 }
 
 static gboolean
-read_column (
-    GstSample *sample, const gchar *name, Column *column, GError **error)
+add_rows (const GstRecordTable *table, GstBuffer *buffer, GArray *rows,
+    GError **error)
 {
-  g_autoptr (GstRecordTable) table = get_table (sample, error);
-  GstBuffer *buffer = gst_sample_get_buffer (sample);
-
-  if (!table || !find_column (table, name, column, error))
-    return FALSE;
-
-  column->rows = gst_record_table_new_rows (table);
-  if (!buffer)
-    return TRUE;
   if (gst_buffer_get_size (buffer) % gst_record_table_get_row_size (table) == 0)
-    return gst_record_table_read_rows (table, buffer, column->rows, error);
+    return gst_record_table_read_rows (table, buffer, rows, error);
 
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "The sample's %" G_GSIZE_FORMAT
@@ -104,6 +95,27 @@ read_column (
       ": its buffer was cut, or its caps are wrong",
       gst_buffer_get_size (buffer), gst_record_table_get_row_size (table));
   return FALSE;
+}
+
+static gboolean
+read_column (
+    GstSample *sample, const gchar *name, Column *column, GError **error)
+{
+  g_autoptr (GstRecordTable) table = get_table (sample, error);
+  GstBuffer *buffer = gst_sample_get_buffer (sample);
+  GstBufferList *list = gst_sample_get_buffer_list (sample);
+
+  if (!table || !find_column (table, name, column, error))
+    return FALSE;
+
+  column->rows = gst_record_table_new_rows (table);
+  if (buffer)
+    return add_rows (table, buffer, column->rows, error);
+  for (guint i = 0; list && i < gst_buffer_list_length (list); i++) {
+    if (!add_rows (table, gst_buffer_list_get (list, i), column->rows, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 gchar **

@@ -2,8 +2,9 @@
 
 /* Reads the results that an appsink gets from an element with output=table.
  *
- * A sample holds whole rows. Each function fails with GST_STREAM_ERROR if it is
- * not of a table, and may be called from any thread. */
+ * A sample holds whole rows, in a buffer or a list of them. Each function may
+ * be called from any thread. It returns NULL with a GST_STREAM_ERROR if the
+ * sample is not of a table, or lacks what is asked for. */
 
 #pragma once
 

@@ -136,10 +136,14 @@ GST_START_TEST (test_the_context_outlasts_a_restart)
   g_autoptr (GstElement) pipeline = parse_in (&own,
       "directgmasrc name=source card=sim length=8 num-records=4 "
       "! clrecordaccum name=sum ! fakesink");
+  g_autoptr (GError) error = NULL;
 
   for (guint run = 0; run < 2; run++) {
     rig_set_state (pipeline, GST_STATE_PLAYING);
     rig_await_eos (pipeline);
+    expect_refusal (
+        gst_clrecords_set_context (pipeline, own.context, own.device, &error),
+        "NULL state");
     expect (rig_get_context (pipeline, "source")->handle == own.context &&
             rig_get_context (pipeline, "sum")->handle == own.context,
         "an element has another context");
@@ -201,7 +205,16 @@ GST_START_TEST (test_memory_that_cannot_be_used_is_refused_and_given_back)
   own.memory =
       clCreateBuffer (own.context, CL_MEM_WRITE_ONLY, SIZE, NULL, NULL);
   expect_refusal (wrap (&own, pipeline, 0, SIZE, NULL, &error), "WRITE_ONLY");
-  expect_equal (own.n_returned + other.n_returned, 7);
+  clReleaseMemObject (own.memory);
+  own.memory =
+      clCreateBuffer (own.context, CL_MEM_HOST_NO_ACCESS, SIZE, NULL, NULL);
+  expect_refusal (wrap (&own, pipeline, 0, SIZE, NULL, &error), "by the host");
+  clReleaseMemObject (own.memory);
+  own.memory = clCreateImage (own.context, CL_MEM_READ_WRITE,
+      &(cl_image_format){ CL_RGBA, CL_SIGNED_INT16 },
+      &(cl_image_desc){ CL_MEM_OBJECT_IMAGE2D, SIZE, SIZE }, NULL, NULL);
+  expect_refusal (wrap (&own, pipeline, 0, SIZE, NULL, &error), "not a buffer");
+  expect_equal (own.n_returned + other.n_returned, 9);
   clSetUserEventStatus (foreign, CL_COMPLETE);
   clReleaseEvent (foreign);
 }

@@ -101,6 +101,20 @@ GST_START_TEST (test_regions_and_no_rows)
 }
 GST_END_TEST
 
+GST_START_TEST (test_a_list_of_buffers_is_read_whole)
+{
+  g_autoptr (GstSample) sample = make_sample (TABLE "a:int8", NULL, 0);
+  g_autoptr (GstBufferList) list = gst_buffer_list_new ();
+
+  gst_buffer_list_add (list, gst_buffer_new_memdup ("\1\2", 2));
+  gst_buffer_list_add (list, gst_buffer_new_memdup ("\3", 1));
+  gst_sample_set_buffer (sample, NULL);
+  gst_sample_set_buffer_list (sample, list);
+  expect_values (
+      gst_clrecords_sample_get_integers (sample, "a", NULL), gint64, 1, 2, 3);
+}
+GST_END_TEST
+
 GST_START_TEST (test_what_is_not_such_a_table_is_refused)
 {
   g_autoptr (GstSample) csv = make_sample ("text/csv", "a\n", 2);
@@ -131,6 +145,7 @@ table_suite (void)
   tcase_add_test (tcase, test_columns_of_an_element_by_name);
   tcase_add_test (tcase, test_narrow_and_unsigned_columns);
   tcase_add_test (tcase, test_regions_and_no_rows);
+  tcase_add_test (tcase, test_a_list_of_buffers_is_read_whole);
   tcase_add_test (tcase, test_what_is_not_such_a_table_is_refused);
   return suite;
 }
