@@ -32,12 +32,17 @@ def get_dtype(caps: Gst.Caps) -> np.dtype[Any]:
 
 def run(line: str) -> npt.NDArray[Any]:
     """Returns a structured array, whose fields are the columns."""
-    pipeline = Gst.parse_launch(f"{line} ! appsink name=rows emit-signals=true")
+    pipeline = Gst.parse_launch(
+        f"{line} ! appsink name=rows emit-signals=true sync=false"
+    )
     sink = pipeline.get_by_name("rows")
     data = bytearray()
 
     def take_rows(sink: Gst.Element) -> Gst.FlowReturn:
-        buffer = sink.emit("pull-sample").get_buffer()
+        sample = sink.emit("pull-sample")
+        if sample is None:
+            return Gst.FlowReturn.FLUSHING
+        buffer = sample.get_buffer()
         data.extend(buffer.extract_dup(0, buffer.get_size()))
         return Gst.FlowReturn.OK
 
