@@ -202,6 +202,8 @@ compare (const Bench *bench, const gchar *path, const GArray *devices,
   gdouble alone[REPETITIONS], together[REPETITIONS];
 
   calibrate (bench, &load, devices);
+  g_print ("devices: %u batches of %u records, with %u rounds for a sample\n",
+      load.n_batches, load.batch, load.rounds);
   for (guint i = 0; i < REPETITIONS; i++) {
     g_auto (Outcome) one = run_on (bench, &load, devices, 1);
     g_auto (Outcome) all = run_on (bench, &load, devices, devices->len);
