@@ -182,20 +182,20 @@ gst_program_schedule_choose (const GstProgramSchedule *self, gint64 now)
 
   for (guint i = 0; i < self->n_devices; i++) {
     const Device *device = &self->devices[i];
+    const GstProgramDeviceSet bit = GST_PROGRAM_DEVICE (i);
 
     if (is_due_for_trial (device, now))
-      trials |= GST_PROGRAM_DEVICE (i);
-    if (device->n_batches == ROOM)
-      continue;
-    with_room |= GST_PROGRAM_DEVICE (i);
+      trials |= bit;
+    if (device->n_batches < ROOM)
+      with_room |= bit;
     if (device->n_measured > 0 &&
         (device == soonest || holds_nothing_up (self, device, soonest, now)))
-      willing |= GST_PROGRAM_DEVICE (i);
+      willing |= bit;
   }
   if (!soonest)
     return trials ? with_room : 0;
 
-  const Device *chosen = find_soonest (self, willing, now);
+  const Device *chosen = find_soonest (self, willing & with_room, now);
   return chosen ? trials | GST_PROGRAM_DEVICE (chosen - self->devices) : 0;
 }
 
