@@ -7,11 +7,6 @@
 
 #include "records/gstrecordreport.h"
 
-#define WHAT_TO_CHECK \
-  "check that the driver is amdgpu-pro's legacy or PAL OpenCL (ROCm's has no " \
-  "DirectGMA), that amdgpu was loaded with direct_gma_size=96, and that the " \
-  "IOMMU is off or has iommu=pt"
-
 typedef struct {
   GstCaptureRing *ring;
   const GstOpenCard *card;
@@ -171,22 +166,13 @@ fill_aperture (const Builder *self, GError **error)
   return ring->n_slots >= layout->min_slots || refuse_size (self, error);
 }
 
-/* Only bus addresses prove that DirectGMA works. The buffer that it asks for
- * is the room for our own markers. */
+/* The probe's buffer is the room for our own markers. */
 static gboolean
 probe (GstCaptureRing *self, GstClBusAddress *markers, GError **error)
 {
-  g_autoptr (GError) failure = NULL;
-
-  if (gst_cl_bus_load (&self->bus, self->shared.device, &failure))
-    self->bus_markers = gst_cl_bus_allocate (&self->bus, self->queue,
-        (gsize) self->shared.n_slots * GST_CAPTURE_MARKER_STRIDE, markers,
-        &failure);
-  if (!self->bus_markers)
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
-        "%s gives no bus addresses (%s): " WHAT_TO_CHECK,
-        gst_cl_pool_get_context (self->pool)->device.name,
-        failure ? failure->message : "its aperture is missing, or full");
+  self->bus_markers = gst_cl_bus_probe (&self->bus,
+      &gst_cl_pool_get_context (self->pool)->device, self->queue,
+      (gsize) self->shared.n_slots * GST_CAPTURE_MARKER_STRIDE, markers, error);
   return self->bus_markers != NULL;
 }
 

@@ -5,6 +5,13 @@
 #define MEM_BUS_ADDRESSABLE ((cl_mem_flags) 1 << 30)
 #define MEM_EXTERNAL_PHYSICAL ((cl_mem_flags) 1 << 31)
 
+#define LARGEST_PIECE ((gsize) 32 << 20)
+
+#define WHAT_TO_CHECK \
+  "check that the driver is amdgpu-pro's legacy or PAL OpenCL (ROCm's has no " \
+  "DirectGMA), that amdgpu was loaded with direct_gma_size=96, and that the " \
+  "IOMMU is off or has iommu=pt"
+
 static gboolean
 load_function (cl_platform_id platform, const gchar *name, gpointer *function,
     GError **error)
@@ -57,6 +64,55 @@ gst_cl_bus_allocate (const GstClBus *self, cl_command_queue queue, gsize size,
   if (status != CL_MEM_OBJECT_ALLOCATION_FAILURE)
     gst_cl_check (status, "Allocating in the aperture", error);
   return NULL;
+}
+
+cl_mem
+gst_cl_bus_probe (GstClBus *self, const GstClDevice *device,
+    cl_command_queue queue, gsize size, GstClBusAddress *address,
+    GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  cl_mem buffer = NULL;
+
+  if (gst_cl_bus_load (self, device->id, &failure))
+    buffer = gst_cl_bus_allocate (self, queue, size, address, &failure);
+  if (!buffer)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
+        "%s gives no bus addresses (%s): " WHAT_TO_CHECK, device->name,
+        failure ? failure->message : "its aperture is missing, or full");
+  return buffer;
+}
+
+static void
+release_piece (gpointer piece)
+{
+  clReleaseMemObject (piece);
+}
+
+gboolean
+gst_cl_bus_measure (const GstClBus *self, cl_command_queue queue, gsize limit,
+    gsize *room, GError **error)
+{
+  g_autoptr (GPtrArray) pieces = g_ptr_array_new_with_free_func (release_piece);
+  GError *failure = NULL;
+
+  *room = 0;
+  for (gsize size = LARGEST_PIECE; size >= GST_CL_BUS_PAGE_SIZE && !failure;) {
+    GstClBusAddress unused;
+    cl_mem piece = size <= limit - *room
+        ? gst_cl_bus_allocate (self, queue, size, &unused, &failure)
+        : NULL;
+
+    if (piece) {
+      g_ptr_array_add (pieces, piece);
+      *room += size;
+    } else {
+      size /= 2;
+    }
+  }
+  if (failure)
+    g_propagate_error (error, failure);
+  return failure == NULL;
 }
 
 cl_mem

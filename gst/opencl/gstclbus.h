@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "gstclerror.h"
+#include "gstcldevice.h"
 
 #define GST_CL_BUS_PAGE_SIZE 4096
 
@@ -42,6 +42,18 @@ gboolean gst_cl_bus_load (GstClBus *self, cl_device_id device, GError **error);
  * or no aperture */
 cl_mem gst_cl_bus_allocate (const GstClBus *self, cl_command_queue queue,
     gsize size, GstClBusAddress *address, GError **error);
+
+/* Decides whether DirectGMA works on @device, of which only bus addresses are
+ * proof: loads @self, and allocates as above. An error says what to check.
+ * Returns: (transfer full) */
+cl_mem gst_cl_bus_probe (GstClBus *self, const GstClDevice *device,
+    cl_command_queue queue, gsize size, GstClBusAddress *address,
+    GError **error);
+
+/* No call tells the aperture's size, so this takes all of it for a moment.
+ * @room: (out): the bytes that were free, or @limit if that is less */
+gboolean gst_cl_bus_measure (const GstClBus *self, cl_command_queue queue,
+    gsize limit, gsize *room, GError **error);
 
 /* Makes a buffer through which a writer sees somebody else's aperture.
  * @marker_offset: (out): for `write_signal`
