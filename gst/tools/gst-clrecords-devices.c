@@ -1,0 +1,204 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Lists the OpenCL devices, and whether DirectGMA works on each. */
+
+#include "opencl/gstclbus.h"
+#include "opencl/gstclcontext.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define PROGRAM "gst-clrecords-devices"
+
+/* No ring takes more of an aperture, so no more is taken to measure it. */
+#define MOST_MEASURED ((gsize) 256 << 20)
+
+static gchar *
+format_size (guint64 bytes)
+{
+  static const gchar *const units[] = { "KiB", "MiB", "GiB" };
+  gchar number[G_ASCII_DTOSTR_BUF_SIZE];
+  gdouble size = (gdouble) bytes / 1024;
+  gsize unit = 0;
+
+  for (; size >= 1024 && unit + 1 < G_N_ELEMENTS (units); unit++)
+    size /= 1024;
+  return g_strdup_printf ("%s %s",
+      g_ascii_formatd (number, sizeof number, "%.1f", size), units[unit]);
+}
+
+static const gchar *
+name_kind (const GstClDevice *device)
+{
+  if (device->is_gpu)
+    return "GPU";
+  return device->is_cpu ? "CPU" : "accelerator";
+}
+
+/* One GPU may be listed once for each of its drivers. */
+static void
+print_driver (const GstClDevice *device)
+{
+  cl_platform_id platform;
+  gchar name[256];
+  gchar version[256];
+
+  if (clGetDeviceInfo (device->id, CL_DEVICE_PLATFORM, sizeof platform,
+          &platform, NULL) == CL_SUCCESS &&
+      clGetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof name, name, NULL) ==
+          CL_SUCCESS &&
+      clGetDeviceInfo (device->id, CL_DRIVER_VERSION, sizeof version, version,
+          NULL) == CL_SUCCESS)
+    g_print ("  Driver:    %s, %s\n", name, version);
+  else
+    g_print ("  Driver:    unknown\n");
+}
+
+static void
+print_aperture (const GstClBus *bus, cl_command_queue queue, gsize held)
+{
+  g_autoptr (GError) error = NULL;
+  gsize room;
+
+  if (!gst_cl_bus_measure (bus, queue, MOST_MEASURED - held, &room, &error)) {
+    g_print ("  DirectGMA: no: %s\n", error->message);
+    return;
+  }
+
+  g_autofree gchar *size = format_size (held + room);
+  g_print ("  DirectGMA: yes, with %s%s of aperture free\n",
+      held + room == MOST_MEASURED ? "at least " : "", size);
+}
+
+static void
+print_directgma (const GstClContext *context)
+{
+  g_autoptr (GError) error = NULL;
+  GstClBusAddress unused;
+  GstClBus bus;
+  cl_mem page = gst_cl_bus_probe (&bus, &context->device, context->host_queue,
+      GST_CL_BUS_PAGE_SIZE, &unused, &error);
+
+  if (!page) {
+    g_print ("  DirectGMA: no: %s\n", error->message);
+    return;
+  }
+  print_aperture (&bus, context->host_queue, GST_CL_BUS_PAGE_SIZE);
+  clReleaseMemObject (page);
+}
+
+/* Returns: TRUE if the device can be used */
+static gboolean
+print_device (const GstClDevice *device, gboolean is_default)
+{
+  g_autofree gchar *memory = format_size (device->memory_size);
+  g_autoptr (GError) error = NULL;
+
+  g_print ("device=%u: %s%s\n", device->index, device->name,
+      is_default ? " (default)" : "");
+  g_print ("  Kind:      %s, with %s of memory\n", name_kind (device), memory);
+  print_driver (device);
+
+  g_autoptr (GstClContext) context = gst_cl_context_new (device, &error);
+  if (context)
+    print_directgma (context);
+  else
+    g_print ("  Unusable:  %s\n", error->message);
+  return context != NULL;
+}
+
+/* Fails unless there is a default device, which can be used. */
+static gboolean
+print_devices (GError **error)
+{
+  guint n_silent;
+  g_autoptr (GArray) devices = gst_cl_device_list (&n_silent);
+  GstClDevice chosen = { NULL };
+  const gboolean has_default =
+      gst_cl_device_choose_default (&chosen, NULL, error);
+  gboolean default_works = FALSE;
+
+  for (guint i = 0; i < devices->len; i++) {
+    const GstClDevice *device = &g_array_index (devices, GstClDevice, i);
+    const gboolean is_default = device->id == chosen.id;
+
+    if (print_device (device, is_default) && is_default)
+      default_works = TRUE;
+  }
+  if (n_silent > 0)
+    g_printerr (PROGRAM ": Left out %u of the OpenCL drivers or devices, for "
+                        "want of an answer: check them with clinfo\n",
+        n_silent);
+  if (has_default && !default_works)
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,
+        "The default device cannot be used: repair its driver, or choose "
+        "another with device or " GST_CL_DEVICE_VARIABLE);
+  return default_works;
+}
+
+static gboolean
+read_arguments (gint argc, gchar **argv, gboolean *version, GError **error)
+{
+  const GOptionEntry entries[] = {
+    { "version", 0, 0, G_OPTION_ARG_NONE, version, "Show the version" },
+    { NULL },
+  };
+  g_autoptr (GOptionContext) options = g_option_context_new (NULL);
+
+  g_option_context_set_summary (options,
+      "Lists each OpenCL device with its index, as the property device takes "
+      "it,\nand tells whether DirectGMA works on it, or else what to check.");
+  g_option_context_set_description (options,
+      "The default device is the one that " GST_CL_DEVICE_VARIABLE " names, "
+      "else the best GPU.\nThe exit status is 0 if that can be used, with "
+      "DirectGMA or without.");
+  g_option_context_add_main_entries (options, entries, NULL);
+
+  if (g_option_context_parse (options, &argc, &argv, NULL) && argc <= 1)
+    return TRUE;
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+      "The only arguments are --help and --version");
+  return FALSE;
+}
+
+static gboolean
+run (gint argc, gchar **argv, GError **error)
+{
+  gboolean version = FALSE;
+
+  if (!read_arguments (argc, argv, &version, error))
+    return FALSE;
+  if (version) {
+    g_print (PROGRAM " " VERSION "\n");
+    return TRUE;
+  }
+
+  /* It needs no plugin, and a first scan of them takes seconds. */
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
+  return gst_init_check (NULL, NULL, error) && print_devices (error);
+}
+
+static gboolean
+check_output (GError **error)
+{
+  if (fflush (stdout) == 0 && !ferror (stdout))
+    return TRUE;
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE,
+      "The output could not be written: check the disk or the pipe");
+  return FALSE;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  setlocale (LC_CTYPE, "");
+  g_set_prgname (PROGRAM);
+  if (run (argc, argv, &error) && check_output (&error))
+    return EXIT_SUCCESS;
+
+  g_printerr (PROGRAM ": %s\n", error->message);
+  return EXIT_FAILURE;
+}
