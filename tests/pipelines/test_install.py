@@ -1,0 +1,145 @@
+"""An installed copy stands alone, and shows only its public API."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import reference
+from installation import CHECKOUT, call
+from launcher import launch, refusal
+from streams import card_source, random_records, read_csv
+
+LIBRARY = "libgstclrecords-1.0.so.0"
+PLUGIN = "libgstclrecords.so"
+COMMAND = "gst-clrecords-devices"
+
+C = ["cc", "-xc", "-std=c11", "-Wstrict-prototypes"]
+CXX = ["c++", "-xc++", "-std=c++11"]
+WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wundef"]
+
+
+def symbols(path, *options):
+    """Leaves out those that linkers and sanitizers add."""
+    names = call("nm", "--format=just-symbols", *options, path).split()
+    return {name for name in names if not re.match(r"__|_(init|fini|end|edata)$", name)}
+
+
+def declared_functions(headers):
+    """With the export macro or without, but not those that a module defines."""
+    text = "".join(header.read_text() for header in headers)
+    text = re.sub(r"(?s)/\*.*?\*/", "", text)
+    text = re.sub(r"(?m)^#(.*\\\n)*.*|^G_MODULE_EXPORT[^;]*;", "", text)
+    return set(re.findall(r"(?m)^(?!typedef)\w[^;{}()]*\b(\w+) \([^;{}]*\);", text))
+
+
+def compile_silently(compiler, flags, headers, *options, code=""):
+    if not shutil.which(compiler[0]):
+        pytest.skip(f"there is no {compiler[0]}")
+    lines = [f"#include <gst/clrecords/{header.name}>\n" for header in headers]
+    Path("source").write_text("".join(lines) + code)
+    assert call(*compiler, *WARNINGS, *flags, *options, "source") == "", headers
+
+
+def test_the_main_job_runs(installed):
+    records = random_records(np.random.default_rng(1), "S16LE", (16, 30000))
+    measure = "mean,max,argmax"
+    launch(
+        f"{card_source(records)} ! clrecordaccum records=4 "
+        f"! clanalyze measure={measure} ! filesink location=out.csv",
+        env=installed.environment,
+    )
+    expected = reference.measures(reference.sums(records)[0], measure)
+    reference.assert_table(read_csv("out.csv"), expected)
+
+
+def test_the_command_runs(installed):
+    assert "(default)" in installed.call(installed.find(COMMAND))
+
+
+def test_the_plugin_finds_the_library_beside_it(installed):
+    loaded = installed.call("ldd", installed.find(PLUGIN))
+    path = re.search(rf"{LIBRARY} => (.*) \(", loaded)[1]
+    assert Path(path).samefile(installed.find(LIBRARY))
+
+
+def test_no_file_leads_back_to_the_checkout_or_the_build(installed):
+    folders = map(re.escape, filter(None, [str(CHECKOUT), installed.build]))
+    # Not within the relative names of source files, which logs show.
+    way_back = re.compile(os.fsencode(rf"(?<![.\w])({'|'.join(folders)})\b"))
+
+    for path in filter(Path.is_file, installed.root.rglob("*")):
+        assert path.resolve().is_relative_to(installed.root.resolve())
+        content = path.read_bytes()
+        if content.startswith(b"\x7fELF"):
+            rpaths = re.findall(r"R\w*PATH.*\[(.*)\]", call("readelf", "-d", path))
+            relative = [p for p in ":".join(rpaths).split(":") if "ORIGIN" in p]
+            assert relative == (["$ORIGIN/.."] if path.name == PLUGIN else [])
+            call("strip", "--strip-debug", "-o", "stripped", path)
+            content = Path("stripped").read_bytes()
+        elif path.suffix == ".pc":
+            content = re.sub(rb"^prefix=.*", b"", content)
+        assert not way_back.search(content), path
+
+
+def test_pkg_config_leads_to_the_installed_files(installed):
+    flags = installed.flags("--cflags", "--libs")
+    assert f"-I{installed.find('gstclrecords.h').parents[2]}" in flags
+    assert f"-L{installed.find(LIBRARY).parent}" in flags
+
+
+def test_every_public_header_is_installed(installed):
+    public = sorted((CHECKOUT / "gst/clrecords").glob("*.h"))
+    assert [path.name for path in installed.headers] == [path.name for path in public]
+
+
+def test_the_library_exports_what_the_headers_declare(installed):
+    exported = symbols(installed.find(LIBRARY), "--dynamic", "--defined-only")
+    assert "gst_clrecords_register" in exported
+    assert exported == declared_functions(installed.headers)
+
+
+def test_the_plugin_exports_only_its_entry_points(installed):
+    assert symbols(installed.find(PLUGIN), "--dynamic", "--defined-only") == {
+        "gst_plugin_clrecords_get_desc",
+        "gst_plugin_clrecords_register",
+    }
+
+
+@pytest.mark.parametrize("compiler, version", [(C, 300), (CXX, 110)], ids=["C", "C++"])
+def test_each_header_compiles_alone(installed, compiler, version):
+    flags = [*installed.flags("--cflags"), "-fsyntax-only"]
+    for header in installed.headers:
+        compile_silently(compiler, flags, [header])
+        if "<CL/" in header.read_text():
+            target = f"-DCL_TARGET_OPENCL_VERSION={version}"
+            compile_silently(compiler, flags, [header], target)
+
+
+def test_cpp_calls_the_functions_by_their_c_names(installed):
+    functions = declared_functions(installed.headers)
+    code = "".join(f"auto use_{name} = {name};\n" for name in functions)
+    flags = installed.flags("--cflags")
+
+    compile_silently(CXX, flags, installed.headers * 2, "-c", "-oall.o", code=code)
+    assert symbols("all.o", "--undefined-only") == functions
+
+
+def test_the_card_module_builds_as_its_page_says_and_loads(installed):
+    page = (CHECKOUT / "docs/cards.md").read_text()
+    command = re.search(r"(?m)^cc (.*\\\n)*.*", page)[0]
+    for name in ("cardmodule.c", "vendor.h"):
+        shutil.copy(CHECKOUT / "docs/examples" / name, name)
+    vendor = [CHECKOUT / "tests/examples/vendor.c", "-DCL_TARGET_OPENCL_VERSION=120"]
+    call("cc", "-c", "-fPIC", "-I.", *vendor, *installed.flags("--cflags"))
+    call("ar", "rc", "libyourvendor.a", "vendor.o")
+
+    assert installed.call("sh", "-c", f"{command} -L.") == ""
+
+    # test_card_module.py runs it. This error shows that it reaches the library.
+    line = "directgmasrc card=./cardmodule.so card-options=board=16 ! fakesink"
+    error = refusal(line, env=installed.environment)
+    assert "board" in error and "15" in error
