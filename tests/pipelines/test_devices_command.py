@@ -11,7 +11,6 @@ from launcher import DEFECT, ENVIRONMENT, PATIENCE, launch, require
 
 # PoCL names each device after its driver, and lists them in this order.
 TWO_DEVICES = {"POCL_DEVICES": "basic pthread", "GST_CL_DEVICE": "pthread"}
-USUAL = "yes, with 96.0 MiB of aperture free"
 
 
 def devices(*arguments, model=None, stdout=subprocess.PIPE, **variables):
@@ -65,16 +64,15 @@ def pocl():
 @pytest.mark.parametrize(
     "model, expected",
     [
-        ("", USUAL),
-        ("unlisted,stale,unaligned,together,slow-copy=1000", USUAL),
-        ("aperture=37M,late-failure", "yes, with 37.0 MiB of aperture free"),
-        ("aperture=1020K", "yes, with 1020.0 KiB of aperture free"),
-        ("aperture=4K", "yes, with 4.0 KiB of aperture free"),
-        ("aperture=300M", "yes, with at least 256.0 MiB of aperture free"),
+        ("", "96.0 MiB"),
+        ("aperture=1020K,unlisted,stale,unaligned,together,slow-copy=9", "1020.0 KiB"),
+        ("aperture=5M,late-failure", "5.0 MiB"),
+        ("aperture=4K", "4.0 KiB"),
+        ("aperture=300M", "at least 256.0 MiB"),
     ],
 )
 def test_it_measures_the_aperture(model, expected):
-    assert verdict(devices(model=model)) == expected
+    assert verdict(devices(model=model)) == f"yes, with {expected} of aperture free"
 
 
 @pytest.mark.parametrize(

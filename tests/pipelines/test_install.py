@@ -33,7 +33,7 @@ def declared_functions(headers):
     text = "".join(header.read_text() for header in headers)
     text = re.sub(r"(?s)/\*.*?\*/", "", text)
     text = re.sub(r"(?m)^#(.*\\\n)*.*|^G_MODULE_EXPORT[^;]*;", "", text)
-    return set(re.findall(r"(?m)^(?!typedef)\w[^;{}()]*\b(\w+) \([^;{}]*\);", text))
+    return set(re.findall(r"(?m)^\w[^;{}()]*\b(gst_\w+) \([^;{}]*;", text))
 
 
 def compile_silently(compiler, flags, headers, *options, code=""):
