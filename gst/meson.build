@@ -192,5 +192,7 @@ plugin = shared_module('gstclrecords', 'plugin.c',
   link_with: library,
 )
 
+subdir('tools')
+
 plugin_dir = meson.current_build_dir()
 meson.add_devenv({'GST_PLUGIN_PATH': plugin_dir})

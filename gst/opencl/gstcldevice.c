@@ -62,18 +62,19 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
 }
 
 static void
-list_platform (GArray *devices, cl_platform_id platform)
+list_platform (GArray *devices, cl_platform_id platform, guint *n_silent)
 {
   cl_uint n_ids = 0;
-
-  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &n_ids) !=
-      CL_SUCCESS)
-    return;
-
+  cl_int status =
+      clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &n_ids);
   g_autofree cl_device_id *ids = g_new0 (cl_device_id, n_ids);
-  if (clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, n_ids, ids, NULL) !=
-      CL_SUCCESS)
+
+  if (status == CL_SUCCESS && n_ids > 0)
+    status = clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, n_ids, ids, NULL);
+  if (status != CL_SUCCESS) {
+    *n_silent += status != CL_DEVICE_NOT_FOUND;
     return;
+  }
 
   for (cl_uint i = 0; i < n_ids; i++) {
     GstClDevice device;
@@ -81,14 +82,14 @@ list_platform (GArray *devices, cl_platform_id platform)
     if (gst_cl_device_describe (&device, ids[i], NULL)) {
       device.index = devices->len;
       g_array_append_val (devices, device);
+    } else {
+      ++*n_silent;
     }
   }
 }
 
-/* A platform or device that does not answer is left out, so that one broken
- * driver does not hide the others. */
-static GArray *
-list_devices (void)
+GArray *
+gst_cl_device_list (guint *n_silent)
 {
   /* Not every driver can be started from two threads at once. */
   static GMutex lock;
@@ -96,6 +97,7 @@ list_devices (void)
   GArray *devices = g_array_new (FALSE, FALSE, sizeof (GstClDevice));
   cl_uint n_platforms = 0;
 
+  *n_silent = 0;
   if (clGetPlatformIDs (0, NULL, &n_platforms) != CL_SUCCESS)
     return devices;
 
@@ -104,8 +106,16 @@ list_devices (void)
     return devices;
 
   for (cl_uint i = 0; i < n_platforms; i++)
-    list_platform (devices, platforms[i]);
+    list_platform (devices, platforms[i], n_silent);
   return devices;
+}
+
+static GArray *
+list_devices (void)
+{
+  guint n_silent;
+
+  return gst_cl_device_list (&n_silent);
 }
 
 static gboolean

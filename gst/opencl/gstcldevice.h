@@ -25,6 +25,12 @@ typedef struct {
 gboolean gst_cl_device_describe (
     GstClDevice *device, cl_device_id id, GError **error);
 
+/* A platform or device that does not answer is left out, so that one broken
+ * driver does not hide the others.
+ * @n_silent: (out): how many of those there are
+ * Returns: (transfer full): a GstClDevice for each of the rest, by index */
+GArray *gst_cl_device_list (guint *n_silent);
+
 /* @wish: (nullable): an index, `gpu`, `cpu` or part of a name. NULL takes the
  * best GPU, else whatever there is. */
 gboolean gst_cl_device_choose (

@@ -14,6 +14,8 @@ CLRECORDS_AMD_MODEL     the model of AMD's driver, another
 CLRECORDS_ALAZAR        the stand-in for AlazarTech's library
 CLRECORDS_EXAMPLE_CARD  the card module from tests/examples
 CLRECORDS_BUILD         a build tree, to install from
+CLRECORDS_INSTALLED     in its place, a prefix or DESTDIR that has been filled
+CLRECORDS_DEVICES       the command gst-clrecords-devices
 CLRECORDS_DATA          real records (../shared/data beside the checkout)
 """
 
@@ -23,7 +25,9 @@ from pathlib import Path
 import pytest
 
 pytest.register_assert_rewrite("cards", "files", "launcher", "reference", "streams")
+pytest.register_assert_rewrite("installation")
 
+import installation  # noqa: E402
 import launcher  # noqa: E402
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -40,6 +44,11 @@ def registry():
 def own_folder(tmp_path, monkeypatch):
     """Lets launch lines use bare file names."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    return installation.Installation(tmp_path_factory.mktemp("installed"))
 
 
 @pytest.fixture

@@ -18,9 +18,11 @@ if is_disabler(python) or not launcher.found()
 endif
 
 pipeline_depends = [plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card]
+pipeline_depends += devices_tool
 pipeline_env = test_env + {
   'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
   'CLRECORDS_BUILD': meson.project_build_root(),
+  'CLRECORDS_DEVICES': devices_tool.full_path(),
   'CLRECORDS_EXAMPLE_CARD': example_card.full_path(),
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
@@ -54,6 +56,8 @@ capture_tests = [
   'card_kinds',
   'card_module',
   'card_stalls',
+  'devices_command',
+  'install',
   'markers',
   'zero_copy',
 ]

@@ -3,10 +3,6 @@
 tests/examples/vendor.c lists the stand-in's settings.
 """
 
-import os
-import shlex
-import shutil
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +20,9 @@ from cards import (
     read_output,
     ring,
 )
-from launcher import PATIENCE, Run, attempt, refusal, require
+from installation import CHECKOUT, call
+from launcher import Run, attempt, refusal, require
 
-CHECKOUT = Path(__file__).resolve().parents[2]
 EXAMPLE = CHECKOUT / "docs/examples/cardmodule.c"
 STAND_IN = CHECKOUT / "tests/examples/vendor.c"
 WARNINGS = ["-Wall", "-Wextra", "-Wno-unused-parameter", "-Werror"]
@@ -159,52 +155,15 @@ def test_the_example_is_under_100_lines():
     assert len(EXAMPLE.read_text().splitlines()) < 100
 
 
-def call(*command, **options):
-    print(*command)
-    return subprocess.run(
-        command,
-        stdout=subprocess.PIPE,
-        text=True,
-        timeout=PATIENCE,
-        check=True,
-        **options,
-    ).stdout
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    """What pkg-config gives for a copy that is installed in a folder of its own."""
-    build = require("CLRECORDS_BUILD")
-    root = tmp_path_factory.mktemp("installed")
-    call("meson", "install", "-C", build, "--no-rebuild", "--destdir", root)
-
-    (package,) = root.rglob("gstreamer-clrecords-1.0.pc")
-    text = package.read_text()
-    assert text.startswith("prefix=/")
-    package.write_text(text.replace("prefix=", f"prefix={root}", 1))
-
-    paths = filter(None, [str(package.parent), os.environ.get("PKG_CONFIG_PATH")])
-    env = dict(os.environ, PKG_CONFIG_PATH=os.pathsep.join(paths))
-    return shlex.split(call("pkg-config", "--cflags", "--libs", package.stem, env=env))
-
-
-def build_module(flags, *sources):
+def build_module(installed, flags, *sources):
+    flags = flags + installed.flags("--cflags", "--libs")
     call("cc", "-shared", "-fPIC", *WARNINGS, "-o", "built.so", *sources, *flags)
     return "./built.so"
 
 
 def test_the_example_builds_against_the_installed_header_and_runs(installed):
     flags = ["-std=c11", f"-I{EXAMPLE.parent}", "-DCL_TARGET_OPENCL_VERSION=120"]
-    assert_card_works(build_module(flags + installed, EXAMPLE, STAND_IN))
-
-
-@pytest.mark.parametrize("header", ["gstcard.h", "gstclrecords.h"])
-@pytest.mark.parametrize("compiler, name", [("cc", "alone.c"), ("c++", "alone.cpp")])
-def test_an_installed_header_stands_alone(installed, compiler, name, header):
-    if not shutil.which(compiler):
-        pytest.skip(f"no {compiler}")
-    Path(name).write_text(f"#include <gst/clrecords/{header}>\n")
-    call(compiler, "-fsyntax-only", "-pedantic", *WARNINGS, name, *installed)
+    assert_card_works(build_module(installed, flags, EXAMPLE, STAND_IN))
 
 
 @pytest.mark.parametrize(
@@ -223,6 +182,6 @@ def test_a_module_whose_card_is_unusable(installed, card, word):
         f"static const GstCard *const card = {card};\n"
         "const GstCard *gst_card_module_get (void) { return card; }\n"
     )
-    path = build_module(["-Wno-missing-field-initializers", *installed], "bad.c")
+    path = build_module(installed, ["-Wno-missing-field-initializers"], "bad.c")
     error = refusal(f"{source(path)} ! fakesink")
     assert f"card={path}" in error and word in error
