@@ -1,0 +1,265 @@
+"""Every launch line of the manual, found there and run.
+
+The lines of a block run in order, in one folder. They stay as they are, but for
+what adapt() changes.
+"""
+
+import contextlib
+import gzip
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import manual
+from cards import SLOT_TIMES, TooFast, at_a_pace_that_holds, losses
+from conftest import CHECKOUT
+from launcher import ENVIRONMENT, PATIENCE, Run, find_port, require, require_elements
+from streams import random_pulses, read_csv
+
+MOST_RECORDS = 400
+OPTIONAL_ELEMENTS = r"! (clrecordfft|recordscope|pngenc|gdp\w+|videoconvert|tcp\w+)"
+COMMAND = re.compile(r"\s*((?:\w+=\S+\s+)*)(?:(zcat \S+) \| )?gst-launch-1\.0 (.*)")
+
+# Other tests take these from their pages, and check their numbers.
+RUN_ELSEWHERE = {
+    "porting.md": {"heights.csv", "live.csv", "built-in.csv"},
+    "recipes.md": {"masses.csv", "heights.csv", "wall.csv", "spectrum.png", "iq.csv"},
+    "scope.md": {"scope.png"},
+}
+
+
+def files_of(elements, line):
+    return re.findall(rf"\b(?:{elements}) [^!]*?location=(\S+)", line)
+
+
+def inputs(line):
+    setting = r"[ =,](?:program=|regions=|file=|card=(?=\S+\.so))([^\s,]+)"
+    return files_of("filesrc", line) + re.findall(setting, line)
+
+
+def outputs(line):
+    """Of a series of files, the first."""
+    names = files_of("filesink|multifilesink", line)
+    return [Path(name % 0 if "%" in name else name) for name in names]
+
+
+def find_blocks():
+    for page in manual.PAGES:
+        elsewhere = RUN_ELSEWHERE.get(page.name, set())
+        blocks = [
+            [
+                command
+                for command in block
+                if re.search(r"gst-launch-1\.0 .* ! ", command)
+                and elsewhere.isdisjoint(map(str, outputs(command)))
+            ]
+            for block in manual.code(page)
+        ]
+        for number, block in enumerate(filter(None, blocks), 1):
+            yield pytest.param(block, id=f"{page.name}-{number}")
+
+
+def provide(name):
+    """Makes the input file of that name, unless an earlier line has."""
+    path = Path(name)
+    if path.exists():
+        return
+
+    def pulses(*shape, format="S16LE"):
+        return random_pulses(np.random.default_rng(1), format, shape)[0]
+
+    if path.suffix == ".npy":
+        np.save(path, pulses(40, 4096))
+    elif path.suffix == ".raw":
+        pulses(8, 30000).tofile(path)
+    elif path.suffix == ".ljh":
+        records = pulses(8, 1024, format="U16LE")
+        path.write_bytes(bytes(1245) + b"".join(bytes(6) + bytes(r) for r in records))
+    elif path.suffix == ".gz":
+        provide(path.stem)
+        path.write_bytes(gzip.compress(Path(path.stem).read_bytes(), 1))
+    elif path.suffix == ".so":
+        path.symlink_to(require("CLRECORDS_EXAMPLE_CARD"))
+    elif path.parts[0] == "docs":
+        Path("docs").symlink_to(CHECKOUT / "docs")
+    else:
+        pytest.fail(f"provide() cannot make {name}")
+
+
+def expand(text):
+    """The words that a shell makes of it."""
+    line = ["bash", "-uc", f"TASK=0; printf '%s\\n' {text}"]
+    return subprocess.check_output(line, text=True).split()
+
+
+def is_endless(line):
+    return "directgmasrc" in line and "num-records=" not in line
+
+
+def lower_counts(text):
+    count = r"(?<=num-records=)\d+"
+    return re.sub(count, lambda match: str(min(int(match[0]), MOST_RECORDS)), text)
+
+
+def without_clock(match):
+    options = re.findall(r"(?:^|,)(?!rate=)([^,]+)", match[1] or "")
+    return f"card=sim backlog=64M card-options={','.join([*options, 'rate=0'])}"
+
+
+def adapt(line, port, slot_time):
+    """A longer `slot_time` follows an overrun: the simulator then waits."""
+    line = re.sub(r"host=\S+", "host=127.0.0.1", line)
+    line = re.sub(r"port=\d+", f"port={port}", line)
+    line = line.replace("autovideosink", "multifilesink location=window.raw")
+    line = lower_counts(line)
+    if is_endless(line) or "tcpclientsrc" in line:
+        line = re.sub(r"\bfilesink\b", "filesink buffer-mode=unbuffered", line)
+    if slot_time > SLOT_TIMES[0]:
+        line = re.sub(r"card=sim(?: card-options=(\S+))?", without_clock, line)
+    # The stand-in has no clock, and would fill any backlog.
+    return line.replace("card=alazar", "card=alazar backlog=8M")
+
+
+def stand_ins(line, slot_time):
+    """The environment in which the line's card is there."""
+    if "card=alazar" in line:
+        folder = Path(require("CLRECORDS_ALAZAR")).parent
+        paths = [str(folder), ENVIRONMENT.get("LD_LIBRARY_PATH")]
+        return {"LD_LIBRARY_PATH": os.pathsep.join(filter(None, paths))}
+    if re.search(r"card=\S+\.so", line):
+        # Two slots of about 32 records, and four times slot_time for each.
+        return {
+            "OPENCL_LAYERS": require("CLRECORDS_AMD_MODEL"),
+            "CL_AMD_MODEL": "aperture=4M",
+            "VENDOR_LENGTH": "30000",
+            "VENDOR_RATE": str(8 / slot_time),
+        }
+    return {}
+
+
+def settings(variables):
+    """Those before a command, with its paths to the build made ours."""
+    env = dict(word.split("=", 1) for word in expand(variables))
+    env.pop("GST_PLUGIN_PATH", None)
+    if "OPENCL_LAYERS" in env:
+        model = require("CLRECORDS_AMD_MODEL")
+        assert Path(env["OPENCL_LAYERS"]).parts[-3:] == Path(model).parts[-3:]
+        env["OPENCL_LAYERS"] = model
+    return env
+
+
+def start(stack, command, port, slot_time):
+    match = COMMAND.fullmatch(command)
+    assert match, f"COMMAND does not know the form of: {command}"
+    variables, feeder, arguments = match.groups()
+    line = adapt(" ".join(expand(arguments)), port, slot_time)
+
+    require_elements(*re.findall(OPTIONAL_ELEMENTS, line))
+    for name in inputs(line):
+        provide(name)
+    for path in outputs(line):
+        path.unlink(missing_ok=True)
+
+    env = dict(settings(variables), **stand_ins(line, slot_time))
+
+    stdin = subprocess.DEVNULL
+    if feeder:
+        provide(feeder.split()[-1])
+        feed = subprocess.Popen(feeder.split(), stdout=subprocess.PIPE)
+        stdin = stack.enter_context(feed).stdout
+    return line, stack.enter_context(Run(line, env=env, stdin=stdin))
+
+
+def has_content(path):
+    """More than a header."""
+    data = path.read_bytes() if path.exists() else b""
+    return data.count(b"\n") > 1 if path.suffix == ".csv" else len(data) > 1000
+
+
+def assert_real(path):
+    if path.suffix == ".csv":
+        table = read_csv(path)
+        assert len(table.pop("record")) > 0
+        assert any((np.abs(column) > 0).any() for column in table.values())
+    elif path.suffix == ".npy":
+        assert any(np.load(path).tobytes())
+    else:
+        assert has_content(path)
+        assert path.suffix != ".png" or path.read_bytes().startswith(b"\x89PNG")
+
+
+def finish(running):
+    """Ends the runs, of which the first has the source, and checks each."""
+    line, source = running[0]
+    paths = [path for line, _ in running for path in outputs(line)]
+
+    if is_endless(line):
+        assert "-e" in line.split(), "without -e, Ctrl-C would lose the last rows"
+        # A picture comes only at the end.
+        awaited = [path for path in paths if path.suffix != ".png"]
+        assert awaited, "nothing shows when to press Ctrl-C"
+        source.wait_until(
+            lambda: source.has_logged("records-lost") or all(map(has_content, awaited)),
+            "was output",
+        )
+    if is_endless(line) and not source.has_logged("records-lost"):
+        source.interrupt()
+    if losses(source.finish()):
+        raise TooFast
+
+    for _, run in running:
+        run.finish().assert_success()
+    assert paths or source.delivered[0] > 0
+    for path in paths:
+        assert_real(path)
+
+
+def run_block(block, slot_time):
+    """A server runs until the lines after it have output."""
+    port = find_port()
+    with contextlib.ExitStack() as stack:
+        running = []
+        for command in block:
+            line, run = start(stack, command, port, slot_time)
+            running.append((line, run))
+            if "tcpserversink" in line:
+                run.wait_until(lambda: run.has_logged("to PLAYING"), "was a server")
+            else:
+                finish(running)
+                running = []
+        assert not running, "a server has no client"
+
+
+@pytest.mark.parametrize("block", find_blocks())
+def test_block(block, tmp_path, monkeypatch):
+    def trial(slot_time):
+        folder = tmp_path / str(slot_time)
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        run_block(block, slot_time)
+
+    at_a_pace_that_holds(trial)
+
+
+def test_the_quick_start():
+    """With nothing for it to install or to build."""
+    require_elements("recordscope", "pngenc")
+    Path("build").mkdir()
+    Path("docs").mkdir()
+    for step in (Path("docs/setup.sh"), Path("docs/meson")):
+        step.write_text("#!/bin/sh\n")
+        step.chmod(0o755)
+    script = Path("docs/quickstart.sh")
+    script.write_text(lower_counts((CHECKOUT / script).read_text()))
+
+    path = os.pathsep.join([os.path.abspath("docs"), os.environ["PATH"]])
+    env = dict(ENVIRONMENT, PATH=path, ASAN_OPTIONS="detect_leaks=0")
+    log = subprocess.check_output(["bash", script], env=env, timeout=PATIENCE)
+
+    assert f"Delivered {MOST_RECORDS} records" in log.decode()
+    assert_real(Path("build/results.csv"))
+    assert_real(Path("build/scope.png"))
