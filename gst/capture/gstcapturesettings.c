@@ -168,8 +168,8 @@ gst_capture_settings_install (GObjectClass *object_class)
       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GParamSpec *pspecs[] = {
     [PROP_CARD] = g_param_spec_string ("card", "Card",
-        "The card: 'sim' for the simulator, 'alazar', a module's path, or "
-        "'auto' for the first real one that is found",
+        "The card: 'sim' for the simulator, 'alazar', a module's path, a "
+        "registered name, or 'auto' for the first real one that is found",
         DEFAULT_CARD, flags),
     [PROP_CARD_OPTIONS] = g_param_spec_string ("card-options", "Card options",
         "The card's own settings, as key=value,... An unknown key is an error "
@@ -197,7 +197,7 @@ gst_capture_settings_install (GObjectClass *object_class)
         GST_CAPTURE_TRANSPORT_AUTO, flags),
     [PROP_BACKLOG] = g_param_spec_string ("backlog", "Backlog",
         "Bytes of device memory that may wait for downstream; takes K, M and "
-        "G. Unless it is set, at most a quarter of the device",
+        "G (powers of 1024). Unless it is set, at most a quarter of the device",
         GST_CAPTURE_DEFAULT_BACKLOG, flags),
     [PROP_ZERO_COPY] = g_param_spec_boolean ("zero-copy", "Zero copy",
         "Pass the ring's slots themselves downstream: least latency, no "

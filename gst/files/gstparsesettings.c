@@ -3,7 +3,8 @@
 #include "gstparsesettings.h"
 
 #define MAX_PADDING (1 << 30)
-#define MAKES_BARE ". Setting it, even to 0, reads the file as bare data"
+#define MAKES_BARE \
+  " (-1 = unset). Setting it, even to 0, reads the file as bare data"
 
 enum {
   PROP_LENGTH = 1,

@@ -648,7 +648,8 @@ gst_cl_element_class_init (GstClElementClass *klass)
       object_class, PROP_DEVICE, gst_cl_binding_make_device_pspec ());
   g_object_class_install_property (object_class, PROP_STATS,
       g_param_spec_boxed ("stats", "Statistics",
-          "The device's name, and the number of records taken in",
+          "The device's name and the records taken in; with a table, also "
+          "its latency in nanoseconds, and a program's times in seconds",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 
   gst_element_class_add_static_pad_template (element_class, &sink_template);

@@ -16,6 +16,7 @@ CLRECORDS_ALAZAR        the stand-in for AlazarTech's library
 CLRECORDS_EXAMPLE_CARD  the card module from tests/examples
 CLRECORDS_EXAMPLE_MAIN_LOOP  the application from there
 CLRECORDS_BUILD         a build tree, to install from
+CLRECORDS_REFERENCE_WRITER  the program from tests/reference
 CLRECORDS_DATA          real records (../shared/data beside the checkout)
 """
 

@@ -7,6 +7,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -30,6 +31,7 @@ PATHS = (
     "CLRECORDS_EXAMPLE_CARD",
     "CLRECORDS_EXAMPLE_MAIN_LOOP",
     "CLRECORDS_BUILD",
+    "CLRECORDS_REFERENCE_WRITER",
 )
 
 
@@ -65,7 +67,8 @@ def require(name):
 def _has_element(name):
     inspect = Path(PROGRAM).with_name("gst-inspect-1.0")
     env = dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0")
-    line = [inspect, "--exists", name]
+    # By default it asks for a plugin with GStreamer's own version number.
+    line = [inspect, "--exists", "--atleast-version=0.0", name]
     return subprocess.run(line, env=env, timeout=PATIENCE).returncode == 0
 
 
@@ -74,6 +77,12 @@ def require_elements(*names):
     for name in names:
         if not _has_element(name):
             pytest.skip(f"there is no element {name}")
+
+
+def find_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def scan_plugins():

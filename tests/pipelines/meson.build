@@ -19,12 +19,14 @@ endif
 
 pipeline_depends = [
   plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card, example_main_loop,
+  reference_writer,
 ]
 pipeline_env = test_env + {
   'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
   'CLRECORDS_BUILD': meson.project_build_root(),
   'CLRECORDS_EXAMPLE_CARD': example_card.full_path(),
   'CLRECORDS_EXAMPLE_MAIN_LOOP': example_main_loop.full_path(),
+  'CLRECORDS_REFERENCE_WRITER': reference_writer.full_path(),
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -74,6 +76,8 @@ sweeps = [
   'device_use',
   'errors',
   'input',
+  'launch_lines',
+  'manual',
   'markers',
   'measures',
   'parse_jobs',
@@ -98,6 +102,8 @@ foreach name : capture_tests + optional_tests + [
   'errors',
   'gdp',
   'input',
+  'launch_lines',
+  'manual',
   'measures',
   'modes',
   'overrun',

@@ -1,6 +1,5 @@
 """Records and tables through the GStreamer Data Protocol, in files and on TCP."""
 
-import socket
 import subprocess
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from numpy.testing import assert_array_equal
 import gdp
 from analyses import write_regions
 from cards import losses, numbers_kept
-from launcher import Run, attempt, launch, require_elements
+from launcher import Run, attempt, find_port, launch, require_elements
 from streams import counter, read_csv
 
 NUMBERS = np.r_[0:41, 50:52, 70:131]
@@ -146,12 +145,6 @@ def test_times_are_not_given_to_other_records():
         data += event + gdp.buffers(RECORDS[:1], [first])
     launch(f"{gdp.source(data)} ! {TIMED} ! filesink location=out.csv")
     assert_array_equal(read_csv("out.csv")["time"], [*[np.nan] * 4, 0.1, np.nan])
-
-
-def find_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 @pytest.mark.parametrize(
