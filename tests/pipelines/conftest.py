@@ -18,6 +18,7 @@ CLRECORDS_EXAMPLE_MAIN_LOOP  the application from there
 CLRECORDS_BUILD         a build tree, to install from
 CLRECORDS_INSTALLED     in its place, a prefix or DESTDIR that has been filled
 CLRECORDS_DEVICES       the command gst-clrecords-devices
+CLRECORDS_REFERENCE_WRITER  the program from tests/reference
 CLRECORDS_DATA          real records (../shared/data beside the checkout)
 """
 

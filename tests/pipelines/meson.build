@@ -19,6 +19,7 @@ endif
 
 pipeline_depends = [
   plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card, example_main_loop,
+  reference_writer,
 ]
 pipeline_depends = [plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card]
 pipeline_depends += devices_tool
@@ -28,6 +29,7 @@ pipeline_env = test_env + {
   'CLRECORDS_DEVICES': devices_tool.full_path(),
   'CLRECORDS_EXAMPLE_CARD': example_card.full_path(),
   'CLRECORDS_EXAMPLE_MAIN_LOOP': example_main_loop.full_path(),
+  'CLRECORDS_REFERENCE_WRITER': reference_writer.full_path(),
   'GST_PLUGIN_PATH': plugin_dir,
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'PYTHONDONTWRITEBYTECODE': '1',
@@ -79,6 +81,8 @@ sweeps = [
   'device_use',
   'errors',
   'input',
+  'launch_lines',
+  'manual',
   'markers',
   'measures',
   'parse_jobs',
@@ -103,6 +107,8 @@ foreach name : capture_tests + optional_tests + [
   'errors',
   'gdp',
   'input',
+  'launch_lines',
+  'manual',
   'measures',
   'modes',
   'overrun',
