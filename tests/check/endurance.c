@@ -2,6 +2,7 @@
 
 /* Long streams and many restarts leave nothing behind. */
 
+#include "census.h"
 #include "collector.h"
 #include "opencl/gstclmemory.h"
 #include "rig.h"
@@ -20,6 +21,21 @@ note_block (GstPad *pad, GstPadProbeInfo *info, gpointer blocks)
   return GST_PAD_PROBE_OK;
 }
 
+/* AddressSanitizer keeps what is freed, and finds leaks by itself. */
+static void
+check_memory (guint n_rows)
+{
+#ifndef __SANITIZE_ADDRESS__
+  static gint64 early;
+
+  if (n_rows == N_BUFFERS / 16)
+    early = census_take (CENSUS_RESIDENT_KIB);
+  else if (n_rows == N_BUFFERS / 4)
+    expect (census_take (CENSUS_RESIDENT_KIB) - early < 2048,
+        "the memory has grown");
+#endif
+}
+
 static void
 check_row (GstElement *sink, GstBuffer *buffer, GstPad *pad, guint *n_rows)
 {
@@ -32,7 +48,7 @@ check_row (GstElement *sink, GstBuffer *buffer, GstPad *pad, guint *n_rows)
   gst_buffer_extract (buffer, 0, &row, sizeof row);
   expect (row.record == *n_rows && row.max == 4 * (4 * *n_rows % 32768) + 6,
       "row %u is wrong", *n_rows);
-  ++*n_rows;
+  check_memory (++*n_rows);
 }
 
 static GHashTable *
@@ -66,6 +82,8 @@ GST_START_TEST (test_many_buffers_reuse_a_few_blocks)
   expect_equal (4 * n_rows, N_BUFFERS);
   fail_unless (g_hash_table_size (of_records) < 200);
   fail_unless (g_hash_table_size (of_sums) < 200);
+  gst_clear_object (&pipeline);
+  census_expect_no_objects ();
 }
 GST_END_TEST
 
@@ -97,6 +115,7 @@ restart (const gchar *description, guint n_starts)
   gst_clear_object (&pipeline);
   fail_if (g_weak_ref_get (&context), "the context is still in use");
   g_weak_ref_clear (&context);
+  census_expect_no_objects ();
 }
 
 GST_START_TEST (test_source_starts_and_stops)

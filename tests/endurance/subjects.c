@@ -1,0 +1,236 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "subjects.h"
+
+#include "programfiles.h"
+
+#include <math.h>
+
+#define SPIKE 32
+#define N_POINTS 16
+
+void
+subjects_prepare (void)
+{
+  folder_write ("first.cl",
+      "//! result int value[count]\n"
+      "//! run pick(records, value, length * channels) global(count)\n"
+      "kernel void pick (global short *x, global int *value, int stride) {\n"
+      "  value[get_global_id (0)] = x[get_global_id (0) * stride];\n"
+      "}\n",
+      -1);
+}
+
+/* A plane is one channel of a record. It is flat, but for one spike. */
+static guint
+get_level (const Shape *shape, guint plane)
+{
+  return plane / shape->channels + 3 * (plane % shape->channels);
+}
+
+static guint
+find_spike (const Shape *shape)
+{
+  return 1 + shape->length % (N_POINTS - 2);
+}
+
+static guint
+get_sample (const Shape *shape, guint index)
+{
+  return get_level (shape, index / shape->length) +
+      (index % shape->length == find_spike (shape) ? SPIKE : 0);
+}
+
+static guint
+count_samples (const Shape *shape, guint n_records)
+{
+  return n_records * shape->channels * shape->length;
+}
+
+GstBuffer *
+shape_make_records (const Shape *shape, guint first, guint count)
+{
+  const gsize size =
+      (gsize) count_samples (shape, count) * formats[shape->format].size;
+  gpointer data = g_malloc (size);
+
+  for (guint i = 0; i < count_samples (shape, count); i++)
+    sample_set (shape->format, data, i,
+        get_sample (shape, count_samples (shape, first) + i));
+  return gst_buffer_new_wrapped (data, size);
+}
+
+static void
+check_copy (const Shape *shape, const gchar *output, gsize size)
+{
+  g_autoptr (GstBuffer) input = shape_make_records (shape, 0, N_RECORDS);
+
+  expect_equal (size, gst_buffer_get_size (input));
+  expect_equal (gst_buffer_memcmp (input, 0, output, size), 0);
+}
+
+/* A flush has dropped the first records. */
+static void
+check_counter (const Shape *shape, const gchar *output, gsize size)
+{
+  const guint width = count_samples (shape, 1);
+
+  expect (size > 0, "there are no records");
+  expect_equal (size % (width * sizeof (gint16)), 0);
+  for (guint i = 0; i < size / sizeof (gint16); i++)
+    expect_equal (sample_get (S16, output, i),
+        ((guint) sample_get (S16, output, 0) + i / width) % 32768);
+}
+
+static void
+check_sums (const Shape *shape, const gchar *output, gsize size)
+{
+  const guint width = count_samples (shape, 1);
+
+  expect_equal (size, sizeof (gfloat) * width * N_RECORDS / 2);
+  for (guint i = 0; i < width * N_RECORDS / 2; i++) {
+    const guint first = i + i / width * width;
+
+    expect_equal (sample_get (F32, output, i),
+        get_sample (shape, first) + get_sample (shape, first + width));
+  }
+}
+
+static void
+check_npy (const Shape *shape, const gchar *output, gsize size)
+{
+  expect (size > 10, "there is no header");
+
+  const gsize start = 10 + GST_READ_UINT16_LE (output + 8);
+  const gchar *count = strchr (output + 10, '(');
+
+  expect_equal (g_ascii_strtoull (count + 1, NULL, 10), N_RECORDS);
+  check_copy (shape, output + start, size - start);
+}
+
+/* Frees @rows, which must follow the header. */
+static void
+expect_rows (const gchar *output, GString *rows)
+{
+  expect (strchr (output, '\n'), "there is no header");
+  assert_equals_string (strchr (output, '\n') + 1, rows->str);
+  g_string_free (rows, TRUE);
+}
+
+static void
+start_row (GString *rows, const Shape *shape, guint plane)
+{
+  g_string_append_printf (rows, "%u,", plane / shape->channels);
+  if (shape->channels > 1)
+    g_string_append_printf (rows, "%u,", plane % shape->channels);
+}
+
+static void
+check_measures (const Shape *shape, const gchar *output, gsize size)
+{
+  GString *rows = g_string_new (NULL);
+
+  for (guint plane = 0; plane < N_RECORDS * shape->channels; plane++) {
+    start_row (rows, shape, plane);
+    g_string_append_printf (
+        rows, "%u,%u\n", get_level (shape, plane) + SPIKE, find_spike (shape));
+  }
+  expect_rows (output, rows);
+}
+
+static void
+check_program (const Shape *shape, const gchar *output, gsize size)
+{
+  GString *rows = g_string_new (NULL);
+
+  for (guint i = 0; i < N_RECORDS; i++)
+    g_string_append_printf (rows, "%u,%u,%u\n", i - i % 4, i % 4, i);
+  expect_rows (output, rows);
+}
+
+static void
+check_peaks (const Shape *shape, const gchar *output, gsize size)
+{
+  GString *rows = g_string_new (NULL);
+
+  for (guint plane = 0; plane < N_RECORDS * shape->channels; plane++) {
+    const guint level = get_level (shape, plane);
+
+    start_row (rows, shape, plane);
+    g_string_append_printf (rows, "%u,%u,%u,%u,1,%u\n", find_spike (shape),
+        find_spike (shape), level + SPIKE, SPIKE, level + 3 * SPIKE / 4);
+  }
+  expect_rows (output, rows);
+}
+
+static void
+check_csv (const Shape *shape, const gchar *output, gsize size)
+{
+  GString *rows = g_string_new (NULL);
+
+  for (guint i = 0; i < count_samples (shape, N_RECORDS); i++)
+    g_string_append_printf (rows, "%u%c", get_sample (shape, i),
+        (i + 1) % shape->length ? ',' : '\n');
+  expect_rows (output, rows);
+}
+
+#ifdef HAVE_VKFFT
+/* A spike's spectrum is flat, and a level's is in bin 0. */
+static void
+check_spectra (const Shape *shape, const gchar *output, gsize size)
+{
+  const guint n_bins = N_POINTS / 2 + 1;
+  const gdouble height = (gdouble) SPIKE / N_POINTS;
+
+  expect_equal (size, sizeof (gfloat) * n_bins * N_RECORDS * shape->channels);
+  for (guint i = 0; i < size / sizeof (gfloat); i++) {
+    const guint bin = i % n_bins;
+    const gdouble power = bin == 0
+        ? pow (get_level (shape, i / n_bins) + height, 2)
+        : height * height * (bin == n_bins - 1 ? 1 : 2);
+
+    expect (fabs (sample_get (F32, output, i) - power) < 0.01,
+        "bin %u is wrong", i);
+  }
+}
+#endif
+
+#ifdef HAVE_CAIRO
+static void
+check_picture (const Shape *shape, const gchar *output, gsize size)
+{
+  expect_equal (size, 4 * 64 * 48);
+  expect (memcmp (output, output + 4, size - 4) != 0, "the picture is blank");
+}
+#endif
+
+#define MEASURES "clanalyze measure=max,argmax "
+#define PROGRAM "clanalyze program=first.cl batch=4 "
+
+const Subject subjects[] = {
+  { "directgmasrc name=subject card=sim backlog=64K "
+    "card-options=signal=counter,rate=0,slots=4 records-per-buffer=2",
+      INPUT_CARD, check_counter, TRUE },
+  { "recordparse name=subject", INPUT_FILE, check_copy },
+  { "recordparse name=subject", INPUT_BYTES, check_copy },
+  { "npyenc", INPUT_RECORDS, check_npy },
+  { "csvenc", INPUT_TABLE, check_csv },
+  { "clrecordaccum records=2", INPUT_RECORDS, check_sums },
+  { MEASURES, INPUT_RECORDS, check_measures },
+  { MEASURES "mode=low-latency", INPUT_RECORDS, check_measures },
+  { MEASURES "mode=resident", INPUT_RECORDS, check_measures },
+  { PROGRAM, INPUT_RECORDS, check_program, TRUE },
+  { PROGRAM "mode=low-latency", INPUT_RECORDS, check_program, TRUE },
+  { "clrecordpeaks", INPUT_RECORDS, check_peaks },
+#ifdef HAVE_VKFFT
+  { "clrecordfft window=boxcar scaling=spectrum "
+    "fft-length=" G_STRINGIFY (N_POINTS),
+      INPUT_RECORDS, check_spectra },
+#endif
+#ifdef HAVE_CAIRO
+  { "recordscope ! video/x-raw,width=64,height=48,framerate=0/1", INPUT_RECORDS,
+      check_picture },
+#endif
+};
+
+const guint n_subjects = G_N_ELEMENTS (subjects);
