@@ -24,6 +24,7 @@ test_env = {
 
 subdir('models')
 subdir('check')
+subdir('endurance')
 subdir('kernels')
 subdir('examples')
 subdir('pipelines')

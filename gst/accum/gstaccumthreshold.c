@@ -2,6 +2,7 @@
 
 #include "gstaccumthreshold.h"
 
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 static void
@@ -38,10 +39,11 @@ gst_accum_threshold_to_gate (const GstAccumThreshold *self,
   if (fill < format->min || fill > format->max ||
       (!format->is_float && fill != trunc (fill)))
     return gst_record_refuse_setting (error,
-        "%s=%.10g cannot replace a sample of %s: set fill to a %s from %.10g "
-        "to %.10g",
-        has_fill ? "fill" : "threshold", fill, format->name,
-        format->is_float ? "number" : "whole number", format->min, format->max);
+        "%s=%s cannot replace a sample of %s: set fill to a %s from %s to %s",
+        has_fill ? "fill" : "threshold", GST_RECORD_DECIMAL ("%.10g", fill),
+        format->name, format->is_float ? "number" : "whole number",
+        GST_RECORD_DECIMAL ("%.10g", format->min),
+        GST_RECORD_DECIMAL ("%.10g", format->max));
 
   gate->enabled = TRUE;
   if (format->is_float) {

@@ -4,6 +4,7 @@
 
 #include "gstcapturethread.h"
 #include "gstunpacker.h"
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 /* More are only needed for tiny slots, which are quick to allocate. */
@@ -92,10 +93,11 @@ make_ring (GstCapture *self, GstClPool *pool, GstCaptureTransport wish,
   if (plan->ring) {
     g_ptr_array_add (self->facts.notes,
         g_strdup_printf ("Using transport=directgma, with %u slots of %u "
-                         "records in %.1f MiB of the aperture",
+                         "records in %s MiB of the aperture",
             layout->ring_slots, layout->slot_records,
-            (gdouble) plan->ring->shared.slot_size * layout->ring_slots /
-                (1 << 20)));
+            GST_RECORD_DECIMAL ("%.1f",
+                (gdouble) plan->ring->shared.slot_size * layout->ring_slots /
+                    (1 << 20))));
     return TRUE;
   }
 

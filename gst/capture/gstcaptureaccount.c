@@ -3,6 +3,7 @@
 #include "gstcaptureaccount.h"
 
 #include "clrecords/gstcard.h"
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 static guint64
@@ -124,10 +125,12 @@ gst_capture_account_close (GstCaptureAccount *self, const GstCapture *capture,
 
   gst_record_report_info (self->element,
       "Delivered %" G_GUINT64_FORMAT
-      " records to %s in %.2f s, at %.3f GB/s; lost %" G_GUINT64_FORMAT
-      "; the backlog peaked at %.1f MiB",
-      totals.records, device, seconds,
-      (gdouble) (totals.records * record_size) / seconds / 1e9,
+      " records to %s in %s s, at %s GB/s; lost %" G_GUINT64_FORMAT
+      "; the backlog peaked at %s MiB",
+      totals.records, device, GST_RECORD_DECIMAL ("%.2f", seconds),
+      GST_RECORD_DECIMAL (
+          "%.3f", (gdouble) (totals.records * record_size) / seconds / 1e9),
       totals.records_lost,
-      (gdouble) gst_capture_get_backlog_peak (capture) / (1 << 20));
+      GST_RECORD_DECIMAL ("%.1f",
+          (gdouble) gst_capture_get_backlog_peak (capture) / (1 << 20)));
 }

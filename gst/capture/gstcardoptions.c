@@ -2,6 +2,7 @@
 
 #include "gstcardoptions.h"
 
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 #include <string.h>
@@ -111,8 +112,9 @@ gst_card_options_get_number (GstCardOptions *self, const gchar *key,
 
   *value = g_ascii_strtod (text, &end);
   return (end != text && !*end && *value >= min && *value <= max) ||
-      gst_record_refuse_setting (
-          error, "%s=%s is not a number from %g to %g", key, text, min, max);
+      gst_record_refuse_setting (error, "%s=%s is not a number from %s to %s",
+          key, text, GST_RECORD_DECIMAL ("%g", min),
+          GST_RECORD_DECIMAL ("%g", max));
 }
 
 gboolean

@@ -2,6 +2,8 @@
 
 #include "gstfileformat.h"
 
+#include "records/gstrecorddecimal.h"
+
 #include <math.h>
 
 /* Files keep their rate, or its inverse, as a float. */
@@ -66,8 +68,9 @@ gst_file_shape_to_info (const GstFileShape *shape,
   if (rate > 0 && options->sample_rate > 0 &&
       fabs (options->sample_rate / rate - 1) > RATE_TOLERANCE)
     return gst_file_refuse (error,
-        "sample-rate=%g contradicts its own %g: leave sample-rate out",
-        options->sample_rate, rate);
+        "sample-rate=%s contradicts its own %s: leave sample-rate out",
+        GST_RECORD_DECIMAL ("%g", options->sample_rate),
+        GST_RECORD_DECIMAL ("%g", rate));
 
   *info = (GstRecordInfo){ format, shape->length, shape->channels,
     rate > 0 ? rate : options->sample_rate, TRUE };

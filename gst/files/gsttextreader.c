@@ -9,6 +9,7 @@
 #include "gstfileformat.h"
 #include "gsttextlines.h"
 #include "gsttextrow.h"
+#include "records/gstrecorddecimal.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,16 +80,15 @@ store_row (TextReader *self, const GstTextLine *line, GError **error)
     if (!format->is_float) {
       if (!store_integer (dest, value, format))
         return gst_file_refuse (error,
-            "line %" G_GUINT64_FORMAT
-            " has %.15g, which format=%s cannot hold: "
+            "line %" G_GUINT64_FORMAT " has %s, which format=%s cannot hold: "
             "leave format out",
-            line->number, value, format->name);
+            line->number, GST_RECORD_DECIMAL ("%.15g", value), format->name);
     } else if (!store_float (dest, value) && !self->has_changed_values) {
       self->has_changed_values = TRUE;
       gst_file_reader_warn (&self->parent,
-          "The input's numbers become F32LE, which changes values, first %.15g "
+          "The input's numbers become F32LE, which changes values, first %s "
           "on line %" G_GUINT64_FORMAT ". For whole numbers, set format=S32LE",
-          value, line->number);
+          GST_RECORD_DECIMAL ("%.15g", value), line->number);
     }
   }
   self->n_rows++;

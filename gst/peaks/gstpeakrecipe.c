@@ -2,6 +2,7 @@
 
 #include "gstpeakrecipe.h"
 
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 #include <float.h>
@@ -28,8 +29,9 @@ static gboolean
 check_size (gdouble number, GError **error)
 {
   return isinf (number) || fabs (number) <= FLT_MAX ||
-      gst_record_refuse_setting (
-          error, "a number is beyond any sample: keep it within %.1e", FLT_MAX);
+      gst_record_refuse_setting (error,
+          "a number is beyond any sample: keep it within %s",
+          GST_RECORD_DECIMAL ("%.1e", FLT_MAX));
 }
 
 /* interval = number | [number] ":" [number] */

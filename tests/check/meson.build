@@ -1,5 +1,5 @@
 support = static_library('check-support',
-  'collector.c', 'device.c', 'handcard.c', 'records.c', 'rig.c', 'samples.c',
+  'census.c', 'collector.c', 'device.c', 'handcard.c', 'records.c', 'rig.c', 'samples.c',
   'scriptedcard.c', 'programfiles.c', 'specimens.c',
   dependencies: [internal_dep, check_dep, app_dep],
 )
@@ -13,7 +13,6 @@ foreach name : [
   'cards',
   'context',
   'encoders',
-  'endurance',
   'fifo',
   'framer',
   'fuzz',
@@ -48,6 +47,10 @@ foreach layer : amd_model
   endforeach
 endforeach
 
+foreach layer : spy_layer
+  environments += {'endurance': test_env + {'OPENCL_LAYERS': layer.full_path()}}
+endforeach
+
 foreach layer : speed_layer
   environments += {'devices': test_env + {'OPENCL_LAYERS': layer.full_path()}}
 endforeach
@@ -58,7 +61,7 @@ foreach name, environment : environments
       dependencies: [internal_dep, check_dep, app_dep],
       link_with: support,
     ),
-    depends: [amd_model, speed_layer],
+    depends: [amd_model, speed_layer, spy_layer],
     env: environment,
     protocol: 'tap',
     suite: 'check',

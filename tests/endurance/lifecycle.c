@@ -10,6 +10,7 @@
 #include "setting.h"
 #include "subjects.h"
 
+#include <glib/gstdio.h>
 #include <gst/app/gstappsrc.h>
 
 typedef struct {
@@ -70,6 +71,7 @@ write_input (Trial *self)
   gsize size;
 
   gst_buffer_extract_dup (all, 0, gst_buffer_get_size (all), &data, &size);
+  g_unlink (self->input);
   folder_write (self->input, data, (gssize) size);
   g_object_set (self->source, "location", self->input, NULL);
 }
@@ -262,12 +264,14 @@ static Suite *
 lifecycle_suite (void)
 {
   Suite *suite = suite_create ("lifecycle");
-  TCase *tcase = suite_add_case (suite, "lifecycle");
 
-  tcase_set_timeout (tcase, 240 + 10.0 * get_setting ("CLRECORDS_ROUNDS", 3));
-  tcase_add_checked_fixture (tcase, folder_enter, folder_leave);
-  tcase_add_loop_test (
-      tcase, test_rounds_beside_another_pipeline, 0, (gint) n_subjects);
+  for (gint i = 0; i < (gint) n_subjects; i++) {
+    TCase *tcase = suite_add_case (suite, subjects[i].name);
+
+    tcase_set_timeout (tcase, 240 + 10.0 * get_setting ("CLRECORDS_ROUNDS", 3));
+    tcase_add_checked_fixture (tcase, folder_enter, folder_leave);
+    tcase_add_loop_test (tcase, test_rounds_beside_another_pipeline, i, i + 1);
+  }
   return suite;
 }
 

@@ -9,7 +9,11 @@ foreach layer : spy_layer
   test('lifecycle',
     executable('test-lifecycle', 'lifecycle.c', 'subjects.c', kwargs: spied_settings),
     depends: layer,
-    env: spied_env + {'GST_TRACERS': 'leaks'},
+    env: spied_env + {
+      # LLVM replaces the signal stack of the thread that first uses it.
+      'ASAN_OPTIONS': test_env['ASAN_OPTIONS'] + ':use_sigaltstack=0',
+      'GST_TRACERS': 'leaks',
+    },
     protocol: 'tap',
     suite: 'check',
     timeout: 900,

@@ -208,28 +208,31 @@ check_picture (const Shape *shape, const gchar *output, gsize size)
 #define PROGRAM "clanalyze program=first.cl batch=4 "
 
 const Subject subjects[] = {
-  { "directgmasrc name=subject card=sim backlog=64K "
-    "card-options=signal=counter,rate=0,slots=4 records-per-buffer=2",
+  { "source",
+      "directgmasrc name=subject card=sim backlog=64K "
+      "card-options=signal=counter,rate=0,slots=4 records-per-buffer=2",
       INPUT_CARD, check_counter, TRUE },
-  { "recordparse name=subject", INPUT_FILE, check_copy },
-  { "recordparse name=subject", INPUT_BYTES, check_copy },
-  { "npyenc", INPUT_RECORDS, check_npy },
-  { "csvenc", INPUT_TABLE, check_csv },
-  { "clrecordaccum records=2", INPUT_RECORDS, check_sums },
-  { MEASURES, INPUT_RECORDS, check_measures },
-  { MEASURES "mode=low-latency", INPUT_RECORDS, check_measures },
-  { MEASURES "mode=resident", INPUT_RECORDS, check_measures },
-  { PROGRAM, INPUT_RECORDS, check_program, TRUE },
-  { PROGRAM "mode=low-latency", INPUT_RECORDS, check_program, TRUE },
-  { "clrecordpeaks", INPUT_RECORDS, check_peaks },
+  { "pulling-parser", "recordparse name=subject", INPUT_FILE, check_copy },
+  { "pushed-parser", "recordparse name=subject", INPUT_BYTES, check_copy },
+  { "npyenc", "npyenc", INPUT_RECORDS, check_npy },
+  { "csvenc", "csvenc", INPUT_TABLE, check_csv },
+  { "sums", "clrecordaccum records=2", INPUT_RECORDS, check_sums },
+  { "throughput", MEASURES, INPUT_RECORDS, check_measures },
+  { "low-latency", MEASURES "mode=low-latency", INPUT_RECORDS, check_measures },
+  { "resident", MEASURES "mode=resident", INPUT_RECORDS, check_measures },
+  { "program", PROGRAM, INPUT_RECORDS, check_program, TRUE },
+  { "direct-program", PROGRAM "mode=low-latency", INPUT_RECORDS, check_program,
+      TRUE },
+  { "peaks", "clrecordpeaks", INPUT_RECORDS, check_peaks },
 #ifdef HAVE_VKFFT
-  { "clrecordfft window=boxcar scaling=spectrum "
-    "fft-length=" G_STRINGIFY (N_POINTS),
+  { "spectra",
+      "clrecordfft window=boxcar scaling=spectrum "
+      "fft-length=" G_STRINGIFY (N_POINTS),
       INPUT_RECORDS, check_spectra },
 #endif
 #ifdef HAVE_CAIRO
-  { "recordscope ! video/x-raw,width=64,height=48,framerate=0/1", INPUT_RECORDS,
-      check_picture },
+  { "scope", "recordscope ! video/x-raw,width=64,height=48,framerate=0/1",
+      INPUT_RECORDS, check_picture },
 #endif
 };
 

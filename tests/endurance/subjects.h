@@ -24,7 +24,7 @@ typedef enum {
 } Input;
 
 typedef struct {
-  const gchar *description;
+  const gchar *name, *description;
   Input input;
   void (*check) (const Shape *shape, const gchar *output, gsize size);
   gboolean needs_s16;

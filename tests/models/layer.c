@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define EXPORT __attribute__ ((visibility ("default")))
-
 cl_icd_dispatch driver;
 
 cl_int

@@ -15,6 +15,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define EXPORT __attribute__ ((visibility ("default")))
+
 /* How the parameters of a command end, and how they are passed on. */
 #define EVENT_PARAMETERS cl_uint n_waits, const cl_event *waits, cl_event *event
 #define EVENT_ARGUMENTS n_waits, waits, event

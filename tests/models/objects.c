@@ -112,6 +112,12 @@ objects_get_kind_name (ObjectKind kind)
   return names[kind];
 }
 
+gint64
+objects_count (ObjectKind kind)
+{
+  return live[kind];
+}
+
 void
 objects_report (FILE *file)
 {

@@ -46,6 +46,9 @@ void objects_foreach (ObjectFunc func, void *data);
 /* Returns: "contexts", "queues", "mems", "programs", "kernels" or "events" */
 const char *objects_get_kind_name (ObjectKind kind);
 
+/* Returns: the references to objects of @kind */
+gint64 objects_count (ObjectKind kind);
+
 /* Writes the references of each kind, as `live_contexts` and so on. A count is
  * negative after too many releases. */
 void objects_report (FILE *file);

@@ -9,7 +9,21 @@
  *                and gives CL_OUT_OF_RESOURCES. */
 
 #include "calls.h"
+#include "objects.h"
 #include "spy.h"
+
+/* For a program that watches itself.
+ * Returns: its references to the objects of that kind, such as "events" */
+EXPORT gint64 spy_count (const char *name);
+
+gint64
+spy_count (const char *name)
+{
+  for (ObjectKind kind = 0; kind < N_OBJECT_KINDS; kind++)
+    if (g_str_equal (name, objects_get_kind_name (kind)))
+      return objects_count (kind);
+  g_return_val_if_reached (-1);
+}
 
 static void
 write_report (void)

@@ -65,7 +65,7 @@ def require(name):
 def _has_element(name):
     inspect = Path(PROGRAM).with_name("gst-inspect-1.0")
     env = dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0")
-    line = [inspect, "--exists", name]
+    line = [inspect, "--atleast-version=0.1", name]
     return subprocess.run(line, env=env, timeout=PATIENCE).returncode == 0
 
 

@@ -4,9 +4,7 @@ Each pair of format and transform costs a compilation, so most tests share one:
 F32LE at 4,096. Every device is planned for as if it had 32 KiB of local memory.
 """
 
-import os
 import re
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -214,20 +212,6 @@ def test_any_cut_gives_the_same_bits_and_builds_nothing_more():
     # Pools grow to the most that was ever in flight, which varies between runs.
     for name in ("clCreateBuffer", "clFinish"):
         assert calls[0][name] < 300, name
-
-
-def test_a_decimal_comma_does_not_reach_the_kernels(tmp_path):
-    env = dict(LOCPATH=str(tmp_path), LC_ALL="comma", LANGUAGE="C")
-    script = "localedef -i de_DE -f ISO-8859-1 ./comma; locale decimal_point"
-    made = subprocess.run(
-        script, shell=True, env=dict(os.environ, **env), capture_output=True
-    )
-    if made.stdout != b",\n":
-        pytest.skip("localedef cannot make a German locale")
-
-    x = noise((2, 6000))
-    launch(f"{file_source(x)} ! clrecordfft ! {to_npy()}", env=env)
-    assert_spectra(np.load("out.npy"), periodogram(x))
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,8 @@
 
 #include "gstprogramtimes.h"
 
+#include "records/gstrecorddecimal.h"
+
 /* About what a card's ring holds at its full rate. */
 #define LONG_LAUNCH (20 * GST_MSECOND)
 
@@ -191,9 +193,10 @@ gst_program_times_take_summary (GstProgramTimes *self)
     const Step *step = &self->steps[i];
 
     g_string_append_printf (text,
-        "%s %s %.3f ms in %" G_GUINT64_FORMAT " launch%s", i > 0 ? ";" : "",
-        step->name, (gdouble) step->time / GST_MSECOND, step->launches,
-        step->launches == 1 ? "" : "es");
+        "%s %s %s ms in %" G_GUINT64_FORMAT " launch%s", i > 0 ? ";" : "",
+        step->name,
+        GST_RECORD_DECIMAL ("%.3f", (gdouble) step->time / GST_MSECOND),
+        step->launches, step->launches == 1 ? "" : "es");
   }
   for (guint i = 0; i < self->n_devices; i++) {
     const Device *device = &self->devices[i];

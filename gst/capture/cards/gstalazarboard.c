@@ -2,6 +2,7 @@
 
 #include "gstalazarboard.h"
 
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 #include <math.h>
@@ -85,9 +86,9 @@ time_reference (
   if (model->locked_rate == 0) {
     if (rate > G_MAXUINT32 || rate != floor (rate))
       return gst_record_refuse_setting (error,
-          "sample-rate=%.12g: clock=reference needs a whole number of hertz, "
+          "sample-rate=%s: clock=reference needs a whole number of hertz, "
           "up to %u",
-          rate, G_MAXUINT32);
+          GST_RECORD_DECIMAL ("%.12g", rate), G_MAXUINT32);
     timing->rate = (guint32) rate;
     timing->divider = model->traits & GST_ALAZAR_SYNTHESIZER ? 1 : 0;
     return TRUE;
@@ -98,9 +99,9 @@ time_reference (
   if (divider > MAX_DIVIDER ||
       fabs (divider * rate / model->locked_rate - 1) > 1e-9)
     return gst_record_refuse_setting (error,
-        "sample-rate=%.12g: with clock=reference this board needs %.0f divided "
+        "sample-rate=%s: with clock=reference this board needs %.0f divided "
         "by a whole number, up to %d",
-        rate, model->locked_rate, MAX_DIVIDER);
+        GST_RECORD_DECIMAL ("%.12g", rate), model->locked_rate, MAX_DIVIDER);
   timing->rate = (guint32) model->locked_rate;
   timing->divider = (guint32) divider;
   return TRUE;
@@ -118,12 +119,12 @@ set_dual_edge (
     return TRUE;
   if (wanted && inputs != first_input)
     return gst_record_refuse_setting (error,
-        "sample-rate=%.12g: above %.0f this board records one input: set "
+        "sample-rate=%s: above %.0f this board records one input: set "
         "channels=1, or lower the rate",
-        rate, self->model->rate);
+        GST_RECORD_DECIMAL ("%.12g", rate), self->model->rate);
   return GST_ALAZAR_CALL (&self->api, SetParameterUL,
       (self->handle, first_input, PARAMETER_ADC_MODE, wanted), error,
-      "sample-rate=%.12g", rate);
+      "sample-rate=%s", GST_RECORD_DECIMAL ("%.12g", rate));
 }
 
 static gboolean
@@ -148,7 +149,8 @@ set_clock (const GstAlazarBoard *self, const GstAlazarOptions *options,
   return set_dual_edge (self, options->inputs, *rate, error) &&
       GST_ALAZAR_CALL (&self->api, SetCaptureClock,
           (self->handle, clock->id, timing.rate, EDGE_RISING, timing.divider),
-          error, "clock=%s with sample-rate=%.12g", clock->name, *rate);
+          error, "clock=%s with sample-rate=%s", clock->name,
+          GST_RECORD_DECIMAL ("%.12g", *rate));
 }
 
 static gboolean
@@ -199,8 +201,9 @@ encode_level (const GstAlazarOptions *options, guint32 *code, GError **error)
     level = input ? 0 : MIN (EXTERNAL_LEVEL, span / 2);
   if (fabs (level) >= span)
     return gst_record_refuse_setting (error,
-        "trigger-level=%g is not inside %s=%s: both are in volts", level,
-        input ? "range" : "trigger-range", range->name);
+        "trigger-level=%s is not inside %s=%s: both are in volts",
+        GST_RECORD_DECIMAL ("%g", level), input ? "range" : "trigger-range",
+        range->name);
 
   *code = (guint32) lround (LEVEL_ZERO + LEVEL_SPAN * level / span);
   return TRUE;
@@ -244,7 +247,7 @@ set_trigger_times (
   return GST_ALAZAR_CALL (&self->api, SetTriggerDelay, (self->handle, delay),
              error, "trigger-delay=%u", delay) &&
       GST_ALAZAR_CALL (&self->api, SetTriggerTimeOut, (self->handle, ticks),
-          error, "trigger-timeout=%g", timeout);
+          error, "trigger-timeout=%s", GST_RECORD_DECIMAL ("%g", timeout));
 }
 
 gboolean

@@ -1,0 +1,93 @@
+"""Inputs on which hand-written loops are known to go wrong, where no other
+file's subject has them."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import files
+from launcher import attempt, launch
+from streams import read_csv
+
+LAST_SAMPLES = """
+//! result int value[count]
+//! run pick(records, value, length) global(count)
+kernel void pick (global short *x, global int *value, long length) {
+  value[get_global_id (0)] = x[(get_global_id (0) + 1) * length - 1];
+}
+"""
+
+
+@pytest.fixture
+def write_sparse(own_folder):
+    """Writes samples after a hole of so many, as the file `in.raw`."""
+
+    def write(hole, samples):
+        with open("in.raw", "wb") as file:
+            file.seek(2 * hole)
+            file.write(np.array(samples, "<i2").tobytes())
+
+    Path("p.cl").write_text(LAST_SAMPLES)
+    yield write
+    Path("in.raw").unlink()
+
+
+def test_interleaved_channels_do_not_rotate_where_a_cut_parts_them():
+    files.send(
+        np.tile(np.array([100, -200], "<i2"), 30 * 1000).tobytes(),
+        "recordparse length=1000 channels=2 layout=interleaved "
+        "! clrecordaccum records=3 ! filesink location=out.raw",
+        way=4098,
+    ).assert_success()
+    expected = np.tile(np.repeat([300, -600], 1000), 10)
+    assert_array_equal(np.fromfile("out.raw", "<f4"), expected)
+
+
+def test_a_batch_of_three_gigabytes_is_processed_or_refused(write_sparse):
+    """PoCL is kept from taking that much of the host's memory."""
+    write_sparse(30000 * 50000 - 1, [1000])
+    run = attempt(
+        "filesrc location=in.raw ! recordparse length=50000 "
+        "! clanalyze program=p.cl batch=30000 ! filesink location=out.csv",
+        env={"POCL_MEMORY_LIMIT": "2"},
+    )
+    if run.status == 0:
+        assert list(read_csv("out.csv")["value"]) == [0] * 29999 + [1000]
+    else:
+        assert 0 < int(re.search(r"batch=(\d+) would fit", run.errors[0])[1]) < 30000
+
+
+def test_record_numbers_pass_32_bits_in_every_table(write_sparse):
+    first = 2**32 - 2
+    write_sparse(3 * first, [[0, 10 + i, i] for i in range(4)])
+    launch(
+        f"filesrc location=in.raw ! recordparse length=3 first-record={first} "
+        "! tee name=t "
+        "t. ! queue ! clanalyze measure=max ! filesink location=rows.csv "
+        "t. ! queue ! clanalyze measure=max batch=4 ! filesink location=batches.csv "
+        "t. ! queue ! clanalyze program=p.cl batch=4 ! filesink location=program.csv "
+        "t. ! queue ! clrecordpeaks ! filesink location=peaks.csv"
+    )
+
+    def pairs(path, name):
+        table = read_csv(path)
+        return list(zip(table["record"] - first, table[name]))
+
+    each = [(0, 10), (1, 11), (2, 12), (3, 13)]
+    assert pairs("rows.csv", "max") == pairs("peaks.csv", "height") == each
+    assert pairs("batches.csv", "max_mean") == [(-2, 10.5), (2, 12.5)]
+    assert pairs("program.csv", "value") == [(0, 0), (0, 1), (2, 2), (2, 3)]
+
+
+def test_a_syntax_error_has_the_users_line_and_the_log():
+    Path("p.cl").write_text(LAST_SAMPLES.replace("- 1];", "- 1;"))
+    run = attempt(
+        "directgmasrc card=sim length=16 backlog=1M "
+        "! clanalyze program=p.cl batch=4 ! fakesink"
+    )
+    assert run.status != 0
+    assert re.match(r"p\.cl:5: .*expected ']'", run.errors[0])
+    assert "does not build on" in run.log
