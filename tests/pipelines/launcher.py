@@ -70,7 +70,6 @@ def _has_element(name):
     env = dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0")
     # By default it asks for a plugin with GStreamer's own version number.
     line = [inspect, "--exists", "--atleast-version=0.0", name]
-    line = [inspect, "--atleast-version=0.1", name]
     return subprocess.run(line, env=env, timeout=PATIENCE).returncode == 0
 
 

@@ -19,10 +19,8 @@ endif
 
 pipeline_depends = [
   plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card, example_main_loop,
-  reference_writer,
+  reference_writer, devices_tool,
 ]
-pipeline_depends = [plugin, spy_layer, sharing_layer, amd_model, alazar_stand_in, example_card]
-pipeline_depends += devices_tool
 pipeline_env = test_env + {
   'CLRECORDS_ALAZAR': alazar_stand_in.full_path(),
   'CLRECORDS_BUILD': meson.project_build_root(),
