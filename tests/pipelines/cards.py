@@ -18,6 +18,8 @@ SLOT_BYTES = SLOT * LENGTH * 2
 TO_FILE = "filesink location=out.raw"
 TO_ROWS = "clanalyze measure=min,max ! filesink location=out.csv"
 
+FATAL_LOSS = r"(?P<count>\d*).* lost in an overrun, from record (?P<first>\d+):"
+
 # The seconds that a slot takes to fill, in the order in which they are tried.
 SLOT_TIMES = (0.015, 0.06, 0.25, 1)
 
@@ -64,7 +66,15 @@ def each(cards):
 
 
 def losses(run):
-    return [(loss["first"], loss["count"]) for loss in run.messages("records-lost")]
+    """The first record and the count of each. gst-launch-1.0 quits at an error, and
+    may not have printed the message before it, so such a loss is read from its text."""
+    posted = [(loss["first"], loss["count"]) for loss in run.messages("records-lost")]
+    fatal = re.match(FATAL_LOSS, "".join(run.errors[:1]))
+    if not fatal:
+        return posted
+    loss = (int(fatal["first"]), int(fatal["count"] or -1))
+    assert posted in ([], [loss])
+    return [loss]
 
 
 def ring(run):

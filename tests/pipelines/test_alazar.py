@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
+from cards import losses
 from launcher import Run, attempt, launch, refusal
 from streams import read_csv
 
@@ -360,7 +361,7 @@ def test_an_overflow_fails_after_every_row_before_it(ahead):
 
     assert run.status != 0
     assert "overrun" in run.errors[0]
-    assert run.messages("records-lost") == [{"first": 600, "count": -1}]
+    assert losses(run) == [(600, -1)]
     table, x = read_csv("out.csv"), signal(range(600), 300)[:, 0]
     assert_array_equal(table["record"], range(600))
     assert_array_equal(table["max"], x.max(axis=1))
@@ -379,7 +380,7 @@ def test_skip_arms_the_board_again_and_leaves_out_one_number(buffers, ahead, mor
         env=board(overflow=buffers, ahead=ahead),
     )
 
-    assert run.messages("records-lost") == [{"first": before, "count": -1}]
+    assert losses(run) == [(before, -1)]
     assert len(calls("BeforeAsyncRead")) == len(calls("StartCapture")) == 2
     first, rest = np.arange(before), before + np.arange(after)
     assert_array_equal(read_csv("out.csv")["record"], np.r_[first, rest + 1])

@@ -203,10 +203,10 @@ def finish(running):
         awaited = [path for path in paths if path.suffix != ".png"]
         assert awaited, "nothing shows when to press Ctrl-C"
         source.wait_until(
-            lambda: source.has_logged("records-lost") or all(map(has_content, awaited)),
+            lambda: source.has_logged("overrun") or all(map(has_content, awaited)),
             "was output",
         )
-    if is_endless(line) and not source.has_logged("records-lost"):
+    if is_endless(line) and not source.has_logged("overrun"):
         source.interrupt()
     if losses(source.finish()):
         raise TooFast

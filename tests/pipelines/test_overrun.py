@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import reference
+from cards import losses
 from launcher import attempt, launch
 from streams import counter, read_csv, read_records
 
@@ -57,10 +58,10 @@ def test_an_overrun_fails_after_every_branch_has_all_that_came_before():
 
     assert run.status != 0
     assert "overrun" in run.errors[0]
-    (loss,) = run.messages("records-lost")
-    assert loss["first"] >= 2 * SLOT
-    assert run.messages("records-summed") == [{"count": loss["first"]}]
-    assert_branches_hold(np.arange(loss["first"]))
+    ((first, _),) = losses(run)
+    assert first >= 2 * SLOT
+    assert run.messages("records-summed") in ([], [{"count": first}])
+    assert_branches_hold(np.arange(first))
 
 
 def test_an_overrun_is_an_error_by_default():
@@ -79,19 +80,18 @@ def test_a_sink_that_buffers_keeps_its_rows_through_the_error():
         run = attempt(
             f"{stalled(0, 'error')} ! clanalyze measure=max ! filesink location=out.csv"
         )
-        (loss,) = run.messages("records-lost")
-        assert_array_equal(read_csv("out.csv")["max"], np.arange(loss["first"]))
+        ((first, _),) = losses(run)
+        assert_array_equal(read_csv("out.csv")["max"], np.arange(first))
 
 
 def test_skip_reports_exactly_the_gaps_and_sums_across_none():
     count = 30000
     run = launch(f"{stalled(count, 'skip')} ! {BRANCHES}")
 
-    losses = run.messages("records-lost")
     times_lost = np.zeros(count + 1, int)
-    for loss in losses:
-        assert 0 < loss["count"] <= count - loss["first"]
-        times_lost[loss["first"]:][:loss["count"]] += 1
+    for first, lost in losses(run):
+        assert 0 < lost <= count - first
+        times_lost[first:][:lost] += 1
     assert times_lost.max() == 1
     numbers = np.flatnonzero(times_lost[:count] == 0)
 
@@ -106,14 +106,13 @@ def test_a_loss_at_the_very_end_is_announced(on_overrun):
     run = attempt(f"{stalled(400, on_overrun)} ! filesink location=out.raw")
 
     delivered = np.fromfile("out.raw", "<i2")[::LENGTH]
-    losses = run.messages("records-lost")
-    assert losses
+    assert losses(run)
     if on_overrun == "skip":
         run.assert_success()
-        assert len(delivered) + sum(loss["count"] for loss in losses) == 400
+        assert len(delivered) + sum(lost for _, lost in losses(run)) == 400
     else:
         assert run.status != 0
-        assert_array_equal(delivered, np.arange(losses[0]["first"]))
+        assert_array_equal(delivered, np.arange(losses(run)[0][0]))
 
 
 def test_the_cards_own_memory_absorbs_a_stall():
@@ -129,6 +128,6 @@ def test_a_full_card_memory_is_delivered_before_the_error():
     run = attempt(f"{source} ! filesink location=out.raw")
 
     assert run.status != 0
-    (loss,) = run.messages("records-lost")
-    assert loss["first"] >= 200 + 2 * SLOT
-    assert_array_equal(np.fromfile("out.raw", "<i2")[::LENGTH], range(loss["first"]))
+    ((first, _),) = losses(run)
+    assert first >= 200 + 2 * SLOT
+    assert_array_equal(np.fromfile("out.raw", "<i2")[::LENGTH], range(first))
