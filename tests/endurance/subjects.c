@@ -87,7 +87,7 @@ check_sums (const Shape *shape, const gchar *output, gsize size)
 {
   const guint width = count_samples (shape, 1);
 
-  expect_equal (size, sizeof (gfloat) * width * N_RECORDS / 2);
+  expect_equal (2 * size, sizeof (gfloat) * width * N_RECORDS);
   for (guint i = 0; i < width * N_RECORDS / 2; i++) {
     const guint first = i + i / width * width;
 
