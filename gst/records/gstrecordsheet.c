@@ -3,6 +3,7 @@
 #include "gstrecordsheet.h"
 
 #include "gstrecordreport.h"
+#include "gstrecordsniff.h"
 
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -51,14 +52,14 @@ load (const gchar *path, GString *bytes, GError **error)
 static const gchar *
 find_encoding (const GString *bytes)
 {
-  if (g_str_has_prefix (bytes->str, "\xff\xfe"))
-    return "UTF-16LE";
-  if (g_str_has_prefix (bytes->str, "\xfe\xff"))
-    return "UTF-16BE";
+  const GstRecordTextEncoding marked =
+      gst_record_sniff_encoding ((const guint8 *) bytes->str, bytes->len);
+
+  if (marked.unit_size == 2)
+    return marked.big_endian ? "UTF-16BE" : "UTF-16LE";
   if (bytes->len >= 2 && (!bytes->str[0] || !bytes->str[1]))
     return bytes->str[0] ? "UTF-16LE" : "UTF-16BE";
-  return g_str_has_prefix (bytes->str, "\xef\xbb\xbf") ||
-          g_utf8_validate (bytes->str, -1, NULL)
+  return marked.mark_size > 0 || g_utf8_validate (bytes->str, -1, NULL)
       ? "UTF-8"
       : "WINDOWS-1252";
 }

@@ -46,6 +46,7 @@ typedef struct {
   gboolean big_endian;
 } GstRecordTextEncoding;
 
+/* Goes by the byte-order mark alone: without one, a unit is a byte. */
 GstRecordTextEncoding gst_record_sniff_encoding (
     const guint8 *data, gsize size);
 
