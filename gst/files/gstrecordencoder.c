@@ -6,6 +6,7 @@
 #include "records/gstrecordframer.h"
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordguard.h"
+#include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 
 typedef struct {
@@ -344,23 +345,6 @@ gst_record_encoder_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-/* A position in the output is none in the input. */
-static gboolean
-gst_record_encoder_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
-{
-  g_autoptr (GstEvent) taken = event;
-
-  return GST_EVENT_TYPE (taken) != GST_EVENT_SEEK &&
-      gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
-}
-
-static gboolean
-gst_record_encoder_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
-{
-  return GST_QUERY_TYPE (query) != GST_QUERY_SEEKING &&
-      gst_pad_query_default (pad, parent, query);
-}
-
 static gboolean
 gst_record_encoder_push_timing (GstRecordEncoder *self, GstEvent *event)
 {
@@ -405,8 +389,8 @@ gst_record_encoder_constructed (GObject *object)
 
   priv->srcpad = gst_pad_new_from_template (
       gst_element_get_pad_template (element, "src"), "src");
-  gst_pad_set_event_function (priv->srcpad, gst_record_encoder_src_event);
-  gst_pad_set_query_function (priv->srcpad, gst_record_encoder_src_query);
+  gst_pad_set_event_function (priv->srcpad, gst_record_pad_refuse_seeks);
+  gst_pad_set_query_function (priv->srcpad, gst_record_pad_deny_seeking);
   gst_pad_use_fixed_caps (priv->srcpad);
   gst_element_add_pad (element, priv->srcpad);
 }

@@ -331,8 +331,7 @@ gst_record_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
       return TRUE;
     default:
-      return gst_record_pad_answer_seeking (query) ||
-          gst_pad_query_default (pad, parent, query);
+      return gst_record_pad_deny_seeking (pad, parent, query);
   }
 }
 

@@ -22,3 +22,10 @@ gst_record_pad_answer_seeking (GstQuery *query)
   gst_query_set_seeking (query, format, FALSE, -1, -1);
   return TRUE;
 }
+
+gboolean
+gst_record_pad_deny_seeking (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  return gst_record_pad_answer_seeking (query) ||
+      gst_pad_query_default (pad, parent, query);
+}

@@ -11,5 +11,9 @@
 gboolean gst_record_pad_refuse_seeks (
     GstPad *pad, GstObject *parent, GstEvent *event);
 
+/* Its query function. */
+gboolean gst_record_pad_deny_seeking (
+    GstPad *pad, GstObject *parent, GstQuery *query);
+
 /* Returns: TRUE if @query was about seeking, and has its answer */
 gboolean gst_record_pad_answer_seeking (GstQuery *query);

@@ -6,6 +6,7 @@
 #include "gstscopeinput.h"
 #include "gstscopescreen.h"
 #include "records/gstrecordgdp.h"
+#include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordupstream.h"
 
@@ -123,13 +124,6 @@ gst_record_scope_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
         GST_RECORD_SCOPE (parent)->output, GST_SCOPE_RECONFIGURE);
   gst_event_unref (event);
   return type == GST_EVENT_RECONFIGURE || type == GST_EVENT_QOS;
-}
-
-static gboolean
-gst_record_scope_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
-{
-  return GST_QUERY_TYPE (query) != GST_QUERY_SEEKING &&
-      gst_pad_query_default (pad, parent, query);
 }
 
 static gboolean
@@ -282,7 +276,7 @@ gst_record_scope_init (GstRecordScope *self)
 
   self->srcpad = gst_pad_new_from_static_template (&src_template, "src");
   gst_pad_set_event_function (self->srcpad, gst_record_scope_src_event);
-  gst_pad_set_query_function (self->srcpad, gst_record_scope_src_query);
+  gst_pad_set_query_function (self->srcpad, gst_record_pad_deny_seeking);
   gst_pad_set_activatemode_function (
       self->srcpad, gst_record_scope_src_activate_mode);
   gst_element_add_pad (GST_ELEMENT (self), self->srcpad);
