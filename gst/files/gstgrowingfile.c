@@ -33,13 +33,7 @@ can_seek (GstPad *srcpad)
 static gboolean
 appends (GstElement *element)
 {
-  const GParamSpec *property =
-      g_object_class_find_property (G_OBJECT_GET_CLASS (element), "append");
-  gboolean append = FALSE;
-
-  if (property && property->value_type == G_TYPE_BOOLEAN)
-    g_object_get (element, "append", &append, NULL);
-  return append;
+  return gst_record_element_has_set (element, "append");
 }
 
 GstGrowingFile *

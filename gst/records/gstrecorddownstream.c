@@ -38,3 +38,31 @@ gst_record_downstream_find (GstPad *srcpad, GstRecordElementTest test)
   look_after (srcpad, &search);
   return search.found;
 }
+
+gboolean
+gst_record_element_is_made_by (GstElement *element, const gchar *factory_name)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory && g_str_equal (GST_OBJECT_NAME (factory), factory_name);
+}
+
+gboolean
+gst_record_element_has_property (
+    GstElement *element, const gchar *name, GType type)
+{
+  const GParamSpec *property =
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), name);
+
+  return property && property->value_type == type;
+}
+
+gboolean
+gst_record_element_has_set (GstElement *element, const gchar *name)
+{
+  gboolean value = FALSE;
+
+  if (gst_record_element_has_property (element, name, G_TYPE_BOOLEAN))
+    g_object_get (element, name, &value, NULL);
+  return value;
+}

@@ -15,3 +15,12 @@ typedef gboolean (*GstRecordElementTest) (GstElement *element);
  * passes @test */
 GstElement *gst_record_downstream_find (
     GstPad *srcpad, GstRecordElementTest test);
+
+gboolean gst_record_element_is_made_by (
+    GstElement *element, const gchar *factory_name);
+
+gboolean gst_record_element_has_property (
+    GstElement *element, const gchar *name, GType type);
+
+/* Returns: TRUE if @element has a boolean property @name that is true */
+gboolean gst_record_element_has_set (GstElement *element, const gchar *name);

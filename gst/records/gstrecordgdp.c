@@ -49,18 +49,14 @@ count_records (GstBuffer *buffer)
 static gboolean
 is_payloader (GstElement *element)
 {
-  GstElementFactory *factory = gst_element_get_factory (element);
-
-  return factory && g_str_equal (GST_OBJECT_NAME (factory), "gdppay");
+  return gst_record_element_is_made_by (element, "gdppay");
 }
 
 static gboolean
 is_server (GstElement *element)
 {
-  const GParamSpec *property = g_object_class_find_property (
-      G_OBJECT_GET_CLASS (element), "bytes-served");
-
-  return property && property->value_type == G_TYPE_UINT64;
+  return gst_record_element_has_property (
+      element, "bytes-served", G_TYPE_UINT64);
 }
 
 static gboolean

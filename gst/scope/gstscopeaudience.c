@@ -2,6 +2,8 @@
 
 #include "gstscopeaudience.h"
 
+#include "records/gstrecorddownstream.h"
+
 #include <gst/base/gstbasesink.h>
 #include <gst/base/gstbasetransform.h>
 #include <gst/video/video.h>
@@ -30,34 +32,15 @@ is_of_type (GstElement *element, GstElementFactoryListType type)
   return factory && gst_element_factory_list_is_type (factory, type);
 }
 
-static gboolean
-is_called (GstElement *element, const gchar *name)
-{
-  GstElementFactory *factory = gst_element_get_factory (element);
-
-  return factory && g_str_equal (GST_OBJECT_NAME (factory), name);
-}
-
-static gboolean
-takes_a_snapshot (GstElement *encoder)
-{
-  const GParamSpec *property =
-      g_object_class_find_property (G_OBJECT_GET_CLASS (encoder), "snapshot");
-  gboolean snapshot = FALSE;
-
-  if (property && property->value_type == G_TYPE_BOOLEAN)
-    g_object_get (encoder, "snapshot", &snapshot, NULL);
-  return snapshot;
-}
-
 /* Any other element may drop a gap, or keep a frame until the next comes. */
 static gboolean
 is_prompt (GstElement *element)
 {
   if (GST_IS_BASE_TRANSFORM (element))
-    return !is_called (element, "videorate");
+    return !gst_record_element_is_made_by (element, "videorate");
   return GST_IS_BIN (element) || GST_IS_BASE_SINK (element) ||
-      is_called (element, "queue") || is_called (element, "tee");
+      gst_record_element_is_made_by (element, "queue") ||
+      gst_record_element_is_made_by (element, "tee");
 }
 
 static void
@@ -70,8 +53,9 @@ count_end (const Path *path, GstElement *element)
   const gboolean direct = !path->encoded && !path->frozen;
 
   path->census->n_windows += direct && GST_IS_VIDEO_SINK (element);
-  path->census->n_stills +=
-      path->frozen || (path->as_pictures && is_called (element, "filesink"));
+  path->census->n_stills += path->frozen ||
+      (path->as_pictures &&
+          gst_record_element_is_made_by (element, "filesink"));
   if (path->delayed && path->census->excuses)
     g_object_set (element, "async", FALSE, NULL);
 }
@@ -91,13 +75,14 @@ follow (GstPad *srcpad, gpointer data)
   path.delayed |= element && !is_prompt (element);
   if (GST_IS_VIDEO_ENCODER (element)) {
     path.encoded = TRUE;
-    path.as_pictures = !takes_a_snapshot (element) &&
+    path.as_pictures = !gst_record_element_has_set (element, "snapshot") &&
         is_of_type (element,
             GST_ELEMENT_FACTORY_TYPE_ENCODER |
                 GST_ELEMENT_FACTORY_TYPE_MEDIA_IMAGE);
   } else if (element && is_of_type (element, GST_ELEMENT_FACTORY_TYPE_MUXER)) {
     path.as_pictures = FALSE;
-  } else if (element && is_called (element, "imagefreeze")) {
+  } else if (element &&
+      gst_record_element_is_made_by (element, "imagefreeze")) {
     path.frozen = TRUE;
   }
 
