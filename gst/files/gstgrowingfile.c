@@ -13,7 +13,6 @@
 
 struct _GstGrowingFile {
   GstPad *srcpad;
-  GstRecordBarrier *barrier;
   guint64 size;
   GstFlowReturn flow;
 };
@@ -52,14 +51,12 @@ gst_growing_file_new (GstPad *srcpad, GError **error)
 
   GstGrowingFile *self = g_new0 (GstGrowingFile, 1);
   self->srcpad = srcpad;
-  self->barrier = gst_record_barrier_new ();
   return self;
 }
 
 void
 gst_growing_file_free (GstGrowingFile *self)
 {
-  gst_record_barrier_unref (self->barrier);
   g_free (self);
 }
 
@@ -139,8 +136,7 @@ gst_growing_file_commit (GstGrowingFile *self, GstBuffer *header)
   if (self->flow != GST_FLOW_OK)
     return self->flow;
 
-  if (!gst_record_barrier_cross (
-          self->barrier, self->srcpad, GST_RECORD_BARRIER_START))
+  if (!gst_record_barrier_cross (NULL, self->srcpad, GST_RECORD_BARRIER_START))
     self->flow = GST_FLOW_FLUSHING;
   else if (!is_at (self, self->size) || !rewind_sink (self))
     self->flow = give_up (self);

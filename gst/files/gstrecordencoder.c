@@ -57,11 +57,10 @@ static void
 fail (GstRecordEncoder *self, const GError *error)
 {
   GstRecordEncoderPrivate *priv = get_private (self);
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
 
   complete (self);
   if (priv->begun)
-    gst_record_barrier_cross (barrier, priv->srcpad, GST_RECORD_BARRIER_CLOSE);
+    gst_record_barrier_cross (NULL, priv->srcpad, GST_RECORD_BARRIER_CLOSE);
   priv->failed = TRUE;
   gst_record_report_error (self, error);
 }

@@ -94,10 +94,8 @@ start (GstRecordParse *self, GstFileInput *input, guint64 file_size)
 static GstFlowReturn
 fail (GstRecordParse *self, const GError *error)
 {
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
-
   if (self->stream && gst_parse_stream_get_progress (self->stream).records > 0)
-    gst_record_barrier_cross (barrier, self->srcpad, GST_RECORD_BARRIER_CLOSE);
+    gst_record_barrier_cross (NULL, self->srcpad, GST_RECORD_BARRIER_CLOSE);
   gst_record_report_error (self, error);
   return self->outcome = GST_FLOW_ERROR;
 }

@@ -21,6 +21,7 @@ GstRecordBarrier *gst_record_barrier_new (void);
 void gst_record_barrier_unref (GstRecordBarrier *self);
 
 /* Pushes a barrier event on @srcpad and waits for it.
+ * @self: (nullable): only needed for gst_record_barrier_set_flushing()
  * Returns: FALSE if flushing cut the wait short */
 gboolean gst_record_barrier_cross (
     GstRecordBarrier *self, GstPad *srcpad, GstRecordBarrierKind kind);

@@ -113,12 +113,11 @@ await_server (GstPad *srcpad)
 {
   g_autoptr (GstElement) server =
       gst_record_downstream_find (srcpad, is_server);
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
   guint64 served = 0;
 
   if (!server ||
       !gst_record_barrier_cross_with (
-          barrier, srcpad, GST_RECORD_BARRIER_START, send_to_peer, srcpad))
+          NULL, srcpad, GST_RECORD_BARRIER_START, send_to_peer, srcpad))
     return;
 
   for (GTimeSpan silence = 0;
