@@ -2,18 +2,12 @@
 
 #include "gstnpy.h"
 
+#include "gstfileformat.h"
+
 #include <string.h>
 
 #define MAGIC "\x93NUMPY"
 #define MAGIC_SIZE (sizeof MAGIC - 1)
-
-static gboolean
-refuse (GError **error, const gchar *reason)
-{
-  g_set_error_literal (
-      error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT, reason);
-  return FALSE;
-}
 
 /* Passes spaces, and @word if that comes next. */
 static gboolean
@@ -105,10 +99,9 @@ read_type (GstNpyHeader *header, const gchar *type, GError **error)
   if (!*type || !strchr ("<>|=", *type) || !g_strv_contains (known, type + 1)) {
     g_autofree gchar *shown = g_strescape (*type ? type : "structured", NULL);
 
-    g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
+    return gst_file_refuse (error,
         "its dtype is '%.32s': save an array of integers, float32 or float64",
         shown);
-    return FALSE;
   }
   header->big_endian = type[0] == '>';
   header->kind = (GstNpyKind) type[1];
@@ -156,22 +149,25 @@ gst_npy_header_parse (
     GstNpyHeader *header, const guint8 *data, gsize size, GError **error)
 {
   if (size < GST_NPY_PREAMBLE_SIZE || memcmp (data, MAGIC, MAGIC_SIZE) != 0)
-    return refuse (error, "it is not a .npy file: write it with numpy.save()");
+    return gst_file_refuse (
+        error, "it is not a .npy file: write it with numpy.save()");
 
   const guint version = data[MAGIC_SIZE];
   gsize start;
   const gsize length = find_text (data, &start);
   if (version < 1 || version > 3)
-    return refuse (error, "its version of the .npy format is not 1, 2 or 3");
+    return gst_file_refuse (
+        error, "its version of the .npy format is not 1, 2 or 3");
   if (length > MIN (size, GST_NPY_MAX_HEADER_SIZE) - start)
-    return refuse (error, "its .npy header is cut short, or too long");
+    return gst_file_refuse (error, "its .npy header is cut short, or too long");
 
   g_autofree gchar *text = g_strndup ((const gchar *) data + start, length);
   g_autofree gchar *type = NULL;
 
   *header = (GstNpyHeader){ .data_offset = start + length };
   if (!take_dictionary (text, header, &type))
-    return refuse (error, "its .npy header is damaged");
+    return gst_file_refuse (error, "its .npy header is damaged");
   return read_type (header, type, error) &&
-      (count_items (header) || refuse (error, "its shape is too large"));
+      (count_items (header) ||
+          gst_file_refuse (error, "its shape is too large"));
 }

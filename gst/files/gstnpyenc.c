@@ -206,8 +206,7 @@ gst_npy_enc_write (GstRecordEncoder *encoder, const GstRecordLayout *layout,
   GstBuffer *bytes = gst_buffer_copy_region (rows,
       GST_BUFFER_COPY_MEMORY | (copied ? GST_BUFFER_COPY_DEEP : 0), 0, size);
   if (!bytes) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
+    gst_record_refuse_unreadable (error);
     return GST_FLOW_ERROR;
   }
 

@@ -2,6 +2,8 @@
 
 #include "gstpadinput.h"
 
+#include "records/gstrecordreport.h"
+
 #include <gst/base/gstbasesrc.h>
 
 guint64
@@ -92,11 +94,8 @@ gst_pad_input_push (
         pipe->size);
     return FALSE;
   }
-  if (!gst_buffer_map (buffer, &map, GST_MAP_READ)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
-    return FALSE;
-  }
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return gst_record_refuse_unreadable (error);
   gst_file_input_append (pipe, map.data, map.size);
   gst_buffer_unmap (buffer, &map);
   self->next_offset = GST_BUFFER_OFFSET_END (buffer);

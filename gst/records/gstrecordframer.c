@@ -2,6 +2,8 @@
 
 #include "gstrecordframer.h"
 
+#include "gstrecordreport.h"
+
 #include <string.h>
 
 struct _GstRecordFramer {
@@ -189,11 +191,8 @@ append_to_block (GstRecordFramer *self, GstBuffer *source, gsize offset,
         gst_buffer_extract (source, offset, map.data + self->block_used, size);
     gst_buffer_unmap (self->block, &map);
   }
-  if (copied != size) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
-    return FALSE;
-  }
+  if (copied != size)
+    return gst_record_refuse_unreadable (error);
   self->block_used += size;
   return TRUE;
 }

@@ -72,3 +72,11 @@ gst_record_refuse_setting (GError **error, const gchar *format, ...)
       error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_SETTINGS, text);
   return FALSE;
 }
+
+gboolean
+gst_record_refuse_unreadable (GError **error)
+{
+  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
+      "An input buffer's memory could not be read");
+  return FALSE;
+}

@@ -22,3 +22,7 @@ void gst_record_report_structure (gpointer element, GstStructure *structure);
  * Returns: FALSE */
 gboolean gst_record_refuse_setting (GError **error, const gchar *format, ...)
     G_GNUC_PRINTF (2, 3);
+
+/* Sets @error to say that an input buffer could not be mapped or copied.
+ * Returns: FALSE */
+gboolean gst_record_refuse_unreadable (GError **error);

@@ -359,11 +359,8 @@ gst_record_table_read_rows (
   const guint n_regions = self->regions ? g_strv_length (self->regions) : 0;
   GstMapInfo map;
 
-  if (!gst_buffer_map (buffer, &map, GST_MAP_READ)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
-    return FALSE;
-  }
+  if (!gst_buffer_map (buffer, &map, GST_MAP_READ))
+    return gst_record_refuse_unreadable (error);
 
   const guint8 *next = map.data;
   gsize left = map.size / self->row_size;

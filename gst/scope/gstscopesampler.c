@@ -2,6 +2,8 @@
 
 #include "gstscopesampler.h"
 
+#include "records/gstrecordreport.h"
+
 #define MAX_HOLD (20 * G_TIME_SPAN_MILLISECOND)
 
 /* Of the records that are taken from one buffer, unless one is larger. */
@@ -100,8 +102,7 @@ take_offer (GstScopeSampler *self, guint wanted)
   if (self->running)
     gst_scope_band_copy (&self->band, &band);
   if (!read && !self->error)
-    g_set_error (&self->error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
+    gst_record_refuse_unreadable (&self->error);
   self->last_taken = offer.serial;
   g_cond_broadcast (&self->taken);
 }

@@ -2,6 +2,7 @@
 
 #include "gstscopeview.h"
 
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 #define HEADROOM 0.06 /* of a linear range, at each end */
@@ -27,11 +28,8 @@ limit (gdouble end)
 gboolean
 gst_scope_settings_check (const GstScopeSettings *self, GError **error)
 {
-  gchar min[G_ASCII_DTOSTR_BUF_SIZE];
-  gchar max[G_ASCII_DTOSTR_BUF_SIZE];
-
-  g_ascii_formatd (min, sizeof min, "%g", self->min);
-  g_ascii_formatd (max, sizeof max, "%g", self->max);
+  const gchar *min = GST_RECORD_DECIMAL ("%g", self->min);
+  const gchar *max = GST_RECORD_DECIMAL ("%g", self->max);
 
   if (isfinite (self->min) && isfinite (self->max) &&
       is_flat ((GstScopeSpan){ limit (self->min), limit (self->max) }))
