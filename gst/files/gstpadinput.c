@@ -3,6 +3,7 @@
 #include "gstpadinput.h"
 
 #include "records/gstrecordreport.h"
+#include "records/gstrecordupstream.h"
 
 #include <gst/base/gstbasesrc.h>
 
@@ -66,28 +67,15 @@ gst_pad_input_pull (
   return TRUE;
 }
 
-/* Offsets are only believed where they plainly count bytes. */
-static gboolean
-follows_on (const GstPadInput *self, guint64 n_received, GstBuffer *buffer)
-{
-  const guint64 offset = GST_BUFFER_OFFSET (buffer);
-  const gboolean placed = GST_BUFFER_OFFSET_IS_VALID (buffer) &&
-      GST_BUFFER_OFFSET_END (buffer) - offset == gst_buffer_get_size (buffer);
-
-  if (n_received == 0)
-    return !placed || offset == 0;
-  return !GST_BUFFER_IS_DISCONT (buffer) &&
-      (!placed || self->next_offset == GST_BUFFER_OFFSET_NONE ||
-          offset == self->next_offset);
-}
-
 gboolean
 gst_pad_input_push (
     GstPadInput *self, GstFileInput *pipe, GstBuffer *buffer, GError **error)
 {
+  const gboolean started = pipe->size > 0;
   GstMapInfo map;
 
-  if (!follows_on (self, pipe->size, buffer)) {
+  if ((started && GST_BUFFER_IS_DISCONT (buffer)) ||
+      !gst_record_bytes_may_be_at (buffer, started ? self->next_offset : 0)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
         "Bytes are missing from the input after its first %" G_GUINT64_FORMAT
         ": let nothing upstream drop buffers, and seek with first-record",

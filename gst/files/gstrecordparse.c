@@ -24,6 +24,7 @@
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtable.h"
+#include "records/gstrecordupstream.h"
 
 struct _GstRecordParse {
   GstElement parent;
@@ -165,15 +166,10 @@ gst_record_parse_loop (gpointer element)
 static gboolean
 gst_record_parse_activate (GstPad *pad, GstObject *parent)
 {
-  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-
-  if (gst_pad_peer_query (pad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE) &&
-      gst_pad_activate_mode (pad, GST_PAD_MODE_PULL, TRUE)) {
-    if (gst_pad_input_query_size (pad) != GST_FILE_UNKNOWN)
-      return gst_pad_start_task (pad, gst_record_parse_loop, parent, NULL);
-  }
+  if (gst_record_upstream_is_a_file (pad) &&
+      gst_pad_activate_mode (pad, GST_PAD_MODE_PULL, TRUE) &&
+      gst_pad_input_query_size (pad) != GST_FILE_UNKNOWN)
+    return gst_pad_start_task (pad, gst_record_parse_loop, parent, NULL);
   return gst_pad_activate_mode (pad, GST_PAD_MODE_PUSH, TRUE);
 }
 

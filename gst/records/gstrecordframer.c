@@ -3,8 +3,7 @@
 #include "gstrecordframer.h"
 
 #include "gstrecordreport.h"
-
-#include <string.h>
+#include "gstrecordupstream.h"
 
 struct _GstRecordFramer {
   GstAllocator *allocator;
@@ -92,25 +91,15 @@ check_parsed (const GstRecordFramer *self, GstBuffer *buffer, GError **error)
   return TRUE;
 }
 
-/* Offsets are only believed where they plainly count bytes. */
-static gboolean
-follows_on (const GstRecordFramer *self, GstBuffer *buffer)
-{
-  const guint64 offset = GST_BUFFER_OFFSET (buffer);
-  const gboolean placed = GST_BUFFER_OFFSET_IS_VALID (buffer) &&
-      GST_BUFFER_OFFSET_END (buffer) - offset == gst_buffer_get_size (buffer);
-
-  if (!self->started)
-    return !placed || offset % self->record_size == 0;
-  return !GST_BUFFER_IS_DISCONT (buffer) &&
-      (!placed || self->next_byte == GST_BUFFER_OFFSET_NONE ||
-          offset == self->next_byte);
-}
-
 static gboolean
 check_bytes (const GstRecordFramer *self, GstBuffer *buffer, GError **error)
 {
-  if (!follows_on (self, buffer)) {
+  const guint64 offset = GST_BUFFER_OFFSET (buffer);
+  const guint64 due =
+      self->started ? self->next_byte : offset - offset % self->record_size;
+
+  if ((self->started && GST_BUFFER_IS_DISCONT (buffer)) ||
+      !gst_record_bytes_may_be_at (buffer, due)) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED,
         "Bytes are missing from the input, so that the start of a record is "
         "no longer known: let no element upstream drop buffers");

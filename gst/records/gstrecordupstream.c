@@ -47,6 +47,16 @@ gst_record_upstream_ask_for_caps (GstPad *sinkpad, GError **error)
 }
 
 gboolean
+gst_record_bytes_may_be_at (GstBuffer *buffer, guint64 offset)
+{
+  const guint64 stated = GST_BUFFER_OFFSET (buffer);
+  const gboolean counts_bytes = GST_BUFFER_OFFSET_IS_VALID (buffer) &&
+      GST_BUFFER_OFFSET_END (buffer) - stated == gst_buffer_get_size (buffer);
+
+  return !counts_bytes || offset == GST_BUFFER_OFFSET_NONE || stated == offset;
+}
+
+gboolean
 gst_record_upstream_is_a_file (GstPad *sinkpad)
 {
   g_autoptr (GstQuery) query = gst_query_new_scheduling ();

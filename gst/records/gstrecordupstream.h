@@ -16,5 +16,9 @@ gboolean gst_record_upstream_answer_caps (GstQuery *query);
  * Returns: (transfer full): fixed caps */
 GstCaps *gst_record_upstream_ask_for_caps (GstPad *sinkpad, GError **error);
 
+/* Returns: FALSE if the offsets of @buffer plainly count bytes, and put it
+ * elsewhere than at @offset, which may be GST_BUFFER_OFFSET_NONE for unknown */
+gboolean gst_record_bytes_may_be_at (GstBuffer *buffer, guint64 offset);
+
 /* A file never keeps its reader waiting, so its records may wait for others. */
 gboolean gst_record_upstream_is_a_file (GstPad *sinkpad);
