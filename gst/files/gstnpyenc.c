@@ -254,14 +254,11 @@ gst_npy_enc_reset (GstRecordEncoder *encoder, gboolean flushed)
 }
 
 /* A gap is for the sink to preroll on, but has no place among bytes. */
-static gboolean
+static void
 gst_npy_enc_push_timing (GstRecordEncoder *encoder, GstEvent *event)
 {
-  g_autoptr (GstEvent) taken = event;
-
-  return GST_EVENT_TYPE (taken) != GST_EVENT_GAP ||
-      gst_growing_file_append (
-          GST_NPY_ENC (encoder)->file, gst_buffer_new ()) == GST_FLOW_OK;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+    gst_growing_file_append (GST_NPY_ENC (encoder)->file, gst_buffer_new ());
 }
 
 /* Properties. */

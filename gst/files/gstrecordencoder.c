@@ -248,18 +248,12 @@ gst_record_encoder_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return flow;
 }
 
-static void
-push_timing (GstRecordEncoder *self, GstEvent *event)
-{
-  GST_RECORD_ENCODER_GET_CLASS (self)->push_timing (
-      self, gst_event_ref (event));
-}
-
 /* Returns: TRUE if @event goes on downstream */
 static gboolean
 handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
 {
   GstRecordEncoderPrivate *priv = get_private (self);
+  const GstRecordEncoderClass *klass = GST_RECORD_ENCODER_GET_CLASS (self);
   const GstSegment *segment;
   GstCaps *caps;
 
@@ -276,11 +270,11 @@ handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
       if (!priv->begun)
         begin (self, event, error);
       else if (segment->format == GST_FORMAT_TIME)
-        push_timing (self, event);
+        klass->push_timing (self, event);
       return FALSE;
     case GST_EVENT_GAP:
       if (priv->begun)
-        push_timing (self, event);
+        klass->push_timing (self, event);
       return FALSE;
     case GST_EVENT_EOS:
       if (gst_record_guard_check (&priv->guard, NULL, error))
@@ -344,10 +338,10 @@ gst_record_encoder_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-static gboolean
+static void
 gst_record_encoder_push_timing (GstRecordEncoder *self, GstEvent *event)
 {
-  return gst_pad_push_event (get_private (self)->srcpad, event);
+  gst_pad_push_event (get_private (self)->srcpad, gst_event_ref (event));
 }
 
 /* States. */

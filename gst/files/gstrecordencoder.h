@@ -44,9 +44,9 @@ struct _GstRecordEncoderClass {
   /* Forgets the file, at a flush or a stop. `begin` comes next. */
   void (*reset) (GstRecordEncoder *self, gboolean flushed);
 
-  /* Takes a gap, or a segment in time after the first. By default it is pushed.
-   */
-  gboolean (*push_timing) (GstRecordEncoder *self, GstEvent *event);
+  /* @event: (transfer none): a gap, or a segment in time after the first. By
+   * default it is pushed. */
+  void (*push_timing) (GstRecordEncoder *self, GstEvent *event);
 };
 
 /* Returns: (transfer none): made from the subclass's template of that name */
