@@ -22,30 +22,16 @@ enum {
   N_PROPERTIES,
 };
 
-static gpointer
-register_layout_type (gpointer unused)
+void
+gst_parse_settings_install (GObjectClass *klass)
 {
-  static const GEnumValue values[] = {
+  static const GEnumValue layouts[] = {
     { FALSE, "One channel after the other", "planar" },
     { TRUE, "A sample of each channel in turn", "interleaved" },
     { 0 },
   };
-
-  return GSIZE_TO_POINTER (
-      g_enum_register_static ("GstRecordParseLayout", values));
-}
-
-static GType
-get_layout_type (void)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  return GPOINTER_TO_SIZE (g_once (&once, register_layout_type, NULL));
-}
-
-void
-gst_parse_settings_install (GObjectClass *klass)
-{
+  const GType layout_type =
+      g_enum_register_static ("GstRecordParseLayout", layouts);
   const GParamFlags flags =
       G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
   GParamSpec *specs[N_PROPERTIES] = {
@@ -60,7 +46,7 @@ gst_parse_settings_install (GObjectClass *klass)
         "Channels in a record (0 = the file's own, or 1)", 0,
         GST_RECORD_MAX_CHANNELS, 0, flags),
     [PROP_LAYOUT] = g_param_spec_enum ("layout", "Layout",
-        "How bare data orders its channels", get_layout_type (), FALSE, flags),
+        "How bare data orders its channels", layout_type, FALSE, flags),
     [PROP_HEADER_BYTES] = g_param_spec_int64 ("header-bytes", "Header bytes",
         "Bytes before the first record" MAKES_BARE, -1, G_MAXINT64, -1, flags),
     [PROP_RECORD_HEADER_BYTES] =
@@ -91,7 +77,7 @@ gst_parse_settings_install (GObjectClass *klass)
 
   g_object_class_install_properties (klass, N_PROPERTIES, specs);
   gst_type_mark_as_plugin_api (GST_TYPE_SAMPLE_TYPE, 0);
-  gst_type_mark_as_plugin_api (get_layout_type (), 0);
+  gst_type_mark_as_plugin_api (layout_type, 0);
 }
 
 gboolean

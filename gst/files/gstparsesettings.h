@@ -12,6 +12,7 @@ typedef struct {
   guint64 num_records; /* 0 is all */
 } GstParseSettings;
 
+/* Call once, since it registers types. */
 void gst_parse_settings_install (GObjectClass *klass);
 
 /* Returns: FALSE if there is no such property */

@@ -77,23 +77,19 @@ static const struct {
   [GST_SAMPLE_TYPE_F64BE] = { "F64BE", 8, "F32LE", round_f64be },
 };
 
-static gpointer
-register_type (gpointer unused)
-{
-  static GEnumValue values[G_N_ELEMENTS (types) + 1];
-
-  for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
-    values[i] = (GEnumValue){ (gint) i, types[i].name, types[i].name };
-  return GSIZE_TO_POINTER (
-      g_enum_register_static ("GstRecordParseFormat", values));
-}
-
 GType
 gst_sample_type_get_type (void)
 {
-  static GOnce once = G_ONCE_INIT;
+  static GEnumValue values[G_N_ELEMENTS (types) + 1];
+  static gsize type;
 
-  return GPOINTER_TO_SIZE (g_once (&once, register_type, NULL));
+  if (g_once_init_enter (&type)) {
+    for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+      values[i] = (GEnumValue){ (gint) i, types[i].name, types[i].name };
+    g_once_init_leave (
+        &type, g_enum_register_static ("GstRecordParseFormat", values));
+  }
+  return type;
 }
 
 GstSampleType

@@ -34,5 +34,3 @@ guint64 gst_text_lines_tell (const GstTextLines *self);
 /* @line: (out): its text is NULL if the input has no more for now */
 gboolean gst_text_lines_next (
     GstTextLines *self, GstTextLine *line, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstTextLines, gst_text_lines_free)

@@ -23,5 +23,3 @@ void gst_scope_painter_configure (
  * @band, the picture says that records are awaited. */
 gboolean gst_scope_painter_draw (GstScopePainter *self,
     const GstScopeBand *band, GstVideoFrame *frame, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstScopePainter, gst_scope_painter_free)

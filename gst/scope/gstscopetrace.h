@@ -61,5 +61,3 @@ gst_scope_span_join (GstScopeSpan *self, GstScopeSpan other)
 }
 
 #define GST_SCOPE_SPAN_EMPTY ((GstScopeSpan){ INFINITY, -INFINITY })
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstScopeTrace, gst_scope_trace_unref)
