@@ -186,8 +186,8 @@ gst_binary_reader_finish (GstFileReader *reader)
     else if (left > 0)
       gst_file_reader_warn (reader,
           "The input ends with %" G_GUINT64_FORMAT
-          " bytes left over, less than "
-          "a record of %" G_GUINT64_FORMAT ": it is truncated%s",
+          " bytes left over, less than a record of %" G_GUINT64_FORMAT
+          ": it is truncated%s",
           left, self->stride,
           layout->visit ? "" : ", or length, channels or its format is wrong");
   } else if (count < layout->n_stated) {

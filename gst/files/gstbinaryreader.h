@@ -17,9 +17,8 @@ typedef struct {
   guint record_footer;
   gboolean interleaved;
 
-  guint64
-      n_stated;  /* the records that a header promises, or GST_FILE_UNKNOWN */
-  guint trailer; /* the most that may follow those without a warning */
+  guint64 n_stated; /* records that a header promises, or GST_FILE_UNKNOWN */
+  guint trailer;    /* the most that may follow those without a warning */
 
   /* (nullable): sees the header of record `next`, even if that is passed over
    */

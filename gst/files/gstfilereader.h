@@ -41,8 +41,9 @@ typedef struct _GstFileReader GstFileReader;
 
 /* A format's side of the functions below. */
 typedef struct {
-  guint64 (*count) (
-      const GstFileReader *self, guint64 file_size); /* nullable */
+  /* (nullable) */
+  guint64 (*count) (const GstFileReader *self, guint64 file_size);
+
   guint64 (*get_ready) (const GstFileReader *self);
 
   /* @count is 1 to get_ready(). With `position` at 0, it starts anew. */

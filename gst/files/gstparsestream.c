@@ -3,6 +3,7 @@
 #include "gstparsestream.h"
 
 #include "gstpadcourier.h"
+#include "records/gstrecordbarrier.h"
 #include "records/gstrecordframer.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtimemeta.h"
@@ -140,7 +141,7 @@ begin (GstParseStream *self, GError **error)
     self->times = g_new (gdouble, self->block_records);
 
   if (!gst_pad_peer_query_accept_caps (self->srcpad, self->caps) &&
-      !GST_PAD_IS_FLUSHING (self->srcpad)) {
+      !gst_record_is_flushing (self->srcpad)) {
     g_autofree gchar *text = gst_caps_to_string (self->caps);
 
     g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
@@ -225,8 +226,8 @@ finish (GstParseStream *self)
   if (self->first > 0 && self->reader->next <= self->first)
     gst_record_report_warning (GST_OBJECT_PARENT (self->srcpad),
         "first-record=%" G_GUINT64_FORMAT
-        " is past the end of the input, which "
-        "has %" G_GUINT64_FORMAT " records",
+        " is past the end of the input, which has %" G_GUINT64_FORMAT
+        " records",
         self->first, self->reader->next);
 }
 

@@ -142,8 +142,8 @@ check_row (TextReader *self, const GstTextLine *line, GError **error)
     self->has_grouped = TRUE;
     gst_file_reader_warn (&self->parent,
         "A number like 1,234 on line %" G_GUINT64_FORMAT
-        " is read as 1.234. If "
-        "its comma marks thousands, save the file without those",
+        " is read as 1.234. If its comma marks thousands, save the file "
+        "without those",
         line->number);
   }
   return TRUE;
@@ -227,8 +227,7 @@ text_finish (GstFileReader *reader)
   if (self->n_rows > 0 || self->is_cut)
     gst_file_reader_warn (reader,
         "The input ends with %" G_GUINT64_FORMAT
-        " bytes left over, less than a "
-        "record of %u numbers: it is truncated%s",
+        " bytes left over, less than a record of %u numbers: it is truncated%s",
         reader->input->size - self->record_offset,
         gst_record_info_get_width (&reader->info),
         self->rows_per_record > 1 ? ", or length is wrong" : "");
@@ -321,8 +320,7 @@ find_shape (TextReader *self, const GstFileOptions *options, GError **error)
           (options->length > 0 && options->length != shape.length)))
     return gst_file_refuse (error,
         "length or channels contradicts its rows of %" G_GUINT64_FORMAT
-        " numbers: "
-        "leave both out if a row is a record, or set "
+        " numbers: leave both out if a row is a record, or set "
         "channels=%" G_GUINT64_FORMAT " if a column is a channel",
         n_cells, n_cells);
 

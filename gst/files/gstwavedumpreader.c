@@ -54,8 +54,7 @@ visit_event (GstBinaryReader *binary, const guint8 *header, gdouble *time,
     return gst_file_refuse (error,
         "WaveDump event %" G_GUINT64_FORMAT " states %u bytes from channel %u "
         "of board %u, unlike those before it: the file is damaged there, or "
-        "its "
-        "events differ. Stop before it with num-records",
+        "its events differ. Stop before it with num-records",
         number, event.size, event.channel, event.board);
 
   if (number > 0 && !self->has_jumped &&
@@ -104,9 +103,8 @@ find_shape (const GByteArray *event, GstSampleType given, GstFileShape *shape,
       (!given && !has_codes (event->data + HEADER_SIZE, size)))
     return gst_file_refuse (error,
         "its samples are not words of up to 14 bits: set format=U8 for an "
-        "8-bit "
-        "board. For an x742, describe it as bare data, with format=F32LE and "
-        "record-header-bytes");
+        "8-bit board. For an x742, describe it as bare data, with "
+        "format=F32LE and record-header-bytes");
 
   *shape = (GstFileShape){ type, size / sample_size, 1 };
   return TRUE;

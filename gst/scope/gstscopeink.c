@@ -135,11 +135,10 @@ gst_scope_ink_add (GstScopeInk *self, const GstScopeTrace *trace, guint channel,
   const gdouble radius = MIN (pen->width, self->height) / 2;
   const gint reach = MIN ((gint) (radius * STRIPS), MAX_REACH);
   GstScopeSpan *strips = self->strips;
-  gdouble
-      heights[MAX_REACH + 1]; /* half the pen's, by strips from its middle */
+  gdouble half_heights[MAX_REACH + 1]; /* by strips from the pen's middle */
 
   for (gint i = 0; i <= reach; i++)
-    heights[i] =
+    half_heights[i] =
         sqrt (fmax (pow (radius, 2) - pow ((gdouble) i / STRIPS, 2), 0));
 
   lay_out_strips (self, trace, channel, pen->range);
@@ -154,7 +153,7 @@ gst_scope_ink_add (GstScopeInk *self, const GstScopeTrace *trace, guint channel,
     GstScopeSpan y = GST_SCOPE_SPAN_EMPTY;
 
     for (gint j = MAX (i - reach, 0); j <= last; j++) {
-      const gdouble half = heights[abs (j - i)];
+      const gdouble half = half_heights[abs (j - i)];
 
       gst_scope_span_join (
           &y, (GstScopeSpan){ strips[j].low - half, strips[j].high + half });

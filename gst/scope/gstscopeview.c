@@ -11,12 +11,15 @@
 /* Floats resolve no more. */
 #define MAX_DECADES 15
 
+/* Far below the least float: a size or an end under this counts as 0. */
+#define TINY 1e-60
+
 /* Doubles cannot place ticks in a narrower range. */
 static gboolean
 is_flat (GstScopeSpan span)
 {
   return span.high - span.low <=
-      MAX (1e-12 * MAX (fabs (span.low), fabs (span.high)), 1e-60);
+      MAX (1e-12 * MAX (fabs (span.low), fabs (span.high)), TINY);
 }
 
 static gdouble
@@ -37,8 +40,8 @@ gst_scope_settings_check (const GstScopeSettings *self, GError **error)
         "y-min=%s and y-max=%s leave no range to show: set y-max above y-min",
         min, max);
 
-  const gboolean bad_min = isfinite (self->min) && self->min < 1e-60;
-  if (self->logarithmic && (bad_min || self->max < 1e-60))
+  const gboolean bad_min = isfinite (self->min) && self->min < TINY;
+  if (self->logarithmic && (bad_min || self->max < TINY))
     return gst_record_refuse_setting (error,
         "%s=%s has no place on the axis of logarithmic=true: set it above 0, "
         "or leave it out",
