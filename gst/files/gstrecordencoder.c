@@ -259,6 +259,7 @@ handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
+      gst_record_guard_finish (&priv->guard, error);
       close_input (self);
       return !priv->begun;
     case GST_EVENT_CAPS:
@@ -277,7 +278,7 @@ handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
         klass->push_timing (self, event);
       return FALSE;
     case GST_EVENT_EOS:
-      if (gst_record_guard_check (&priv->guard, NULL, error))
+      if (gst_record_guard_finish (&priv->guard, error))
         begin (self, NULL, error);
       close_input (self);
       complete (self);

@@ -129,15 +129,17 @@ gst_scope_input_push (GstScopeInput *self, GstBuffer *buffer, GError **error)
 gboolean
 gst_scope_input_handle (GstScopeInput *self, GstEvent *event, GError **error)
 {
+  const GstEventType type = GST_EVENT_TYPE (event);
+  const gboolean ends_stream =
+      type == GST_EVENT_EOS || type == GST_EVENT_STREAM_START;
   const GstSegment *segment;
   GstCaps *caps;
 
-  if ((GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-          !gst_record_guard_check (&self->guard, NULL, error)) ||
+  if ((ends_stream && !gst_record_guard_finish (&self->guard, error)) ||
       !offer_records (self, TRUE, error))
     return FALSE;
 
-  switch (GST_EVENT_TYPE (event)) {
+  switch (type) {
     case GST_EVENT_STREAM_START:
       close_input (self);
       return TRUE;

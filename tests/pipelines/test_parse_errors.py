@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from files import lecroy, npy, parse, send, text, wavedump
-from launcher import Run
+from launcher import Run, refusal, require_elements
 from streams import caps, read_csv
 
 X = np.arange(100, 420, dtype="<i2").reshape(8, 40)
@@ -137,6 +137,26 @@ def test_printable_samples_with_line_ends_pass_as_bare_records():
     x = np.random.default_rng(6).integers(57, 64, (9, 999)).astype("u1")
     x[:, 500] = 10
     send(x.tobytes(), f"{caps(x)} ! clrecordaccum ! fakesink").assert_success()
+
+
+def in_turn(*contents):
+    """The start of a line that sends each as a stream of its own."""
+    for i, content in enumerate(contents):
+        Path(f"{i}.in").write_bytes(content)
+    sources = [f"filesrc location={i}.in ! files." for i in range(len(contents))]
+    return f"{' '.join(sources)} concat name=files"
+
+
+@pytest.mark.parametrize("rest", ["clrecordaccum", "npyenc", "recordscope"])
+@pytest.mark.parametrize(
+    "contents, name",
+    [((X.tobytes(), npy(X)), "NumPy"), ((b"1,2\n", X.tobytes()), "text")],
+    ids=["second", "short first"],
+)
+def test_each_stream_of_bare_records_is_watched(rest, contents, name):
+    require_elements(rest)
+    error = refusal(f"{in_turn(*contents)} ! {caps(X)} ! {rest} ! filesink location=o")
+    assert name in error and "not bare records" in error
 
 
 def test_records_are_not_parsed_again():
