@@ -40,6 +40,7 @@ struct _GstRecordParse {
   GstFileInput *input;
   GstParseStream *stream;
   GstFlowReturn outcome; /* GST_FLOW_OK until the file has ended or failed */
+  gboolean has_pushed;   /* records of any file, since the start or a flush */
 };
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
@@ -69,13 +70,20 @@ set_progress (GstRecordParse *self, GstParseProgress progress)
 }
 
 static void
-reset (GstRecordParse *self)
+forget_file (GstRecordParse *self)
 {
   g_clear_pointer (&self->stream, gst_parse_stream_free);
   g_clear_pointer (&self->input, gst_file_input_free);
   self->upstream = (GstPadInput){ self->sinkpad };
   self->outcome = GST_FLOW_OK;
   set_progress (self, GST_PARSE_PROGRESS_INIT);
+}
+
+static void
+reset (GstRecordParse *self)
+{
+  forget_file (self);
+  self->has_pushed = FALSE;
 }
 
 /* Takes @input. */
@@ -95,7 +103,7 @@ start (GstRecordParse *self, GstFileInput *input, guint64 file_size)
 static GstFlowReturn
 fail (GstRecordParse *self, const GError *error)
 {
-  if (self->stream && gst_parse_stream_get_progress (self->stream).records > 0)
+  if (self->has_pushed)
     gst_record_barrier_cross (NULL, self->srcpad, GST_RECORD_BARRIER_CLOSE);
   gst_record_report_error (self, error);
   return self->outcome = GST_FLOW_ERROR;
@@ -106,8 +114,11 @@ advance (GstRecordParse *self)
 {
   g_autoptr (GError) error = NULL;
   const GstFlowReturn flow = gst_parse_stream_advance (self->stream, &error);
+  const GstParseProgress progress =
+      gst_parse_stream_get_progress (self->stream);
 
-  set_progress (self, gst_parse_stream_get_progress (self->stream));
+  set_progress (self, progress);
+  self->has_pushed |= progress.records > 0;
   if (self->upstream.flow == GST_FLOW_FLUSHING)
     return GST_FLOW_FLUSHING;
 
@@ -254,7 +265,7 @@ gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
       if (self->stream && close_input (self) != GST_FLOW_ERROR)
-        reset (self);
+        forget_file (self);
       return gst_pad_push_event (self->srcpad, event);
     case GST_EVENT_FLUSH_STOP:
       reset (self);

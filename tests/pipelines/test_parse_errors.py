@@ -159,6 +159,15 @@ def test_each_stream_of_bare_records_is_watched(rest, contents, name):
     assert name in error and "not bare records" in error
 
 
+def test_earlier_files_are_delivered_before_a_later_one_fails():
+    error = refusal(
+        f"{in_turn(npy(X), npy(X), npz())} ! recordparse ! queue "
+        "! identity sleep-time=300000 ! filesink location=out.raw async=false"
+    )
+    assert "zip archive" in error
+    assert Path("out.raw").read_bytes() == 2 * X.tobytes()
+
+
 def test_records_are_not_parsed_again():
     run = send(X.tobytes(), f"{caps(X)} ! queue ! recordparse length=20 ! fakesink")
     assert_refused(run, "leave out recordparse")
