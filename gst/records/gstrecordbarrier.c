@@ -127,16 +127,15 @@ gst_record_is_flushing (GstPad *pad)
 }
 
 gboolean
-gst_record_barrier_cross_with (GstRecordBarrier *self, GstPad *srcpad,
+gst_record_barrier_cross_with (GstRecordBarrier *barrier, GstPad *srcpad,
     GstRecordBarrierKind kind, GstRecordPushFunc push, gpointer user_data)
 {
-  g_autoptr (GstRecordBarrier) own = self ? NULL : gst_record_barrier_new ();
+  g_autoptr (GstRecordBarrier) self =
+      barrier ? g_atomic_rc_box_acquire (barrier) : gst_record_barrier_new ();
   g_autoptr (GArray) probes = g_array_new (FALSE, FALSE, sizeof (Probe));
   GstEvent *event = gst_event_new_custom (
       GST_EVENT_CUSTOM_DOWNSTREAM, gst_structure_new_empty (event_names[kind]));
 
-  if (own)
-    self = own;
   g_array_set_clear_func (probes, remove_probe);
   guard_sinks (srcpad, probes);
 

@@ -30,8 +30,9 @@ gboolean gst_record_barrier_cross (
 typedef gboolean (*GstRecordPushFunc) (GstEvent *event, gpointer user_data);
 
 /* The same, for an element that has a queue in front of @srcpad. */
-gboolean gst_record_barrier_cross_with (GstRecordBarrier *self, GstPad *srcpad,
-    GstRecordBarrierKind kind, GstRecordPushFunc push, gpointer user_data);
+gboolean gst_record_barrier_cross_with (GstRecordBarrier *barrier,
+    GstPad *srcpad, GstRecordBarrierKind kind, GstRecordPushFunc push,
+    gpointer user_data);
 
 /* Cuts a wait short, as a flush of the pad does. */
 void gst_record_barrier_set_flushing (
