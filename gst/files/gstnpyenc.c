@@ -206,8 +206,7 @@ gst_npy_enc_write (GstRecordEncoder *encoder, const GstRecordLayout *layout,
   GstBuffer *bytes = gst_buffer_copy_region (rows,
       GST_BUFFER_COPY_MEMORY | (copied ? GST_BUFFER_COPY_DEEP : 0), 0, size);
   if (!bytes) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
+    gst_record_refuse_unreadable (error);
     return GST_FLOW_ERROR;
   }
 
@@ -255,14 +254,11 @@ gst_npy_enc_reset (GstRecordEncoder *encoder, gboolean flushed)
 }
 
 /* A gap is for the sink to preroll on, but has no place among bytes. */
-static gboolean
+static void
 gst_npy_enc_push_timing (GstRecordEncoder *encoder, GstEvent *event)
 {
-  g_autoptr (GstEvent) taken = event;
-
-  return GST_EVENT_TYPE (taken) != GST_EVENT_GAP ||
-      gst_growing_file_append (
-          GST_NPY_ENC (encoder)->file, gst_buffer_new ()) == GST_FLOW_OK;
+  if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+    gst_growing_file_append (GST_NPY_ENC (encoder)->file, gst_buffer_new ());
 }
 
 /* Properties. */

@@ -6,6 +6,7 @@
 #include "records/gstrecordframer.h"
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordguard.h"
+#include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 
 typedef struct {
@@ -56,11 +57,10 @@ static void
 fail (GstRecordEncoder *self, const GError *error)
 {
   GstRecordEncoderPrivate *priv = get_private (self);
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
 
   complete (self);
   if (priv->begun)
-    gst_record_barrier_cross (barrier, priv->srcpad, GST_RECORD_BARRIER_CLOSE);
+    gst_record_barrier_cross (NULL, priv->srcpad, GST_RECORD_BARRIER_CLOSE);
   priv->failed = TRUE;
   gst_record_report_error (self, error);
 }
@@ -248,23 +248,18 @@ gst_record_encoder_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   return flow;
 }
 
-static void
-push_timing (GstRecordEncoder *self, GstEvent *event)
-{
-  GST_RECORD_ENCODER_GET_CLASS (self)->push_timing (
-      self, gst_event_ref (event));
-}
-
 /* Returns: TRUE if @event goes on downstream */
 static gboolean
 handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
 {
   GstRecordEncoderPrivate *priv = get_private (self);
+  const GstRecordEncoderClass *klass = GST_RECORD_ENCODER_GET_CLASS (self);
   const GstSegment *segment;
   GstCaps *caps;
 
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
+      gst_record_guard_finish (&priv->guard, error);
       close_input (self);
       return !priv->begun;
     case GST_EVENT_CAPS:
@@ -276,14 +271,14 @@ handle_serialized (GstRecordEncoder *self, GstEvent *event, GError **error)
       if (!priv->begun)
         begin (self, event, error);
       else if (segment->format == GST_FORMAT_TIME)
-        push_timing (self, event);
+        klass->push_timing (self, event);
       return FALSE;
     case GST_EVENT_GAP:
       if (priv->begun)
-        push_timing (self, event);
+        klass->push_timing (self, event);
       return FALSE;
     case GST_EVENT_EOS:
-      if (gst_record_guard_check (&priv->guard, NULL, error))
+      if (gst_record_guard_finish (&priv->guard, error))
         begin (self, NULL, error);
       close_input (self);
       complete (self);
@@ -344,27 +339,10 @@ gst_record_encoder_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return TRUE;
 }
 
-/* A position in the output is none in the input. */
-static gboolean
-gst_record_encoder_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
-{
-  g_autoptr (GstEvent) taken = event;
-
-  return GST_EVENT_TYPE (taken) != GST_EVENT_SEEK &&
-      gst_pad_event_default (pad, parent, g_steal_pointer (&taken));
-}
-
-static gboolean
-gst_record_encoder_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
-{
-  return GST_QUERY_TYPE (query) != GST_QUERY_SEEKING &&
-      gst_pad_query_default (pad, parent, query);
-}
-
-static gboolean
+static void
 gst_record_encoder_push_timing (GstRecordEncoder *self, GstEvent *event)
 {
-  return gst_pad_push_event (get_private (self)->srcpad, event);
+  gst_pad_push_event (get_private (self)->srcpad, gst_event_ref (event));
 }
 
 /* States. */
@@ -405,8 +383,8 @@ gst_record_encoder_constructed (GObject *object)
 
   priv->srcpad = gst_pad_new_from_template (
       gst_element_get_pad_template (element, "src"), "src");
-  gst_pad_set_event_function (priv->srcpad, gst_record_encoder_src_event);
-  gst_pad_set_query_function (priv->srcpad, gst_record_encoder_src_query);
+  gst_pad_set_event_function (priv->srcpad, gst_record_pad_refuse_seeks);
+  gst_pad_set_query_function (priv->srcpad, gst_record_pad_deny_seeking);
   gst_pad_use_fixed_caps (priv->srcpad);
   gst_element_add_pad (element, priv->srcpad);
 }

@@ -24,6 +24,7 @@
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtable.h"
+#include "records/gstrecordupstream.h"
 
 struct _GstRecordParse {
   GstElement parent;
@@ -39,6 +40,7 @@ struct _GstRecordParse {
   GstFileInput *input;
   GstParseStream *stream;
   GstFlowReturn outcome; /* GST_FLOW_OK until the file has ended or failed */
+  gboolean has_pushed;   /* records of any file, since the start or a flush */
 };
 
 static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
@@ -68,13 +70,20 @@ set_progress (GstRecordParse *self, GstParseProgress progress)
 }
 
 static void
-reset (GstRecordParse *self)
+forget_file (GstRecordParse *self)
 {
   g_clear_pointer (&self->stream, gst_parse_stream_free);
   g_clear_pointer (&self->input, gst_file_input_free);
   self->upstream = (GstPadInput){ self->sinkpad };
   self->outcome = GST_FLOW_OK;
   set_progress (self, GST_PARSE_PROGRESS_INIT);
+}
+
+static void
+reset (GstRecordParse *self)
+{
+  forget_file (self);
+  self->has_pushed = FALSE;
 }
 
 /* Takes @input. */
@@ -94,10 +103,8 @@ start (GstRecordParse *self, GstFileInput *input, guint64 file_size)
 static GstFlowReturn
 fail (GstRecordParse *self, const GError *error)
 {
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
-
-  if (self->stream && gst_parse_stream_get_progress (self->stream).records > 0)
-    gst_record_barrier_cross (barrier, self->srcpad, GST_RECORD_BARRIER_CLOSE);
+  if (self->has_pushed)
+    gst_record_barrier_cross (NULL, self->srcpad, GST_RECORD_BARRIER_CLOSE);
   gst_record_report_error (self, error);
   return self->outcome = GST_FLOW_ERROR;
 }
@@ -107,8 +114,11 @@ advance (GstRecordParse *self)
 {
   g_autoptr (GError) error = NULL;
   const GstFlowReturn flow = gst_parse_stream_advance (self->stream, &error);
+  const GstParseProgress progress =
+      gst_parse_stream_get_progress (self->stream);
 
-  set_progress (self, gst_parse_stream_get_progress (self->stream));
+  set_progress (self, progress);
+  self->has_pushed |= progress.records > 0;
   if (self->upstream.flow == GST_FLOW_FLUSHING)
     return GST_FLOW_FLUSHING;
 
@@ -167,15 +177,10 @@ gst_record_parse_loop (gpointer element)
 static gboolean
 gst_record_parse_activate (GstPad *pad, GstObject *parent)
 {
-  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-
-  if (gst_pad_peer_query (pad, query) &&
-      gst_query_has_scheduling_mode_with_flags (
-          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE) &&
-      gst_pad_activate_mode (pad, GST_PAD_MODE_PULL, TRUE)) {
-    if (gst_pad_input_query_size (pad) != GST_FILE_UNKNOWN)
-      return gst_pad_start_task (pad, gst_record_parse_loop, parent, NULL);
-  }
+  if (gst_record_upstream_is_a_file (pad) &&
+      gst_pad_activate_mode (pad, GST_PAD_MODE_PULL, TRUE) &&
+      gst_pad_input_query_size (pad) != GST_FILE_UNKNOWN)
+    return gst_pad_start_task (pad, gst_record_parse_loop, parent, NULL);
   return gst_pad_activate_mode (pad, GST_PAD_MODE_PUSH, TRUE);
 }
 
@@ -260,7 +265,7 @@ gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   switch (GST_EVENT_TYPE (event)) {
     case GST_EVENT_STREAM_START:
       if (self->stream && close_input (self) != GST_FLOW_ERROR)
-        reset (self);
+        forget_file (self);
       return gst_pad_push_event (self->srcpad, event);
     case GST_EVENT_FLUSH_STOP:
       reset (self);
@@ -331,8 +336,7 @@ gst_record_parse_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
       gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
       return TRUE;
     default:
-      return gst_record_pad_answer_seeking (query) ||
-          gst_pad_query_default (pad, parent, query);
+      return gst_record_pad_deny_seeking (pad, parent, query);
   }
 }
 

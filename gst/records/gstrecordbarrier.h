@@ -21,6 +21,7 @@ GstRecordBarrier *gst_record_barrier_new (void);
 void gst_record_barrier_unref (GstRecordBarrier *self);
 
 /* Pushes a barrier event on @srcpad and waits for it.
+ * @self: (nullable): only needed for gst_record_barrier_set_flushing()
  * Returns: FALSE if flushing cut the wait short */
 gboolean gst_record_barrier_cross (
     GstRecordBarrier *self, GstPad *srcpad, GstRecordBarrierKind kind);
@@ -29,8 +30,9 @@ gboolean gst_record_barrier_cross (
 typedef gboolean (*GstRecordPushFunc) (GstEvent *event, gpointer user_data);
 
 /* The same, for an element that has a queue in front of @srcpad. */
-gboolean gst_record_barrier_cross_with (GstRecordBarrier *self, GstPad *srcpad,
-    GstRecordBarrierKind kind, GstRecordPushFunc push, gpointer user_data);
+gboolean gst_record_barrier_cross_with (GstRecordBarrier *barrier,
+    GstPad *srcpad, GstRecordBarrierKind kind, GstRecordPushFunc push,
+    gpointer user_data);
 
 /* Cuts a wait short, as a flush of the pad does. */
 void gst_record_barrier_set_flushing (

@@ -49,18 +49,14 @@ count_records (GstBuffer *buffer)
 static gboolean
 is_payloader (GstElement *element)
 {
-  GstElementFactory *factory = gst_element_get_factory (element);
-
-  return factory && g_str_equal (GST_OBJECT_NAME (factory), "gdppay");
+  return gst_record_element_is_made_by (element, "gdppay");
 }
 
 static gboolean
 is_server (GstElement *element)
 {
-  const GParamSpec *property = g_object_class_find_property (
-      G_OBJECT_GET_CLASS (element), "bytes-served");
-
-  return property && property->value_type == G_TYPE_UINT64;
+  return gst_record_element_has_property (
+      element, "bytes-served", G_TYPE_UINT64);
 }
 
 static gboolean
@@ -117,12 +113,11 @@ await_server (GstPad *srcpad)
 {
   g_autoptr (GstElement) server =
       gst_record_downstream_find (srcpad, is_server);
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
   guint64 served = 0;
 
   if (!server ||
       !gst_record_barrier_cross_with (
-          barrier, srcpad, GST_RECORD_BARRIER_START, send_to_peer, srcpad))
+          NULL, srcpad, GST_RECORD_BARRIER_START, send_to_peer, srcpad))
     return;
 
   for (GTimeSpan silence = 0;

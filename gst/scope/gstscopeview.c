@@ -2,6 +2,7 @@
 
 #include "gstscopeview.h"
 
+#include "records/gstrecorddecimal.h"
 #include "records/gstrecordreport.h"
 
 #define HEADROOM 0.06 /* of a linear range, at each end */
@@ -10,12 +11,15 @@
 /* Floats resolve no more. */
 #define MAX_DECADES 15
 
+/* Far below the least float: a size or an end under this counts as 0. */
+#define TINY 1e-60
+
 /* Doubles cannot place ticks in a narrower range. */
 static gboolean
 is_flat (GstScopeSpan span)
 {
   return span.high - span.low <=
-      MAX (1e-12 * MAX (fabs (span.low), fabs (span.high)), 1e-60);
+      MAX (1e-12 * MAX (fabs (span.low), fabs (span.high)), TINY);
 }
 
 static gdouble
@@ -27,11 +31,8 @@ limit (gdouble end)
 gboolean
 gst_scope_settings_check (const GstScopeSettings *self, GError **error)
 {
-  gchar min[G_ASCII_DTOSTR_BUF_SIZE];
-  gchar max[G_ASCII_DTOSTR_BUF_SIZE];
-
-  g_ascii_formatd (min, sizeof min, "%g", self->min);
-  g_ascii_formatd (max, sizeof max, "%g", self->max);
+  const gchar *min = GST_RECORD_DECIMAL ("%g", self->min);
+  const gchar *max = GST_RECORD_DECIMAL ("%g", self->max);
 
   if (isfinite (self->min) && isfinite (self->max) &&
       is_flat ((GstScopeSpan){ limit (self->min), limit (self->max) }))
@@ -39,8 +40,8 @@ gst_scope_settings_check (const GstScopeSettings *self, GError **error)
         "y-min=%s and y-max=%s leave no range to show: set y-max above y-min",
         min, max);
 
-  const gboolean bad_min = isfinite (self->min) && self->min < 1e-60;
-  if (self->logarithmic && (bad_min || self->max < 1e-60))
+  const gboolean bad_min = isfinite (self->min) && self->min < TINY;
+  if (self->logarithmic && (bad_min || self->max < TINY))
     return gst_record_refuse_setting (error,
         "%s=%s has no place on the axis of logarithmic=true: set it above 0, "
         "or leave it out",
