@@ -61,9 +61,11 @@ gst_cl_device_describe (GstClDevice *device, cl_device_id id, GError **error)
   return TRUE;
 }
 
-static void
-list_platform (GArray *devices, cl_platform_id platform, guint *n_silent)
+/* Returns: how many did not answer: the platform, or its devices */
+static guint
+list_platform (GArray *devices, cl_platform_id platform)
 {
+  guint n_silent = 0;
   cl_uint n_ids = 0;
   cl_int status =
       clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, 0, NULL, &n_ids);
@@ -71,10 +73,8 @@ list_platform (GArray *devices, cl_platform_id platform, guint *n_silent)
 
   if (status == CL_SUCCESS && n_ids > 0)
     status = clGetDeviceIDs (platform, CL_DEVICE_TYPE_ALL, n_ids, ids, NULL);
-  if (status != CL_SUCCESS) {
-    *n_silent += status != CL_DEVICE_NOT_FOUND;
-    return;
-  }
+  if (status != CL_SUCCESS)
+    return status == CL_DEVICE_NOT_FOUND ? 0 : 1;
 
   for (cl_uint i = 0; i < n_ids; i++) {
     GstClDevice device;
@@ -83,9 +83,10 @@ list_platform (GArray *devices, cl_platform_id platform, guint *n_silent)
       device.index = devices->len;
       g_array_append_val (devices, device);
     } else {
-      ++*n_silent;
+      n_silent++;
     }
   }
+  return n_silent;
 }
 
 GArray *
@@ -96,26 +97,18 @@ gst_cl_device_list (guint *n_silent)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   GArray *devices = g_array_new (FALSE, FALSE, sizeof (GstClDevice));
   cl_uint n_platforms = 0;
-
-  *n_silent = 0;
-  if (clGetPlatformIDs (0, NULL, &n_platforms) != CL_SUCCESS)
-    return devices;
-
+  cl_int status = clGetPlatformIDs (0, NULL, &n_platforms);
   g_autofree cl_platform_id *platforms = g_new0 (cl_platform_id, n_platforms);
-  if (clGetPlatformIDs (n_platforms, platforms, NULL) != CL_SUCCESS)
-    return devices;
+  guint silent = 0;
 
-  for (cl_uint i = 0; i < n_platforms; i++)
-    list_platform (devices, platforms[i], n_silent);
+  if (status == CL_SUCCESS)
+    status = clGetPlatformIDs (n_platforms, platforms, NULL);
+  for (cl_uint i = 0; status == CL_SUCCESS && i < n_platforms; i++)
+    silent += list_platform (devices, platforms[i]);
+
+  if (n_silent)
+    *n_silent = silent;
   return devices;
-}
-
-static GArray *
-list_devices (void)
-{
-  guint n_silent;
-
-  return gst_cl_device_list (&n_silent);
 }
 
 static gboolean
@@ -178,7 +171,7 @@ choose_among (const GArray *devices, GstClDevice *device, const gchar *wish,
 gboolean
 gst_cl_device_choose (GstClDevice *device, const gchar *wish, GError **error)
 {
-  g_autoptr (GArray) devices = list_devices ();
+  g_autoptr (GArray) devices = gst_cl_device_list (NULL);
 
   return choose_among (devices, device, wish, error);
 }
@@ -212,7 +205,7 @@ add_choice (
 GArray *
 gst_cl_device_choose_several (const gchar *wishes, GError **error)
 {
-  g_autoptr (GArray) devices = list_devices ();
+  g_autoptr (GArray) devices = gst_cl_device_list (NULL);
   g_autoptr (GArray) chosen = g_array_new (FALSE, FALSE, sizeof (GstClDevice));
   g_auto (GStrv) items = g_strsplit (*wishes ? wishes : " ", ",", -1);
 

@@ -27,7 +27,7 @@ gboolean gst_cl_device_describe (
 
 /* A platform or device that does not answer is left out, so that one broken
  * driver does not hide the others.
- * @n_silent: (out): how many of those there are
+ * @n_silent: (out) (optional): how many of those there are
  * Returns: (transfer full): a GstClDevice for each of the rest, by index */
 GArray *gst_cl_device_list (guint *n_silent);
 
