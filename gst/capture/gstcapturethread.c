@@ -217,7 +217,7 @@ hand_back_slots (GstCaptureThread *self, GError **error)
           gst_slot_loans_await (
               plan->loans, gst_slot_feed_get_oldest_owed (plan->feed), 0))) {
     self->unreturned = 0;
-    if (!gst_slot_feed_hand_back (plan->feed, error))
+    if (!gst_slot_feed_post (plan->feed, error))
       return FALSE;
   }
   return TRUE;

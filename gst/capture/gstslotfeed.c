@@ -13,17 +13,17 @@
 #define MARKER_PATIENCE (50 * G_TIME_SPAN_MILLISECOND)
 #define MARKER_DEADLINE (10 * G_TIME_SPAN_SECOND)
 
+/* What tells that a slot is full. */
 typedef enum {
   SIGN_HOST_WAIT,
-  SIGN_HOST_AND_GPU_WAIT, /* the second orders the card's writes and our reads
-                           */
+  SIGN_HOST_AND_GPU_WAIT, /* the second puts our reads after the DMA */
   SIGN_POLLED_MARKER,
   SIGN_GPU_WAIT,
 } Sign;
 
 struct _GstSlotFeed {
-  const GstCard *card;
-  const GstOpenCard *open;
+  const GstOpenCard *card;
+  const GstCard *functions;
   GstCaptureRing *ring;
   guint n_slots;
   Sign sign;
@@ -42,22 +42,29 @@ struct _GstSlotFeed {
   GTimeSpan awaited;
 };
 
+static Sign
+choose_sign (const GstOpenCard *card, const GstCaptureRing *ring)
+{
+  const gboolean readable = gst_capture_ring_has_markers (ring);
+
+  if (!card->functions.wait)
+    return readable ? SIGN_POLLED_MARKER : SIGN_GPU_WAIT;
+  return !readable && gst_open_card_has (card, GST_CARD_AMD_MARKERS)
+      ? SIGN_HOST_AND_GPU_WAIT
+      : SIGN_HOST_WAIT;
+}
+
 GstSlotFeed *
 gst_slot_feed_new (const GstOpenCard *card, GstCaptureRing *ring)
 {
   GstSlotFeed *self = g_new0 (GstSlotFeed, 1);
-  const gboolean readable = gst_capture_ring_has_markers (ring);
 
-  self->card = &card->functions;
-  self->open = card;
+  self->card = card;
+  self->functions = &card->functions;
   self->wait.ring = self->ring = ring;
   self->n_slots = ring->shared.n_slots;
   self->markers = g_new (guint32, self->n_slots);
-
-  if (!self->card->wait)
-    self->sign = readable ? SIGN_POLLED_MARKER : SIGN_GPU_WAIT;
-  else if (!readable && gst_open_card_has (card, GST_CARD_AMD_MARKERS))
-    self->sign = SIGN_HOST_AND_GPU_WAIT;
+  self->sign = choose_sign (card, ring);
   return self;
 }
 
@@ -78,7 +85,7 @@ gst_slot_feed_stay_awake (GstSlotFeed *self)
 gboolean
 gst_slot_feed_is_unverifiable (const GstSlotFeed *self)
 {
-  return self->sign == SIGN_GPU_WAIT && !self->card->post;
+  return self->sign == SIGN_GPU_WAIT && !self->functions->post;
 }
 
 gboolean
@@ -93,11 +100,12 @@ gst_slot_feed_get_blind_spot (const GstSlotFeed *self)
   if (gst_slot_feed_is_unverifiable (self))
     return "it has no hand-back and only AMD's markers, which cannot be read, "
            "so a slot that it overwrites too soon looks like any other";
-  if (self->sign == SIGN_GPU_WAIT && !self->card->mark)
+  if (self->sign == SIGN_GPU_WAIT && !self->functions->mark)
     return "it cannot clear AMD's markers, so a stale one makes a slot seem "
            "full too soon";
-  if (self->card->post && !self->card->wait && !self->card->check &&
-      !gst_open_card_has (self->open, GST_CARD_WAITS))
+  if (self->functions->post && !self->functions->wait &&
+      !self->functions->check &&
+      !gst_open_card_has (self->card, GST_CARD_WAITS))
     return "it has neither wait nor check, so it cannot tell of an overflow";
   return NULL;
 }
@@ -107,7 +115,7 @@ gst_slot_feed_get_blind_spot (const GstSlotFeed *self)
 static guint64
 get_unwrapped_marker (const GstSlotFeed *self, guint64 number)
 {
-  return (guint32) (self->open->settings.first_marker - 1) + number + 1;
+  return (guint32) (self->card->settings.first_marker - 1) + number + 1;
 }
 
 /* The GPU waits for "at least", which 0 always is. */
@@ -122,8 +130,8 @@ get_marker (const GstSlotFeed *self, guint64 number)
 static gboolean
 clear_amd_marker (GstSlotFeed *self, guint index, GError **error)
 {
-  return gst_open_card_check (
-      self->open, self->card->mark (self->open->data, index, 0, error), error);
+  return gst_open_card_check (self->card,
+      self->functions->mark (self->card->data, index, 0, error), error);
 }
 
 /* Only the first slot's can be tried, as its wait then stays pending. The wait
@@ -157,7 +165,7 @@ refuse_stale_marker (GstSlotFeed *self, GError **error)
 static gboolean
 reset_markers (GstSlotFeed *self, GError **error)
 {
-  const guint32 blank = self->open->settings.first_marker - 1;
+  const guint32 blank = self->card->settings.first_marker - 1;
 
   if (self->sign == SIGN_POLLED_MARKER) {
     gst_marker_count_init (&self->count, self->n_slots, blank);
@@ -165,7 +173,7 @@ reset_markers (GstSlotFeed *self, GError **error)
   }
   if (self->sign != SIGN_GPU_WAIT)
     return TRUE;
-  if (!self->card->mark)
+  if (!self->functions->mark)
     return refuse_stale_marker (self, error);
 
   for (guint i = 0; i < self->n_slots; i++) {
@@ -208,7 +216,8 @@ await_marker (
   if (self->sign == SIGN_POLLED_MARKER)
     return poll_markers (self, timeout, reached, error);
 
-  if (self->sign == SIGN_GPU_WAIT && !(self->card->post && self->card->mark) &&
+  if (self->sign == SIGN_GPU_WAIT &&
+      !(self->functions->post && self->functions->mark) &&
       get_unwrapped_marker (self, self->taken) > G_MAXUINT32) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "The card's markers are about to wrap, after which every slot would "
@@ -221,20 +230,20 @@ await_marker (
 
 /* Arming and posting. */
 
-static gboolean
-post (GstSlotFeed *self, GError **error)
+gboolean
+gst_slot_feed_post (GstSlotFeed *self, GError **error)
 {
   const guint64 number = self->posted++;
   const guint index = number % self->n_slots;
   const guint32 marker = get_marker (self, number);
 
-  if (self->sign == SIGN_GPU_WAIT && self->card->mark &&
+  if (self->sign == SIGN_GPU_WAIT && self->functions->mark &&
       number >= self->n_slots &&
       marker < get_marker (self, number - self->n_slots) &&
       !clear_amd_marker (self, index, error))
     return FALSE;
-  return gst_open_card_check (self->open,
-      self->card->post (self->open->data, index, marker, error), error);
+  return gst_open_card_check (self->card,
+      self->functions->post (self->card->data, index, marker, error), error);
 }
 
 gboolean
@@ -246,12 +255,12 @@ gst_slot_feed_arm (GstSlotFeed *self, GError **error)
     return FALSE;
 
   self->armed = TRUE;
-  while (self->card->post && self->posted < self->n_slots) {
-    if (!post (self, error))
+  while (self->functions->post && self->posted < self->n_slots) {
+    if (!gst_slot_feed_post (self, error))
       return FALSE;
   }
   return gst_open_card_check (
-      self->open, self->card->start (self->open->data, error), error);
+      self->card, self->functions->start (self->card->data, error), error);
 }
 
 gboolean
@@ -259,10 +268,10 @@ gst_slot_feed_disarm (GstSlotFeed *self, GError **error)
 {
   const gboolean stopped = !self->armed ||
       gst_open_card_check (
-          self->open, self->card->stop (self->open->data, error), error);
+          self->card, self->functions->stop (self->card->data, error), error);
 
   self->armed = self->ring->in_danger = !stopped;
-  gst_marker_wait_end (&self->wait, self->open);
+  gst_marker_wait_end (&self->wait, self->card);
   return stopped;
 }
 
@@ -281,13 +290,13 @@ gst_slot_feed_is_expecting (const GstSlotFeed *self)
 gboolean
 gst_slot_feed_has_slot (const GstSlotFeed *self)
 {
-  return self->armed && (!self->card->post || self->posted > self->taken);
+  return self->armed && (!self->functions->post || self->posted > self->taken);
 }
 
 guint
 gst_slot_feed_get_n_owed (const GstSlotFeed *self)
 {
-  return self->armed && self->card->post
+  return self->armed && self->functions->post
       ? self->taken + self->n_slots - self->posted
       : 0;
 }
@@ -296,12 +305,6 @@ guint
 gst_slot_feed_get_oldest_owed (const GstSlotFeed *self)
 {
   return self->posted % self->n_slots;
-}
-
-gboolean
-gst_slot_feed_hand_back (GstSlotFeed *self, GError **error)
-{
-  return post (self, error);
 }
 
 /* Waiting. */
@@ -314,7 +317,7 @@ wait_on_both (
 
   if (!self->expecting) {
     const GstCardStatus status =
-        self->card->wait (self->open->data, timeout, result, error);
+        self->functions->wait (self->card->data, timeout, result, error);
 
     if (status != GST_CARD_FULL)
       return status;
@@ -351,8 +354,9 @@ wait_on_markers (
 
   if (!await_marker (self, timeout, &reached, error))
     return GST_CARD_ERROR;
-  if (self->card->check)
-    status = self->card->check (self->open->data, self->taken, result, error);
+  if (self->functions->check)
+    status =
+        self->functions->check (self->card->data, self->taken, result, error);
 
   /* A card may tell of its end before its last slots have been taken. */
   if (status == GST_CARD_END && !reached &&
@@ -361,7 +365,8 @@ wait_on_markers (
   if (status == GST_CARD_OVERRUN || status == GST_CARD_ERROR || !reached)
     return status == GST_CARD_FULL ? GST_CARD_TIMEOUT : status;
 
-  const guint64 intact = self->card->post || self->sign != SIGN_POLLED_MARKER
+  const guint64 intact =
+      self->functions->post || self->sign != SIGN_POLLED_MARKER
       ? 0
       : gst_marker_count_get_oldest_intact (&self->count);
   if (intact <= self->taken)
@@ -383,13 +388,13 @@ gst_slot_feed_next (
 
   *result = (GstCardResult){ slot_records, NULL, GST_CARD_UNCOUNTED };
   if (self->sign == SIGN_HOST_WAIT)
-    status = self->card->wait (self->open->data, timeout, result, error);
+    status = self->functions->wait (self->card->data, timeout, result, error);
   else if (self->sign == SIGN_HOST_AND_GPU_WAIT)
     status = wait_on_both (self, timeout, result, error);
   else
     status = wait_on_markers (self, timeout, result, error);
 
-  if (!gst_open_card_check (self->open, (guint) status < GST_CARD_ERROR, error))
+  if (!gst_open_card_check (self->card, (guint) status < GST_CARD_ERROR, error))
     return GST_CARD_ERROR;
   if (status != GST_CARD_FULL)
     return status;
@@ -409,7 +414,7 @@ gst_slot_feed_verify (
     GstSlotFeed *self, guint64 number, gboolean *intact, GError **error)
 {
   *intact = TRUE;
-  if (self->card->post || self->sign != SIGN_POLLED_MARKER)
+  if (self->functions->post || self->sign != SIGN_POLLED_MARKER)
     return TRUE;
   if (!read_markers (self, error))
     return FALSE;

@@ -72,4 +72,5 @@ guint gst_slot_feed_get_n_owed (const GstSlotFeed *self);
 /* Returns: the ring's index of the oldest of them */
 guint gst_slot_feed_get_oldest_owed (const GstSlotFeed *self);
 
-gboolean gst_slot_feed_hand_back (GstSlotFeed *self, GError **error);
+/* Hands that slot back. */
+gboolean gst_slot_feed_post (GstSlotFeed *self, GError **error);

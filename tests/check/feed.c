@@ -115,7 +115,7 @@ GST_START_TEST (test_counter_check_catches_a_hand_back_before_the_copy)
       clSetUserEventStatus (kernel, CL_COMPLETE);
       g_clear_pointer (&job, gst_cl_job_free);
     }
-    expect_ok (gst_slot_feed_hand_back (hand_card.feed, &error));
+    expect_ok (gst_slot_feed_post (hand_card.feed, &error));
     fill (number + 2);
     if (too_early)
       clSetUserEventStatus (kernel, CL_COMPLETE);
@@ -180,7 +180,7 @@ GST_START_TEST (test_no_slot_is_early_at_the_wrap_or_after_a_restart)
       fill (number);
       expect_full (number);
       transfer (number);
-      expect_ok (gst_slot_feed_hand_back (hand_card.feed, &error));
+      expect_ok (gst_slot_feed_post (hand_card.feed, &error));
     }
     expect_nothing_yet ();
     expect_ok (gst_slot_feed_disarm (hand_card.feed, &error));
@@ -203,7 +203,7 @@ GST_START_TEST (test_card_that_cannot_clear_markers_stops_short_of_harm)
     transfer (number);
   }
   if (hand_card.hands_back)
-    expect_ok (gst_slot_feed_hand_back (hand_card.feed, &error));
+    expect_ok (gst_slot_feed_post (hand_card.feed, &error));
   expect_refusal (next () != GST_CARD_ERROR, "wrap");
 
   expect_ok (gst_slot_feed_disarm (hand_card.feed, &error));
