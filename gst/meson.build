@@ -44,6 +44,7 @@ sources = files(
   'analyze/program/gstprogramvalue.c',
   'capture/gstaperturering.c',
   'capture/gstbacklog.c',
+  'capture/gstbacklogwriter.c',
   'capture/gstcapture.c',
   'capture/gstcaptureaccount.c',
   'capture/gstcapturelayout.c',

@@ -2,6 +2,7 @@
 
 #include "gstcapturethread.h"
 
+#include "gstbacklogwriter.h"
 #include "records/gstrecordtimemeta.h"
 
 /* No wait is longer, so that a request to finish or stop is seen. */
@@ -37,8 +38,7 @@ struct _GstCaptureThread {
 
   /* The thread's own. */
   GQueue transfers;
-  GstBacklogItem loss; /* that may still grow; none while its count is 0 */
-  guint64 next_record;
+  GstBacklogWriter writer;
   gint64 epoch; /* the monotonic time of trigger time 0, or a little later */
   gboolean was_full;
   gboolean behind;      /* it was since the card last had nothing */
@@ -51,48 +51,10 @@ struct _GstCaptureThread {
   GTimeSpan time_left;
 };
 
-/* Numbers and losses. */
-
-/* Returns: how many of the next @count record numbers belong to the run */
-static guint64
-take_numbers (GstCaptureThread *self, guint64 count)
+static gboolean
+has_ended (const GstCaptureThread *self)
 {
-  const guint64 limit =
-      self->plan.n_records > 0 ? self->plan.n_records : GST_RECORD_MAX_NUMBER;
-
-  count = MIN (count, limit - self->next_record);
-  self->next_record += count;
-  self->ended |= self->next_record == limit;
-  return count;
-}
-
-static void
-close_loss (GstCaptureThread *self)
-{
-  if (self->loss.count != 0)
-    gst_backlog_push (self->plan.backlog, &self->loss);
-  self->loss.count = 0;
-}
-
-static void
-push_item (GstCaptureThread *self, const GstBacklogItem *item)
-{
-  close_loss (self);
-  gst_backlog_push (self->plan.backlog, item);
-}
-
-static void
-add_loss (
-    GstCaptureThread *self, guint64 first, gint64 count, GstLossCause cause)
-{
-  self->ended |= !self->plan.skip_losses;
-  if (count > 0 && self->loss.count > 0 && self->loss.cause == cause) {
-    self->loss.count += count;
-    return;
-  }
-  close_loss (self);
-  self->loss = (GstBacklogItem){ GST_BACKLOG_LOSS, .first = first,
-    .count = count, .cause = cause };
+  return self->ended || self->writer.ended;
 }
 
 /* Transfers. */
@@ -148,13 +110,13 @@ complete_transfer (GstCaptureThread *self, GError **error)
   if (intact)
     oldest->item.buffer = NULL;
   else
-    add_loss (self, first,
+    gst_backlog_writer_add_loss (&self->writer, first,
         (gint64) (GST_BUFFER_OFFSET_END (item.buffer) - first),
         GST_LOSS_OVERWRITTEN);
 
   free_transfer (g_queue_pop_head (&self->transfers));
   if (intact)
-    push_item (self, &item);
+    gst_backlog_writer_push (&self->writer, &item);
   return TRUE;
 }
 
@@ -173,8 +135,9 @@ take_slot (GstCaptureThread *self, const GstFedSlot *slot, GError **error)
 {
   const GstCapturePlan *plan = &self->plan;
   const guint index = slot->number % plan->ring->shared.n_slots;
-  const guint64 first = self->next_record;
-  const guint count = take_numbers (self, slot->result.n_records);
+  const guint64 first = self->writer.next_record;
+  const guint count =
+      gst_backlog_writer_take_numbers (&self->writer, slot->result.n_records);
   const gsize size = count * gst_open_card_get_stored_size (plan->card);
   Transfer transfer = { .slot_number = slot->number };
   GstMemory *memory = NULL;
@@ -201,7 +164,7 @@ take_slot (GstCaptureThread *self, const GstFedSlot *slot, GError **error)
     g_queue_push_tail (
         &self->transfers, g_memdup2 (&transfer, sizeof transfer));
   else
-    push_item (self, &transfer.item);
+    gst_backlog_writer_push (&self->writer, &transfer.item);
   return TRUE;
 }
 
@@ -257,7 +220,7 @@ recall_slots (GstCaptureThread *self, GError **error)
 {
   gboolean returned;
 
-  for (guint i = 0; i < self->plan.ring->shared.n_slots && !self->ended;
+  for (guint i = 0; i < self->plan.ring->shared.n_slots && !has_ended (self);
        i += returned) {
     if (!await_loan (self, i, &returned, error))
       return FALSE;
@@ -281,22 +244,23 @@ static gboolean
 note_overrun (GstCaptureThread *self, gint64 n_lost, GError **error)
 {
   const gboolean counted = n_lost > 0;
-  const guint64 first = self->next_record;
-  const gint64 skipped = (gint64) take_numbers (self, counted ? n_lost : 1);
+  const guint64 first = self->writer.next_record;
+  const gint64 skipped = (gint64) gst_backlog_writer_take_numbers (
+      &self->writer, counted ? n_lost : 1);
 
-  self->ended |= !self->plan.skip_losses || (!counted && self->finishing);
+  self->ended |= !counted && self->finishing;
   if (!complete_all_transfers (self, error))
     return FALSE;
 
-  add_loss (self, first, counted ? skipped : GST_CARD_UNCOUNTED,
-      get_cause_of_overrun (self));
+  gst_backlog_writer_add_loss (&self->writer, first,
+      counted ? skipped : GST_CARD_UNCOUNTED, get_cause_of_overrun (self));
   if (counted)
     return TRUE;
 
-  close_loss (self);
+  gst_backlog_writer_close_loss (&self->writer);
   return gst_slot_feed_disarm (self->plan.feed, error) &&
       (!self->plan.loans || recall_slots (self, error)) &&
-      (self->ended || arm (self, error));
+      (has_ended (self) || arm (self, error));
 }
 
 static gboolean
@@ -352,7 +316,7 @@ note_end_of_card (GstCaptureThread *self)
     g_ptr_array_add (self->warnings,
         g_strdup_printf ("num-records=%" G_GUINT64_FORMAT
                          ": the card ended after only %" G_GUINT64_FORMAT,
-            self->plan.n_records, self->next_record));
+            self->plan.n_records, self->writer.next_record));
 }
 
 /* Asks the card for the next slot.
@@ -462,7 +426,7 @@ step (GstCaptureThread *self, GError **error)
       !await_downstream (self, error))
     return FALSE;
   if (idle && has_room_in_backlog (self))
-    close_loss (self);
+    gst_backlog_writer_close_loss (&self->writer);
 
   /* A transfer is short, so with one under way that is what is waited for. */
   const gboolean arrived = self->transfers.length > 0 &&
@@ -484,7 +448,8 @@ capture (gpointer data)
   GstBacklogItem end = { GST_BACKLOG_END };
   gboolean healthy = arm (self, &end.error);
 
-  while (healthy && !self->ended && !g_atomic_int_get (&self->stop_requested))
+  while (
+      healthy && !has_ended (self) && !g_atomic_int_get (&self->stop_requested))
     healthy = step (self, &end.error);
 
   gst_slot_feed_disarm (self->plan.feed, end.error ? NULL : &end.error);
@@ -496,7 +461,7 @@ capture (gpointer data)
             "slot of the aperture stays taken until this program ends"));
 
   end.warnings = self->warnings;
-  push_item (self, &end);
+  gst_backlog_writer_push (&self->writer, &end);
   return NULL;
 }
 
@@ -506,6 +471,8 @@ gst_capture_thread_start (const GstCapturePlan *plan)
   GstCaptureThread *self = g_new0 (GstCaptureThread, 1);
 
   self->plan = *plan;
+  gst_backlog_writer_init (
+      &self->writer, plan->backlog, plan->n_records, plan->skip_losses);
   self->warnings = g_ptr_array_new_with_free_func (g_free);
   self->thread = g_thread_new ("capture", capture, self);
   return self;

@@ -3,6 +3,8 @@
 /* directgmasrc with a scripted card: how it drives the card, and what it makes
  * of everything that a card can do. */
 
+#include "capture/gstbacklogwriter.h"
+#include "clrecords/gstcard.h"
 #include "collector.h"
 #include "records/gstrecordtimemeta.h"
 #include "rig.h"
@@ -402,6 +404,58 @@ GST_START_TEST (test_full_backlog_is_announced_at_once)
 }
 GST_END_TEST
 
+/* Takes the oldest item of @backlog. */
+static void
+expect_loss_item (GstClFifo *backlog, guint64 first, gint64 count)
+{
+  const GstBacklogItem *item = gst_cl_fifo_peek (backlog, 0);
+
+  expect (item && item->kind == GST_BACKLOG_LOSS, "no loss is next");
+  expect_equal (item->first, first);
+  expect_equal (item->count, count);
+  gst_cl_fifo_drop (backlog);
+}
+
+GST_START_TEST (test_writer_joins_counted_losses_of_one_cause)
+{
+  g_autoptr (GstClFifo) backlog = gst_backlog_new (2);
+  GstBacklogWriter writer;
+
+  gst_backlog_writer_init (&writer, backlog, 0, TRUE);
+  gst_backlog_writer_add_loss (&writer, 0, 2, GST_LOSS_NO_ROOM);
+  gst_backlog_writer_add_loss (&writer, 2, 3, GST_LOSS_NO_ROOM);
+  fail_if (gst_cl_fifo_peek (backlog, 0));
+
+  gst_backlog_writer_add_loss (&writer, 5, 1, GST_LOSS_OVERWRITTEN);
+  gst_backlog_writer_add_loss (
+      &writer, 6, GST_CARD_UNCOUNTED, GST_LOSS_OVERWRITTEN);
+  gst_backlog_writer_add_loss (&writer, 7, 4, GST_LOSS_OVERWRITTEN);
+  gst_backlog_writer_push (&writer, &(GstBacklogItem){ GST_BACKLOG_END });
+  expect_loss_item (backlog, 0, 5);
+  expect_loss_item (backlog, 5, 1);
+  expect_loss_item (backlog, 6, GST_CARD_UNCOUNTED);
+  expect_loss_item (backlog, 7, 4);
+  fail_if (writer.ended);
+}
+GST_END_TEST
+
+GST_START_TEST (test_writer_ends_at_the_last_number_or_a_loss)
+{
+  g_autoptr (GstClFifo) backlog = gst_backlog_new (2);
+  GstBacklogWriter writer;
+
+  gst_backlog_writer_init (&writer, backlog, 5, FALSE);
+  expect_equal (gst_backlog_writer_take_numbers (&writer, 4), 4);
+  fail_if (writer.ended);
+  expect_equal (gst_backlog_writer_take_numbers (&writer, 4), 1);
+  fail_unless (writer.ended);
+
+  gst_backlog_writer_init (&writer, backlog, 5, FALSE);
+  gst_backlog_writer_add_loss (&writer, 0, 1, GST_LOSS_NO_ROOM);
+  fail_unless (writer.ended);
+}
+GST_END_TEST
+
 static Suite *
 capture_suite (void)
 {
@@ -431,6 +485,8 @@ capture_suite (void)
   tcase_add_test (tcase, test_dropped_backlog_is_announced);
   tcase_add_test (tcase, test_loss_behind_a_dropped_backlog_is_counted);
   tcase_add_test (tcase, test_full_backlog_is_announced_at_once);
+  tcase_add_test (tcase, test_writer_joins_counted_losses_of_one_cause);
+  tcase_add_test (tcase, test_writer_ends_at_the_last_number_or_a_loss);
   return suite;
 }
 
