@@ -132,9 +132,9 @@ choose_zero_copy (GstCapture *self)
 
   if (plan->skip_losses &&
       !gst_open_card_has (&self->card, GST_CARD_COUNTS | GST_CARD_WAITS))
-    plan->least_loan = hoard;
+    plan->min_loan_size = hoard;
 
-  self->facts.zero_copy = ring->slot_size >= plan->least_loan &&
+  self->facts.zero_copy = ring->slot_size >= plan->min_loan_size &&
       (guint64) (ring->n_slots - 1) * ring->slot_size >= hoard;
   if (self->facts.zero_copy)
     plan->loans = gst_slot_loans_new (ring->n_slots);

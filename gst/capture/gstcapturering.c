@@ -38,7 +38,7 @@ keep_for_good (GstCaptureRing *self)
 void
 gst_capture_ring_free (GstCaptureRing *self)
 {
-  if (self->in_danger) {
+  if (self->card_may_write) {
     keep_for_good (self);
     return;
   }

@@ -20,7 +20,7 @@ typedef struct {
   GstCardRing shared; /* what the card sees */
   GstClPool *pool;
   cl_command_queue queue;
-  gboolean in_danger; /* the card could not be stopped */
+  gboolean card_may_write; /* it could not be stopped */
 
   /* Of a ring on the host: the pinned blocks, and its markers (nullable). */
   GPtrArray *blocks;
@@ -44,8 +44,8 @@ GstCaptureRing *gst_capture_ring_new_in_aperture (GstClPool *pool,
 GstCaptureRing *gst_capture_ring_new_empty (
     GstClPool *pool, const GstCaptureLayout *layout, GError **error);
 
-/* Every transfer must have been freed. A ring that is `in_danger` is kept for
- * good instead. */
+/* Every transfer must have been freed. While `card_may_write`, the ring is kept
+ * for good instead. */
 void gst_capture_ring_free (GstCaptureRing *self);
 
 /* Starts to move the first @size bytes of slot @index to device memory.

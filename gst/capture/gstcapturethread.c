@@ -40,9 +40,9 @@ struct _GstCaptureThread {
   GQueue transfers;
   GstBacklogWriter writer;
   gint64 epoch; /* the monotonic time of trigger time 0, or a little later */
-  gboolean was_full;
-  gboolean behind;      /* it was since the card last had nothing */
-  GTimeSpan unreturned; /* the wait for one lent slot so far */
+  gboolean announced_full;
+  gboolean held_up;    /* by downstream, since the card last had nothing */
+  GTimeSpan loan_wait; /* for one lent slot, so far */
   gboolean ended;
   GPtrArray *warnings;
 
@@ -142,7 +142,7 @@ take_slot (GstCaptureThread *self, const GstFedSlot *slot, GError **error)
   Transfer transfer = { .slot_number = slot->number };
   GstMemory *memory = NULL;
 
-  if (!plan->loans || size < plan->least_loan)
+  if (!plan->loans || size < plan->min_loan_size)
     transfer.job =
         gst_capture_ring_transfer (plan->ring, index, size, &memory, error);
   else if (complete_all_transfers (self, error))
@@ -179,7 +179,7 @@ hand_back_slots (GstCaptureThread *self, GError **error)
       (!plan->loans ||
           gst_slot_loans_await (
               plan->loans, gst_slot_feed_get_oldest_owed (plan->feed), 0))) {
-    self->unreturned = 0;
+    self->loan_wait = 0;
     if (!gst_slot_feed_post (plan->feed, error))
       return FALSE;
   }
@@ -202,10 +202,10 @@ await_loan (
 {
   *returned = gst_slot_loans_await (self->plan.loans, index, PATIENCE);
   if (*returned || gst_cl_fifo_get_level (self->plan.backlog, NULL) > 0)
-    self->unreturned = 0;
+    self->loan_wait = 0;
   else
-    self->unreturned += PATIENCE;
-  if (self->unreturned <= RECALL_DEADLINE)
+    self->loan_wait += PATIENCE;
+  if (self->loan_wait <= RECALL_DEADLINE)
     return TRUE;
 
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_BUSY,
@@ -301,7 +301,7 @@ advance_sweep (GstCaptureThread *self, gboolean idle, GTimeSpan waited)
     return;
 
   self->ended = TRUE;
-  if (self->behind)
+  if (self->held_up)
     g_ptr_array_add (self->warnings,
         g_strdup ("The card cannot be told to finish, and downstream was "
                   "behind: what the card's own memory still held is dropped, "
@@ -332,7 +332,7 @@ consult_card (GstCaptureThread *self, gboolean *idle, GError **error)
 
   *idle = status == GST_CARD_TIMEOUT;
   if (*idle && !gst_slot_feed_is_expecting (plan->feed))
-    self->behind = FALSE;
+    self->held_up = FALSE;
   if (is_sweeping (self))
     advance_sweep (self, *idle, g_get_monotonic_time () - start);
 
@@ -371,9 +371,9 @@ await_downstream (GstCaptureThread *self, GError **error)
   const GstCapturePlan *plan = &self->plan;
   gboolean returned;
 
-  if (!self->was_full && plan->on_full)
+  if (!self->announced_full && plan->on_full)
     plan->on_full (plan->user_data);
-  self->was_full = self->behind = TRUE;
+  self->announced_full = self->held_up = TRUE;
 
   if (plan->loans)
     return await_loan (

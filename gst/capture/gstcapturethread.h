@@ -21,7 +21,7 @@ typedef struct {
   GstCaptureRing *ring;
   GstSlotFeed *feed;
   GstSlotLoans *loans; /* (nullable): for zero-copy */
-  gsize least_loan;    /* a slot with fewer bytes is copied even so */
+  gsize min_loan_size; /* a slot with fewer bytes is copied even so */
   GstClFifo *backlog;
   guint backlog_slots;
   guint64 n_records;    /* record numbers in the run; 0 is endless */

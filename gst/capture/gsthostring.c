@@ -6,19 +6,20 @@
 
 #include "records/gstrecordreport.h"
 
-#define PAGE_SIZE ((gsize) 4096)
+#define HOST_PAGE_SIZE ((gsize) 4096)
 
 /* Returns: (transfer none): @size bytes that start at a page */
 static guint8 *
 allocate_pages (GstCaptureRing *self, gsize size, GError **error)
 {
   GstClBlock *block = gst_cl_pool_acquire (
-      self->pool, GST_CL_BLOCK_PINNED, size + PAGE_SIZE, error);
+      self->pool, GST_CL_BLOCK_PINNED, size + HOST_PAGE_SIZE, error);
 
   if (!block)
     return NULL;
   g_ptr_array_add (self->blocks, block);
-  return (guint8 *) block->data + (-(guintptr) block->data & (PAGE_SIZE - 1));
+  return (guint8 *) block->data +
+      (-(guintptr) block->data & (HOST_PAGE_SIZE - 1));
 }
 
 /* Pinned blocks are slow to make and to free, so slots share them. */
@@ -27,9 +28,11 @@ allocate_slots (GstCaptureRing *self, gboolean in_one, GError **error)
 {
   const GstCardRing *ring = &self->shared;
   const guint64 room =
-      gst_cl_pool_get_context (self->pool)->device.max_buffer_size - PAGE_SIZE;
-  const gsize stride =
-      in_one ? ring->slot_size : GST_ROUND_UP_N (ring->slot_size, PAGE_SIZE);
+      gst_cl_pool_get_context (self->pool)->device.max_buffer_size -
+      HOST_PAGE_SIZE;
+  const gsize stride = in_one
+      ? ring->slot_size
+      : GST_ROUND_UP_N (ring->slot_size, HOST_PAGE_SIZE);
   const guint per_block = CLAMP (room / stride, 1, ring->n_slots);
 
   if (in_one && per_block < ring->n_slots)

@@ -270,7 +270,7 @@ gst_slot_feed_disarm (GstSlotFeed *self, GError **error)
       gst_open_card_check (
           self->card, self->functions->stop (self->card->data, error), error);
 
-  self->armed = self->ring->in_danger = !stopped;
+  self->armed = self->ring->card_may_write = !stopped;
   gst_marker_wait_end (&self->wait, self->card);
   return stopped;
 }
