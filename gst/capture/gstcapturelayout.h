@@ -8,8 +8,6 @@
 #include "gstopencard.h"
 #include "opencl/gstcldevice.h"
 
-#define GST_CAPTURE_DEFAULT_BACKLOG "1G"
-
 typedef struct {
   gsize record_size; /* as the card stores it */
   guint slot_records;

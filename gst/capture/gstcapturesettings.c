@@ -2,7 +2,7 @@
 
 #include "gstcapturesettings.h"
 
-#include "gstcapturelayout.h"
+#include "records/gstrecordinfo.h"
 
 #define DEFAULT_CARD "auto"
 

@@ -7,6 +7,8 @@
 #include <gst/gst.h>
 
 #define GST_CAPTURE_DEFAULT_LENGTH 30000
+#define GST_CAPTURE_DEFAULT_BACKLOG "1G"
+#define GST_CAPTURE_MAX_SLOT_RECORDS (1 << 20)
 
 typedef enum {
   GST_CAPTURE_TRANSPORT_AUTO,

@@ -9,7 +9,6 @@
 #include "records/gstrecordinfo.h"
 
 #define GST_CAPTURE_MAX_RING_SLOTS 256
-#define GST_CAPTURE_MAX_SLOT_RECORDS (1 << 20)
 
 /* It must not be moved. */
 typedef struct {
