@@ -122,7 +122,6 @@ configure (GstOpenCard *self, const GstCaptureSettings *wish, GError **error)
 
   if (settings->padded_length == 0)
     settings->padded_length = settings->length;
-  settings->slot_records_step = MAX (settings->slot_records_step, 1);
   self->info = (GstRecordInfo){ gst_record_format_from_name (settings->format),
     settings->length, settings->channels, settings->sample_rate, TRUE };
 

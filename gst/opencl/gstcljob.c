@@ -75,8 +75,8 @@ cl_event *
 gst_cl_job_next_event (GstClJob *self)
 {
   if (self->last)
-    self->causes = g_slist_prepend (self->causes,
-        gst_cl_fence_new (g_steal_pointer (&self->last), self->queue));
+    gst_cl_job_add_cause (
+        self, gst_cl_fence_new (g_steal_pointer (&self->last), self->queue));
   self->started = TRUE;
   return &self->last;
 }
@@ -190,7 +190,7 @@ wait_for_writer (GstClJob *self, GstMemory *memory, GError **error)
       fence ? gst_cl_fence_get_event_for (fence, self->queue) : NULL;
 
   if (fence)
-    self->causes = g_slist_prepend (self->causes, gst_cl_fence_ref (fence));
+    gst_cl_job_add_cause (self, gst_cl_fence_ref (fence));
   return !event ||
       gst_cl_check (clEnqueueBarrierWithWaitList (
                         self->queue, 1, &event, gst_cl_job_next_event (self)),
@@ -286,7 +286,7 @@ gst_cl_job_flush (GstClJob *self, GError **error)
 
   GstClFence *fence = gst_cl_fence_new (self->last, self->queue);
   gst_cl_fence_set_causes (fence, g_steal_pointer (&self->causes));
-  self->causes = g_slist_prepend (NULL, gst_cl_fence_ref (fence));
+  gst_cl_job_add_cause (self, gst_cl_fence_ref (fence));
   return fence;
 }
 

@@ -72,7 +72,7 @@ cl_event *gst_cl_job_next_event (GstClJob *self);
 GstMemory *gst_cl_job_hold (GstClJob *self, GstMemory *memory);
 
 /* Has the job count as failed if @cause (transfer full), the fence of earlier
- * commands on its queue, has. */
+ * commands, has. This does not wait for those. */
 void gst_cl_job_add_cause (GstClJob *self, GstClFence *cause);
 
 /* Sends the commands so far, at least one, to the device, so that another queue

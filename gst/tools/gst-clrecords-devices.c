@@ -4,6 +4,7 @@
 
 #include "opencl/gstclbus.h"
 #include "opencl/gstclcontext.h"
+#include "records/gstrecorddecimal.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -18,14 +19,13 @@ static gchar *
 format_size (guint64 bytes)
 {
   static const gchar *const units[] = { "KiB", "MiB", "GiB" };
-  gchar number[G_ASCII_DTOSTR_BUF_SIZE];
   gdouble size = (gdouble) bytes / 1024;
   gsize unit = 0;
 
   for (; size >= 1024 && unit + 1 < G_N_ELEMENTS (units); unit++)
     size /= 1024;
-  return g_strdup_printf ("%s %s",
-      g_ascii_formatd (number, sizeof number, "%.1f", size), units[unit]);
+  return g_strdup_printf (
+      "%s %s", GST_RECORD_DECIMAL ("%.1f", size), units[unit]);
 }
 
 static const gchar *
