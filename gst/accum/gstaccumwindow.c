@@ -37,8 +37,9 @@ gst_accum_window_advance (GstAccumWindow *self, guint64 first, guint count)
   if (self->records == 0)
     return advance_all (self, count);
 
-  GstAccumSpan span = { .restarted =
-                            !self->started || first != self->position };
+  GstAccumSpan span = {
+    .restarted = !self->started || first != self->position,
+  };
 
   if (span.restarted) {
     self->next_sum = count_starts (self, first);

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How large the slots are, and how many of them the ring and the backlog have.
- */
+/* How large the slots are, and how many the ring and the backlog have. */
 
 #pragma once
 

@@ -12,8 +12,7 @@
 #include "opencl/gstclbus.h"
 #include "opencl/gstcljob.h"
 
-/* Bytes from one marker of our own to the next: a card may want a whole line.
- */
+/* Bytes from one of our markers to the next: a card may want a whole line. */
 #define GST_CAPTURE_MARKER_STRIDE 64
 
 typedef struct {

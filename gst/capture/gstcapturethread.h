@@ -33,8 +33,7 @@ typedef struct {
   gpointer user_data;
 } GstCapturePlan;
 
-/* Arms the card. Whatever goes wrong from here on is the backlog's last item.
- */
+/* Arms the card. Whatever goes wrong from now on is the backlog's last item. */
 GstCaptureThread *gst_capture_thread_start (const GstCapturePlan *plan);
 
 /* Has the run end as soon as all that the card has is in the backlog. */

@@ -15,8 +15,7 @@ struct _GstCardOptions {
   GPtrArray *known;
 };
 
-/* Reads a value at @cursor, and leaves that at the comma or the end after it.
- */
+/* Reads a value at @cursor, and leaves that at the next comma or the end. */
 static gchar *
 read_value (const gchar **cursor, GError **error)
 {

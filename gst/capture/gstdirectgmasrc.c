@@ -26,8 +26,9 @@ struct _GstDirectGmaSrc {
   /* Under the object lock. */
   GstCaptureSettings settings;
   guint64 backlog_peak; /* once the capture is gone */
-  GstCapture
-      *capture; /* from start to stop; their thread and create need no lock */
+
+  /* From start to stop, likewise. Their thread and create need no lock. */
+  GstCapture *capture;
 
   /* Under the stream lock. */
   gboolean has_failed;
@@ -303,8 +304,7 @@ gst_direct_gma_src_negotiate (GstBaseSrc *source)
   g_autofree gchar *text = gst_caps_to_string (caps);
   GST_ELEMENT_ERROR (source, CORE, NEGOTIATION,
       ("Downstream does not take the card's records, which are %s: set length, "
-       "channels and sample-rate "
-       "on this element, not in caps",
+       "channels and sample-rate on this element, not in caps",
           text),
       (NULL));
   return FALSE;

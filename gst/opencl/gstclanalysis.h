@@ -55,8 +55,7 @@ void gst_cl_analysis_describe (
     GstClAnalysis *self, GstRecordTable *table, guint launch_records);
 
 /* For how many results that wait the caller should keep room: many if later
- * ones may end first, few if they are large. By default 0: any number will do.
- */
+ * ones may end first, few if they are large. By default 0, for any. */
 void gst_cl_analysis_set_depth (GstClAnalysis *self, guint depth);
 guint gst_cl_analysis_get_depth (GstClAnalysis *self);
 
@@ -65,8 +64,7 @@ GstRecordTable *gst_cl_analysis_get_table (GstClAnalysis *self);
 
 guint gst_cl_analysis_get_launch_records (GstClAnalysis *self);
 
-/* How it is to be fed, by default for throughput. Set before any records come.
- */
+/* How it is to be fed, by default for throughput. Set before records come. */
 void gst_cl_analysis_set_mode (GstClAnalysis *self, GstClMode mode);
 GstClMode gst_cl_analysis_get_mode (GstClAnalysis *self);
 

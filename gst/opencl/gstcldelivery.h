@@ -22,8 +22,9 @@ typedef enum {
   GST_CL_OUTPUT_TABLE,
 } GstClOutput;
 
+/* What it takes to make rows of a buffer of results. */
 typedef struct {
-  GstClAnalysis *analysis; /* that finishes them */
+  GstClAnalysis *analysis; /* that finishes the results */
   GstClOutput output;
   GstClFence *fence;    /* (nullable): that has to end first */
   GstClockTime arrival; /* of the input that completed them */

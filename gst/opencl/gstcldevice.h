@@ -51,7 +51,7 @@ gboolean gst_cl_device_choose_default (
 guint gst_cl_device_get_launch_records (
     const GstClDevice *device, guint64 traffic);
 
-/* Fails unless one buffer of @size bytes can be made. @what names its content.
- */
+/* Fails unless one buffer of @size bytes can be made.
+ * @what: names its content */
 gboolean gst_cl_device_check_size (
     const GstClDevice *device, guint64 size, const gchar *what, GError **error);

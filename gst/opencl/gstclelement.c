@@ -136,8 +136,7 @@ submit_input (GstClElement *self, gboolean force, GError **error)
   GstClElementPrivate *priv = get_private (self);
   GstFlowReturn flow = GST_FLOW_OK;
 
-  /* An unlinked branch of a tee keeps getting input, and must keep its place.
-   */
+  /* An unlinked branch of a tee still gets input, and must keep its place. */
   while (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED) {
     GstClRecords records;
     g_autoptr (GstClJob) job =

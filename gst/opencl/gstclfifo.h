@@ -38,8 +38,8 @@ void gst_cl_fifo_interrupt (GstClFifo *self, GstClFifoSide side);
  * Returns: the weight of the items */
 guint64 gst_cl_fifo_get_level (GstClFifo *self, guint64 *peak);
 
-/* For the writer. Waits up to @timeout microseconds for a level below capacity.
- */
+/* For the writer. Waits up to @timeout microseconds for the level to be below
+ * capacity. */
 gboolean gst_cl_fifo_wait_room (GstClFifo *self, GTimeSpan timeout);
 
 /* For the writer. Waits until the reader has dropped every item. */

@@ -19,8 +19,7 @@ struct _GstClJob {
 
   gboolean started; /* a command was enqueued */
   cl_event last;
-  GSList
-      *causes; /* the fences of the input and of the commands before the last */
+  GSList *causes; /* fences: of the input, and of all commands but the last */
   GstClFence *fence;
 };
 

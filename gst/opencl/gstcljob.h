@@ -19,8 +19,7 @@ typedef struct {
   cl_kernel kernel;
   const GstClArgument *arguments;
   guint n_arguments;
-  gsize
-      items[2]; /* rounded up to whole groups, of which there is at least one */
+  gsize items[2]; /* rounded up to one or more whole groups */
   gsize group[2];
   GstClBound *bound; /* (nullable) */
 } GstClLaunch;

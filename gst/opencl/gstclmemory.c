@@ -246,10 +246,12 @@ gst_cl_memory_new_wrapped (GstClPool *pool, cl_mem handle, gsize size,
 gboolean
 gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context)
 {
-  return memory->allocator == get_allocator () &&
-      (!context ||
-          gst_cl_pool_get_context (((GstClMemory *) memory)->block->pool)
-                  ->handle == context->handle);
+  const GstClMemory *self = (GstClMemory *) memory;
+
+  if (memory->allocator != get_allocator ())
+    return FALSE;
+  return !context ||
+      gst_cl_pool_get_context (self->block->pool)->handle == context->handle;
 }
 
 gboolean

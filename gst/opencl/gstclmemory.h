@@ -23,12 +23,11 @@ GstMemory *gst_cl_memory_new (GstClPool *pool, gsize size, GError **error);
 GstMemory *gst_cl_memory_new_wrapped (GstClPool *pool, cl_mem handle,
     gsize size, gpointer user_data, GDestroyNotify notify, GError **error);
 
-/* Returns: TRUE if kernels of @context can use @memory, of any type, in place
- */
+/* @context: (nullable): for any
+ * Returns: TRUE if its kernels can use @memory, of any type, in place */
 gboolean gst_cl_memory_is_in_context (GstMemory *memory, GstClContext *context);
 
-/* @context: (nullable): for any
- * Returns: TRUE if @buffer is one such memory */
+/* Returns: TRUE if @buffer is one such memory */
 gboolean gst_cl_buffer_is_in_context (GstBuffer *buffer, GstClContext *context);
 
 /* @offset: (out) (optional): where @memory starts in the result, in bytes

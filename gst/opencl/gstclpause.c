@@ -2,8 +2,7 @@
 
 #include "gstclpause.h"
 
-/* A nap is a quarter of the wait so far, within these bounds in microseconds.
- */
+/* A nap is a quarter of the wait so far, within these microseconds. */
 #define MIN_NAP 100
 #define MAX_NAP 1000
 

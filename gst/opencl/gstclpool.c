@@ -201,8 +201,7 @@ gst_cl_pool_report (GstClPool *self, const GError *error)
 {
   g_autoptr (GstElement) owner = g_weak_ref_get (&self->owner);
 
-  /* In this order, so that the cause is on the bus before what follows from it.
-   */
+  /* In this order, so that the cause is on the bus before its effects. */
   if (owner)
     gst_record_report_error (owner, error);
   g_atomic_int_set (&self->failed, TRUE);

@@ -8,11 +8,11 @@
 #include "gstclcontext.h"
 #include "records/gstrecordinfo.h"
 
+/* The format defines SAMPLE, SAMPLE_SIZE and SAMPLE_IS_FLOAT. */
 typedef struct {
   const gchar *name;
   const gchar *const *files; /* compiled as one text; ends with NULL */
-  const GstRecordFormat
-      *format; /* defines SAMPLE, SAMPLE_SIZE and SAMPLE_IS_FLOAT */
+  const GstRecordFormat *format;
   const gchar *options;
 } GstClKernelSource;
 

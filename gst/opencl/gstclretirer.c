@@ -9,8 +9,7 @@
 #define MIN_JOBS 4
 #define MAX_JOBS 32
 
-/* A CPU device stays busy with a short queue, whose memory stays in its caches.
- */
+/* A CPU device stays busy with a short queue, whose memory stays cached. */
 #define CPU_WEIGHT 16
 
 #define SWEEP_INTERVAL (5 * G_TIME_SPAN_MILLISECOND)

@@ -40,7 +40,6 @@ typedef struct {
   guint n_posted;
   gboolean started;
   gboolean overflowed;
-
 } Alazar;
 
 static gboolean

@@ -32,8 +32,7 @@ struct _GstSimEngine {
   GError *failure;
   guint64 written;     /* records since the start, up to the last filled slot */
   gboolean overflowed; /* after those, for a card that does not count */
-  guint64 reported;    /* the records that `wait` has given, or told of as lost
-                        */
+  guint64 reported;    /* records that `wait` has given, or called lost */
 
   /* Each slot passes these four stages in turn. They count slots since the
    * start, so that slot n is at n % n_slots. */
