@@ -270,13 +270,14 @@ push_barrier (GstEvent *event, gpointer self)
 
 /* What came before an error is good, and reaches the sinks first. */
 static void
-save_earlier_output (GstClElement *self)
+fail_after_output (GstClElement *self, const GError *error)
 {
   g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
 
   if (get_private (self)->records > 0 && !has_failed (self))
     gst_record_barrier_cross_with (barrier, get_private (self)->srcpad,
         GST_RECORD_BARRIER_CLOSE, push_barrier, self);
+  gst_cl_element_fail (self, error);
 }
 
 static GstFlowReturn
@@ -296,10 +297,8 @@ gst_cl_element_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   else
     drain (self, &ignored);
 
-  if (error) {
-    save_earlier_output (self);
-    gst_cl_element_fail (self, error);
-  }
+  if (error)
+    fail_after_output (self, error);
   return flow;
 }
 
@@ -419,7 +418,7 @@ gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     forward = handle_serialized (self, event, &error);
 
   if (error)
-    gst_cl_element_fail (self, error);
+    fail_after_output (self, error);
   if (type == GST_EVENT_EOS && has_failed (self))
     forward = gst_record_outlasts_failure (pad);
   if (forward &&

@@ -225,15 +225,24 @@ GST_START_TEST (test_new_length_continues_the_table)
 }
 GST_END_TEST
 
-GST_START_TEST (test_new_columns_are_refused)
+static GstPadProbeReturn
+delay (GstPad *pad, GstPadProbeInfo *info, gpointer unused)
+{
+  g_usleep (200 * G_TIME_SPAN_MILLISECOND);
+  return GST_PAD_PROBE_OK;
+}
+
+GST_START_TEST (test_new_columns_are_refused_after_the_earlier_rows)
 {
   g_autoptr (GstHarness) h =
       start_csv ("clanalyze measure=max", "record,max\n");
   g_autoptr (GstCaps) caps = gst_caps_from_string (PARSED_CAPS ",channels=2");
 
+  gst_pad_add_probe (h->sinkpad, GST_PAD_PROBE_TYPE_BUFFER, delay, NULL, NULL);
   rig_push (h, 0, 1);
   gst_harness_push_event (h, gst_event_new_caps (caps));
   rig_await_text (h->element, GST_MESSAGE_ERROR, "change the columns");
+  expect_equal (gst_harness_buffers_in_queue (h), 1);
   expect_text (gst_harness_pull (h), "0,1\n");
   fail_if (gst_harness_push (h, make_pairs (1, 1)) == GST_FLOW_OK);
 }
@@ -346,7 +355,7 @@ analyze_suite (void)
   tcase_add_test (tcase, test_flush_drops_an_open_batch);
   tcase_add_test (tcase, test_flush_frees_a_blocked_upstream);
   tcase_add_test (tcase, test_new_length_continues_the_table);
-  tcase_add_test (tcase, test_new_columns_are_refused);
+  tcase_add_test (tcase, test_new_columns_are_refused_after_the_earlier_rows);
   tcase_add_test (tcase, test_missing_records_are_counted_at_the_end);
   tcase_add_test (tcase, test_new_stream_closes_the_batch);
   tcase_add_test (tcase, test_rows_leave_before_an_error_in_the_input);
