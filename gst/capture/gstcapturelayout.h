@@ -1,14 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How large the slots are, and how many of them the ring and the backlog have.
- */
+/* How large the slots are, and how many the ring and the backlog have. */
 
 #pragma once
 
 #include "gstopencard.h"
 #include "opencl/gstcldevice.h"
-
-#define GST_CAPTURE_DEFAULT_BACKLOG "1G"
 
 typedef struct {
   gsize record_size; /* as the card stores it */

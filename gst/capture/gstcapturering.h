@@ -12,15 +12,14 @@
 #include "opencl/gstclbus.h"
 #include "opencl/gstcljob.h"
 
-/* Bytes from one marker of our own to the next: a card may want a whole line.
- */
+/* Bytes from one of our markers to the next: a card may want a whole line. */
 #define GST_CAPTURE_MARKER_STRIDE 64
 
 typedef struct {
   GstCardRing shared; /* what the card sees */
   GstClPool *pool;
   cl_command_queue queue;
-  gboolean in_danger; /* the card could not be stopped */
+  gboolean card_may_write; /* it could not be stopped */
 
   /* Of a ring on the host: the pinned blocks, and its markers (nullable). */
   GPtrArray *blocks;
@@ -44,8 +43,8 @@ GstCaptureRing *gst_capture_ring_new_in_aperture (GstClPool *pool,
 GstCaptureRing *gst_capture_ring_new_empty (
     GstClPool *pool, const GstCaptureLayout *layout, GError **error);
 
-/* Every transfer must have been freed. A ring that is `in_danger` is kept for
- * good instead. */
+/* Every transfer must have been freed. While `card_may_write`, the ring is kept
+ * for good instead. */
 void gst_capture_ring_free (GstCaptureRing *self);
 
 /* Starts to move the first @size bytes of slot @index to device memory.

@@ -21,7 +21,7 @@ typedef struct {
   GstCaptureRing *ring;
   GstSlotFeed *feed;
   GstSlotLoans *loans; /* (nullable): for zero-copy */
-  gsize least_loan;    /* a slot with fewer bytes is copied even so */
+  gsize min_loan_size; /* a slot with fewer bytes is copied even so */
   GstClFifo *backlog;
   guint backlog_slots;
   guint64 n_records;    /* record numbers in the run; 0 is endless */
@@ -33,8 +33,7 @@ typedef struct {
   gpointer user_data;
 } GstCapturePlan;
 
-/* Arms the card. Whatever goes wrong from here on is the backlog's last item.
- */
+/* Arms the card. Whatever goes wrong from now on is the backlog's last item. */
 GstCaptureThread *gst_capture_thread_start (const GstCapturePlan *plan);
 
 /* Has the run end as soon as all that the card has is in the backlog. */

@@ -27,7 +27,7 @@ gboolean gst_cl_device_describe (
 
 /* A platform or device that does not answer is left out, so that one broken
  * driver does not hide the others.
- * @n_silent: (out): how many of those there are
+ * @n_silent: (out) (optional): how many of those there are
  * Returns: (transfer full): a GstClDevice for each of the rest, by index */
 GArray *gst_cl_device_list (guint *n_silent);
 
@@ -51,7 +51,7 @@ gboolean gst_cl_device_choose_default (
 guint gst_cl_device_get_launch_records (
     const GstClDevice *device, guint64 traffic);
 
-/* Fails unless one buffer of @size bytes can be made. @what names its content.
- */
+/* Fails unless one buffer of @size bytes can be made.
+ * @what: names its content */
 gboolean gst_cl_device_check_size (
     const GstClDevice *device, guint64 size, const gchar *what, GError **error);

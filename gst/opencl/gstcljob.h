@@ -19,8 +19,7 @@ typedef struct {
   cl_kernel kernel;
   const GstClArgument *arguments;
   guint n_arguments;
-  gsize
-      items[2]; /* rounded up to whole groups, of which there is at least one */
+  gsize items[2]; /* rounded up to one or more whole groups */
   gsize group[2];
   GstClBound *bound; /* (nullable) */
 } GstClLaunch;
@@ -72,7 +71,7 @@ cl_event *gst_cl_job_next_event (GstClJob *self);
 GstMemory *gst_cl_job_hold (GstClJob *self, GstMemory *memory);
 
 /* Has the job count as failed if @cause (transfer full), the fence of earlier
- * commands on its queue, has. */
+ * commands, has. This does not wait for those. */
 void gst_cl_job_add_cause (GstClJob *self, GstClFence *cause);
 
 /* Sends the commands so far, at least one, to the device, so that another queue
