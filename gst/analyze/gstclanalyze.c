@@ -27,7 +27,8 @@ struct _GstClAnalyze {
   GstProgramTimes *times; /* of the last program, also once that has ended */
 
   /* Held while params reach a program, so that none is missed by one that is
-   * being built. Taken before the object lock. */
+   * being built. Taken before the object lock. No message is posted under it,
+   * as its handler may set params. */
   GMutex params_lock;
   GWeakRef running; /* the GstProgramAnalysis */
 };
@@ -139,11 +140,12 @@ create_program (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
   GstProgramAnalysis *analysis =
       gst_program_analysis_new (pool, info, &settings, error);
 
+  follow_program (self, analysis);
+  g_clear_pointer (&locker, g_mutex_locker_free);
+
   if (analysis && mode == GST_CL_MODE_RESIDENT)
     gst_record_report_warning (
         self, GST_CL_MODE_FALL_BACK "a program's kernels have to be launched");
-
-  follow_program (self, analysis);
   return GST_CL_ANALYSIS (analysis);
 }
 

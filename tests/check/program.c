@@ -134,6 +134,33 @@ GST_START_TEST (test_refused_params_leave_the_old_ones)
 }
 GST_END_TEST
 
+static GstBusSyncReply
+double_gain_on_warning (GstBus *bus, GstMessage *message, gpointer unused)
+{
+  g_autoptr (GError) warning = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+    gst_message_parse_warning (message, &warning, NULL);
+  if (warning && strstr (warning->message, "mode=resident"))
+    g_object_set (GST_MESSAGE_SRC (message), "params", "gain=2", NULL);
+  return GST_BUS_PASS;
+}
+
+GST_START_TEST (test_a_bus_handler_may_set_params)
+{
+  folder_write ("p.cl", adding, -1);
+
+  g_autoptr (GstHarness) h =
+      rig_harness ("clanalyze program=p.cl batch=4 mode=resident", NULL);
+  g_autoptr (GstBus) bus = gst_element_get_bus (h->element);
+
+  gst_bus_set_sync_handler (bus, double_gain_on_warning, NULL, NULL);
+  gst_harness_set_src_caps_str (h, PARSED_CAPS);
+  expect_text (gst_harness_pull (h), HEADER);
+  expect_batch (h, 0, "0,0,20,20\n");
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_flush_drops_the_open_batch_and_the_state)
 {
   g_autoptr (GstHarness) h = start (adding, HEADER, __i__);
@@ -244,6 +271,7 @@ program_suite (void)
   tcase_add_loop_test (tcase,
       test_a_restart_reads_the_file_again_and_stats_outlast_it, 0,
       G_N_ELEMENTS (modes));
+  tcase_add_test (tcase, test_a_bus_handler_may_set_params);
   tcase_add_test (tcase, test_a_flush_ends_a_split_run);
   tcase_add_test (tcase, test_a_stop_ends_a_split_run);
   return suite;
