@@ -28,6 +28,7 @@ sources = files(
   'analyze/program/gstprogramengine.c',
   'analyze/program/gstprogramexpression.c',
   'analyze/program/gstprogramferry.c',
+  'analyze/program/gstprogramfile.c',
   'analyze/program/gstprogramfills.c',
   'analyze/program/gstprograminstance.c',
   'analyze/program/gstprogramkernel.c',

@@ -4,6 +4,7 @@
 
 #include "gstprogramcalls.h"
 #include "gstprogramdirective.h"
+#include "gstprogramfile.h"
 #include "gstprogramsource.h"
 #include "records/gstrecordreport.h"
 

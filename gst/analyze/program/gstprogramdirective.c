@@ -2,7 +2,7 @@
 
 #include "gstprogramdirective.h"
 
-#include "gstprogramsource.h"
+#include "gstprogramfile.h"
 #include "gstprogramtable.h"
 #include "gstprogramtoken.h"
 #include "records/gstrecordreport.h"

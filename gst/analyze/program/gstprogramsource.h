@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A program's files, and the one text that the compiler gets.
+/* A program's lines as the compiler sees them, and the one text that it gets.
  *
  * Includes are expanded here. Drivers disagree about -I with spaces in a path,
  * and may cache a build without looking at what it included. */
@@ -8,18 +8,6 @@
 #pragma once
 
 #include <glib.h>
-
-/* Returns: (transfer full): the content of a regular file of at most @limit
- * bytes. An error starts with @path. */
-GBytes *gst_program_read_file (const gchar *path, gsize limit, GError **error);
-
-/* Returns: (transfer full): a file as UTF-8, with no byte-order mark, and with
- * "\n" at the end of every line */
-gchar *gst_program_read_text (const gchar *path, GError **error);
-
-/* Returns: (transfer full): where @name is, for a mention in the file @origin
- */
-gchar *gst_program_locate (const gchar *origin, const gchar *name);
 
 /* Returns: the end of the comment, string or character constant that starts at
  * @text; else @text */

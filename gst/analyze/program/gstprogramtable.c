@@ -3,7 +3,7 @@
 #include "gstprogramtable.h"
 
 #include "files/gstnpy.h"
-#include "gstprogramsource.h"
+#include "gstprogramfile.h"
 #include "records/gstrecordreport.h"
 
 #include <string.h>
