@@ -97,6 +97,19 @@ gst_program_find (const GstProgram *self, const gchar *name)
   return NULL;
 }
 
+gsize
+gst_program_get_row_size (const GstProgram *self)
+{
+  gsize size = 0;
+
+  for (guint i = 0; i < self->results->len; i++) {
+    const GstProgramSymbol *result = self->results->pdata[i];
+
+    size += result->type->size;
+  }
+  return size;
+}
+
 gboolean
 gst_program_blame (
     const GstProgram *self, guint line, const gchar *subject, GError **error)

@@ -11,6 +11,9 @@
 
 #define GST_PROGRAM_MAX_DIMENSIONS 3
 
+/* The columns before the results: `record` and `row`. */
+#define GST_PROGRAM_N_KEYS 2
+
 typedef enum {
   /* Numbers. */
   GST_PROGRAM_GIVEN,
@@ -86,6 +89,9 @@ void gst_program_unref (GstProgram *self);
 
 /* Returns: (transfer none) (nullable) */
 GstProgramSymbol *gst_program_find (const GstProgram *self, const gchar *name);
+
+/* Returns: the bytes of one item of every result */
+gsize gst_program_get_row_size (const GstProgram *self);
 
 /* Starts @error, which is set, with the file and @line, and with @subject
  * (nullable).

@@ -5,9 +5,6 @@
 #include "gstprogramcrew.h"
 #include "gstprogramdirect.h"
 
-/* `record` and `row`. */
-#define N_KEYS 2
-
 struct _GstProgramAnalysis {
   GstClAnalysis parent;
 
@@ -114,7 +111,7 @@ gst_program_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
   const GPtrArray *columns = GST_PROGRAM_ANALYSIS (analysis)->program->results;
   const GstProgramOutput *output = results;
   const guint8 *items = output->columns;
-  const gsize width = N_KEYS + columns->len;
+  const gsize width = GST_PROGRAM_N_KEYS + columns->len;
 
   if (output->n_rows == 0)
     return;
@@ -128,7 +125,7 @@ gst_program_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
     const GstProgramSymbol *column = columns->pdata[i];
 
     for (gsize row = 0; row < output->n_rows; row++)
-      cells[row * width + N_KEYS + i] = gst_program_type_load (
+      cells[row * width + GST_PROGRAM_N_KEYS + i] = gst_program_type_load (
           column->type, items + row * column->type->size);
     items += output->pitch * column->type->size;
   }

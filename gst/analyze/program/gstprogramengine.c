@@ -5,14 +5,7 @@
 gsize
 gst_program_output_get_size (const GstProgram *program, guint64 pitch)
 {
-  gsize size = sizeof (GstProgramOutput);
-
-  for (guint i = 0; i < program->results->len; i++) {
-    const GstProgramSymbol *result = program->results->pdata[i];
-
-    size += pitch * result->type->size;
-  }
-  return size;
+  return sizeof (GstProgramOutput) + pitch * gst_program_get_row_size (program);
 }
 
 void

@@ -2,8 +2,6 @@
 
 #include "gstprograminstance.h"
 
-#include "gstprogramengine.h"
-
 /* Returns: FALSE */
 static gboolean
 blame_step (const GstProgramInstance *self, guint index, GError **error)
@@ -65,9 +63,7 @@ join_results (GstProgramInstance *self, const GstProgramSettings *settings,
   const guint64 alignment = results->len > 1 ? MAX (bits / 8, 1) : 1;
   self->pitch =
       GST_ROUND_UP_N (gst_program_settings_get_rows (settings), alignment);
-  self->results_size =
-      gst_program_output_get_size (self->program, self->pitch) -
-      sizeof (GstProgramOutput);
+  self->results_size = self->pitch * gst_program_get_row_size (self->program);
   self->results = gst_cl_context_create_filled (
       self->context, NULL, self->results_size, error);
   if (!self->results)

@@ -251,7 +251,8 @@ static gboolean
 fits (const GstProgramSettings *self, const GstClDevice *device, GError **error)
 {
   const GstProgram *program = self->program;
-  const guint64 max_rows = MAX_CELLS / (program->results->len + 2);
+  const guint64 max_rows =
+      MAX_CELLS / (GST_PROGRAM_N_KEYS + program->results->len);
   guint64 total = 0;
 
   for (guint i = 0; i < program->symbols->len; i++) {
