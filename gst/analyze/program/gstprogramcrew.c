@@ -17,6 +17,9 @@
 /* A choice can change with time alone, when a batch becomes overdue. */
 #define CHOICE_INTERVAL (20 * G_TIME_SPAN_MILLISECOND)
 
+/* Only the schedule keeps a runner from filling a batch that is in use. */
+G_STATIC_ASSERT (GST_PROGRAM_ROOM <= GST_PROGRAM_N_BATCHES);
+
 /* A batch's result, which the first device to end it settles. Counted. */
 typedef struct {
   GstMemory *memory;

@@ -2,9 +2,6 @@
 
 #include "gstprogramschedule.h"
 
-/* One batch runs, and one is queued behind it. */
-#define ROOM 2
-
 /* What is left of earlier measurements at each new one. */
 #define MEMORY 0.75
 
@@ -33,7 +30,7 @@ typedef struct {
 } Batch;
 
 typedef struct {
-  Batch batches[ROOM]; /* oldest first */
+  Batch batches[GST_PROGRAM_ROOM]; /* oldest first */
   guint n_batches;
 
   guint n_measured; /* 0: its speed is unknown */
@@ -149,8 +146,8 @@ holds_nothing_up (const GstProgramSchedule *self, const Device *slow,
 
   /* No other device is fed while records leave for this one. Half of the depth
    * is a margin for errors. */
-  return slow->transfer <= ROOM * batch && overtaking <= self->depth / 2.0 &&
-      end - predict (soonest, now) <= tail;
+  return slow->transfer <= GST_PROGRAM_ROOM * batch &&
+      overtaking <= self->depth / 2.0 && end - predict (soonest, now) <= tail;
 }
 
 /* A first run is often slow, as the driver has yet to compile or to load. */
@@ -166,7 +163,7 @@ is_due_for_trial (const Device *device, gint64 now)
   if (device->n_measured == 0)
     return bus_is_due;
   if (device->n_measured == 1)
-    return device->n_passed_over >= ROOM;
+    return device->n_passed_over >= GST_PROGRAM_ROOM;
   return device->n_passed_over >= TRIAL_BATCHES && bus_is_due &&
       rest >= TRIAL_COSTS * get_cost (device);
 }
@@ -178,7 +175,9 @@ gst_program_schedule_choose (const GstProgramSchedule *self, gint64 now)
   GstProgramDeviceSet trials = 0, with_room = 0, willing = 0;
 
   if (self->n_devices == 1)
-    return self->devices[0].n_batches < ROOM ? GST_PROGRAM_DEVICE (0) : 0;
+    return self->devices[0].n_batches < GST_PROGRAM_ROOM
+        ? GST_PROGRAM_DEVICE (0)
+        : 0;
 
   for (guint i = 0; i < self->n_devices; i++) {
     const Device *device = &self->devices[i];
@@ -186,7 +185,7 @@ gst_program_schedule_choose (const GstProgramSchedule *self, gint64 now)
 
     if (is_due_for_trial (device, now))
       trials |= bit;
-    if (device->n_batches < ROOM)
+    if (device->n_batches < GST_PROGRAM_ROOM)
       with_room |= bit;
     if (device->n_measured > 0 &&
         (device == soonest || holds_nothing_up (self, device, soonest, now)))

@@ -21,6 +21,9 @@
 
 #define GST_PROGRAM_MAX_DEVICES 32
 
+/* The most batches that a device is given: one runs, and one is behind it. */
+#define GST_PROGRAM_ROOM 2
+
 typedef struct _GstProgramSchedule GstProgramSchedule;
 
 /* Bit i is device i. */
