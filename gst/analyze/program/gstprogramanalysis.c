@@ -190,7 +190,6 @@ gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
   const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
   g_autoptr (GstProgramAnalysis) self =
       g_object_new (GST_TYPE_PROGRAM_ANALYSIS, NULL);
-  guint depth = 0;
 
   g_return_val_if_fail (!(settings->devices && settings->low_latency), NULL);
 
@@ -210,8 +209,8 @@ gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
       self->program, device, settings->devices, !settings->low_latency);
   self->engine = settings->low_latency
       ? gst_program_direct_new (pool, self->settings, self->times, error)
-      : gst_program_crew_new (pool, settings->devices, self->settings,
-            self->times, &depth, error);
+      : gst_program_crew_new (
+            pool, settings->devices, self->settings, self->times, error);
   if (!self->engine)
     return NULL;
 
@@ -222,7 +221,7 @@ gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
       GST_CL_ANALYSIS (self), table, MIN (launch_records, self->batch));
   if (settings->low_latency)
     gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self), GST_CL_MODE_LOW_LATENCY);
-  gst_cl_analysis_set_depth (GST_CL_ANALYSIS (self), depth);
+  gst_cl_analysis_set_depth (GST_CL_ANALYSIS (self), self->engine->depth);
   return g_steal_pointer (&self);
 }
 

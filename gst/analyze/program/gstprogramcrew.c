@@ -337,30 +337,39 @@ check_sharing (const GstProgram *program, guint n_devices, GError **error)
 
 GstProgramEngine *
 gst_program_crew_new (GstClPool *pool, const GArray *devices,
-    GstProgramSettings *settings, GstProgramTimes *times, guint *depth,
-    GError **error)
+    GstProgramSettings *settings, GstProgramTimes *times, GError **error)
 {
-  static const GstProgramEngineFuncs funcs = { gst_program_crew_gather,
-    gst_program_crew_run, gst_program_crew_check, gst_program_crew_drain,
-    gst_program_crew_interrupt, gst_program_crew_reset, gst_program_crew_free };
+  static const GstProgramEngineFuncs funcs = {
+    .gather = gst_program_crew_gather,
+    .run = gst_program_crew_run,
+    .check = gst_program_crew_check,
+    .drain = gst_program_crew_drain,
+    .interrupt = gst_program_crew_interrupt,
+    .reset = gst_program_crew_reset,
+    .free = gst_program_crew_free,
+  };
   const guint n_devices = devices ? devices->len : 1;
 
   if (!check_sharing (settings->program, n_devices, error))
     return NULL;
 
-  GstProgramCrew *self = g_new (GstProgramCrew, 1);
-  *self = (GstProgramCrew){ { &funcs }, settings->program, times,
-    gst_program_output_get_size (
-        settings->program, gst_program_settings_get_rows (settings)),
-    devices != NULL, n_devices, g_new0 (Member, n_devices) };
+  GstProgramCrew *self = g_new0 (GstProgramCrew, 1);
+  self->engine.funcs = &funcs;
+  self->program = settings->program;
+  self->times = times;
+  self->output_size = gst_program_output_get_size (
+      settings->program, gst_program_settings_get_rows (settings));
+  self->names_devices = devices != NULL;
+  self->n_members = n_devices;
+  self->members = g_new0 (Member, n_devices);
   for (guint i = 0; i < n_devices; i++)
     self->members[i].device = devices ? g_array_index (devices, GstClDevice, i)
                                       : gst_cl_pool_get_context (pool)->device;
 
-  *depth = n_devices == 1 ? 0
-                          : CLAMP (MAX_DEPTH_BYTES / self->output_size,
-                                MIN_DEPTH_PER_DEVICE * n_devices, MAX_DEPTH);
-  self->schedule = gst_program_schedule_new (n_devices, *depth);
+  if (n_devices > 1)
+    self->engine.depth = CLAMP (MAX_DEPTH_BYTES / self->output_size,
+        MIN_DEPTH_PER_DEVICE * n_devices, MAX_DEPTH);
+  self->schedule = gst_program_schedule_new (n_devices, self->engine.depth);
   self->settings = gst_program_settings_ref (settings);
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);

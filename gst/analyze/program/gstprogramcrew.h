@@ -16,9 +16,6 @@
  * @devices: (nullable): of GstClDevice, which errors then name; else that
  * context's
  * @times: must outlive it
- * @depth: (out): for how many results the caller should keep room, or 0 if any
- * number will do
  * Returns: (transfer full) */
 GstProgramEngine *gst_program_crew_new (GstClPool *pool, const GArray *devices,
-    GstProgramSettings *settings, GstProgramTimes *times, guint *depth,
-    GError **error);
+    GstProgramSettings *settings, GstProgramTimes *times, GError **error);

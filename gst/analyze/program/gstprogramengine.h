@@ -55,6 +55,7 @@ typedef struct {
 
 struct _GstProgramEngine {
   const GstProgramEngineFuncs *funcs;
+  guint depth; /* as for a GstClAnalysis */
 };
 
 /* Returns: the bytes of a GstProgramOutput of @program with that @pitch */
