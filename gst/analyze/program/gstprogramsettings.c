@@ -136,13 +136,11 @@ read_params (GstProgramSettings *self, gboolean *given, GError **error)
   while (!gst_program_at_end (&text)) {
     if (!read_param (self, &text, given, error) ||
         !(gst_program_at_end (&text) || gst_program_expect (&text, ",", error)))
-      break;
+      return FALSE;
   }
   /* A comment would hide the params after it. */
-  if (!*error && *text)
-    gst_record_refuse_setting (error, "expected ',' at '%.24s'", text);
-  g_prefix_error (error, "params: ");
-  return !*error;
+  return !*text ||
+      gst_record_refuse_setting (error, "expected ',' at '%.24s'", text);
 }
 
 /* Sizes. */
@@ -195,8 +193,10 @@ evaluate (GstProgramSettings *self, GError **error)
         "the input has none: add one to its caps, as in sample-rate=2.5e9");
     return gst_program_blame (program, rate->line, rate->name, error);
   }
-  if (!read_params (self, given, error))
+  if (!read_params (self, given, error)) {
+    g_prefix_error (error, "params: ");
     return FALSE;
+  }
 
   for (guint i = GST_PROGRAM_N_GIVEN; i < program->symbols->len; i++) {
     const GstProgramSymbol *symbol = program->symbols->pdata[i];
@@ -213,14 +213,10 @@ gst_program_settings_new (GstProgram *program, const GstRecordInfo *info,
 {
   g_autoptr (GstProgramSettings) self =
       g_atomic_rc_box_new (GstProgramSettings);
-  GError *cause = NULL;
 
   *self = (GstProgramSettings){ gst_program_ref (program), *info, batch,
     g_strdup (params), g_new0 (GstProgramValue, program->symbols->len) };
-  if (evaluate (self, &cause))
-    return g_steal_pointer (&self);
-  g_propagate_error (error, cause);
-  return NULL;
+  return evaluate (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 GstProgramSettings *
@@ -248,43 +244,49 @@ gst_program_settings_change (
 /* What fits. */
 
 static gboolean
+symbol_fits (const GstProgramSettings *self, const GstProgramSymbol *symbol,
+    const GstClDevice *device, GError **error)
+{
+  const guint64 n_items = self->values[symbol->index].integer;
+  const guint64 max_rows =
+      MAX_CELLS / (GST_PROGRAM_N_KEYS + self->program->results->len);
+
+  if (gst_program_settings_get_size (self, symbol) > device->max_buffer_size)
+    return gst_record_refuse_setting (error,
+        "%" G_GUINT64_FORMAT " of %s take more than the %" G_GUINT64_FORMAT
+        " bytes that fit in a buffer of %s",
+        n_items, gst_program_settings_get_type (self, symbol)->name,
+        device->max_buffer_size, device->name);
+  return symbol->kind != GST_PROGRAM_RESULT || n_items <= max_rows ||
+      gst_record_refuse_setting (error,
+          "%" G_GUINT64_FORMAT " rows are more than the %" G_GUINT64_FORMAT
+          " that a batch may give",
+          n_items, max_rows);
+}
+
+static gboolean
 fits (const GstProgramSettings *self, const GstClDevice *device, GError **error)
 {
   const GstProgram *program = self->program;
-  const guint64 max_rows =
-      MAX_CELLS / (GST_PROGRAM_N_KEYS + program->results->len);
-  guint64 total = 0;
+  const GstProgramSymbol *records =
+      program->symbols->pdata[GST_PROGRAM_RECORDS];
 
-  for (guint i = 0; i < program->symbols->len; i++) {
+  if (!symbol_fits (self, records, device, error)) {
+    g_prefix_error (error, "%s: records: ", program->path);
+    return FALSE;
+  }
+
+  guint64 total =
+      GST_PROGRAM_N_BATCHES * gst_program_settings_get_size (self, records);
+  for (guint i = GST_PROGRAM_N_GIVEN; i < program->symbols->len; i++) {
     const GstProgramSymbol *symbol = program->symbols->pdata[i];
 
     if (!gst_program_symbol_is_memory (symbol) ||
         symbol->kind == GST_PROGRAM_LOCAL)
       continue;
-
-    const guint64 size = gst_program_settings_get_size (self, symbol);
-    const guint64 n_items = self->values[i].integer;
-
-    if (size > device->max_buffer_size)
-      gst_record_refuse_setting (error,
-          "%" G_GUINT64_FORMAT " of %s take more than the %" G_GUINT64_FORMAT
-          " bytes that fit in a buffer of %s",
-          n_items, gst_program_settings_get_type (self, symbol)->name,
-          device->max_buffer_size, device->name);
-    else if (symbol->kind == GST_PROGRAM_RESULT && n_items > max_rows)
-      gst_record_refuse_setting (error,
-          "%" G_GUINT64_FORMAT " rows are more than the %" G_GUINT64_FORMAT
-          " that a batch may give",
-          n_items, max_rows);
-    else {
-      total += size * (i == GST_PROGRAM_RECORDS ? GST_PROGRAM_N_BATCHES : 1);
-      continue;
-    }
-
-    if (i != GST_PROGRAM_RECORDS)
+    if (!symbol_fits (self, symbol, device, error))
       return gst_program_blame (program, symbol->line, symbol->name, error);
-    g_prefix_error (error, "%s: records: ", program->path);
-    return FALSE;
+    total += gst_program_settings_get_size (self, symbol);
   }
   return total <= device->memory_size ||
       gst_record_refuse_setting (error,
