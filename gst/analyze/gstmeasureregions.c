@@ -158,13 +158,8 @@ resolve_range (gdouble from, gdouble to, guint length, GstRecordRange *range,
     GError **error)
 {
   g_autofree gchar *text = g_strdup_printf ("%.0f:%.0f", from, to);
-  gdouble level;
-  g_autoptr (GArray) ranges =
-      gst_record_baseline_parse (text, length, &level, error);
 
-  if (ranges)
-    *range = g_array_index (ranges, GstRecordRange, 0);
-  return ranges != NULL;
+  return gst_record_range_parse (text, length, range, error);
 }
 
 /* Returns: FALSE */

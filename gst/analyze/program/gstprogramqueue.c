@@ -103,6 +103,13 @@ gst_program_queue_advance (GstProgramQueue *self, GTimeSpan timeout)
   return TRUE;
 }
 
+static void
+wait_until_idle (GstProgramQueue *self)
+{
+  while (!gst_program_queue_advance (self, FOREVER))
+    continue;
+}
+
 /* Waits until a command that is @expected to take that long may be added. */
 static gboolean
 make_room (GstProgramQueue *self, GstClockTime expected, GError **error)
@@ -255,8 +262,7 @@ follow_settings (GstProgramQueue *self, GstProgramSettings *settings)
   if (settings == self->paced_settings)
     return;
 
-  while (!gst_program_queue_advance (self, FOREVER))
-    continue;
+  wait_until_idle (self);
   for (guint i = 0; i < self->instance->kernels->len; i++)
     self->paces[i] = (GstProgramPace){ 0 };
   g_clear_pointer (&self->paced_settings, gst_program_settings_unref);
@@ -291,8 +297,7 @@ gst_program_queue_add (GstProgramQueue *self, GstProgramRun *run)
 
   if (!enqueue_run (self, run, &error)) {
     /* The runs before this one may yet end well. */
-    while (!gst_program_queue_advance (self, FOREVER))
-      continue;
+    wait_until_idle (self);
     if (!self->error)
       self->error = g_steal_pointer (&error);
   }
