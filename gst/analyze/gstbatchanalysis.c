@@ -282,7 +282,7 @@ gst_batch_analysis_new (
       gst_batch_kernel_pays (
           recipe, &gst_cl_pool_get_context (pool)->device, size)) {
     GstValueKernel *values =
-        gst_measure_analysis_get_values (measures, pool, error);
+        gst_measure_analysis_ensure_value_kernel (measures, error);
 
     self->block = g_new0 (GstMeasureTally, self->n_series);
     if (values)

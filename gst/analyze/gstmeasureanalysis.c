@@ -114,7 +114,7 @@ prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
 
   if (mode == GST_CL_MODE_THROUGHPUT)
     return !device->is_gpu || !gst_value_kernel_pays (self->recipe, device) ||
-        gst_measure_analysis_get_values (self, self->pool, error);
+        gst_measure_analysis_ensure_value_kernel (self, error);
   if (!rehearse (self, error))
     return FALSE;
 
@@ -169,12 +169,12 @@ gst_measure_analysis_get_recipe (const GstMeasureAnalysis *self)
 }
 
 GstValueKernel *
-gst_measure_analysis_get_values (
-    GstMeasureAnalysis *self, GstClPool *pool, GError **error)
+gst_measure_analysis_ensure_value_kernel (
+    GstMeasureAnalysis *self, GError **error)
 {
   if (!self->values)
     self->values =
-        gst_value_kernel_new (pool, self->recipe, self->kernel, error);
+        gst_value_kernel_new (self->pool, self->recipe, self->kernel, error);
   return self->values;
 }
 

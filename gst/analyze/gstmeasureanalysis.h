@@ -26,5 +26,5 @@ const GstMeasureRecipe *gst_measure_analysis_get_recipe (
 /* Has the device finish the values from now on. Call before any records come,
  * and not in GST_CL_MODE_RESIDENT.
  * Returns: (transfer none) */
-GstValueKernel *gst_measure_analysis_get_values (
-    GstMeasureAnalysis *self, GstClPool *pool, GError **error);
+GstValueKernel *gst_measure_analysis_ensure_value_kernel (
+    GstMeasureAnalysis *self, GError **error);

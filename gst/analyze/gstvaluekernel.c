@@ -68,6 +68,17 @@ launch (GstValueKernel *self, GstClJob *job, guint count, cl_mem answers,
       error);
 }
 
+/* With no records, the kernel touches neither answers nor values. */
+static gboolean
+warm_up (GstValueKernel *self, GstClPool *pool, GError **error)
+{
+  g_autoptr (GstClJob) job =
+      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+
+  return launch (self, job, 0, self->cells, self->cells, error) &&
+      gst_cl_job_run (job, error);
+}
+
 GstValueKernel *
 gst_value_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
     GstMeasureKernel *measures, GError **error)
@@ -76,7 +87,6 @@ gst_value_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
     "summary.h", "values.h", "values.cl", NULL };
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstValueKernel) self = g_new0 (GstValueKernel, 1);
-  g_autoptr (GstClJob) warm_up = gst_cl_job_new (pool, context->work_queue);
 
   /* Unused formulas cost a GPU registers. A CPU gains more from one build. */
   g_autofree gchar *options = g_strdup_printf ("-DWITH_DOUBLES -DFORMULAS=%uu",
@@ -93,11 +103,8 @@ gst_value_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
         &(GstClKernelSource){ "finish", files, recipe->info.format, options },
         error);
 
-  return self->kernel &&
-          launch (self, warm_up, 0, self->cells, self->cells, error) &&
-          gst_cl_job_run (warm_up, error)
-      ? g_steal_pointer (&self)
-      : NULL;
+  return self->kernel && warm_up (self, pool, error) ? g_steal_pointer (&self)
+                                                     : NULL;
 }
 
 void
