@@ -85,9 +85,8 @@ create_measures (GstClAnalyze *self, GstClPool *pool, const GstRecordInfo *info,
 
   if (!rows)
     return NULL;
-  return gst_time_analysis_wrap (rows,
-      gst_measure_analysis_get_recipe (GST_MEASURE_ANALYSIS (measures)), batch,
-      GST_ELEMENT (self));
+  return gst_time_analysis_wrap (pool, rows,
+      gst_measure_analysis_get_recipe (GST_MEASURE_ANALYSIS (measures)), batch);
 }
 
 static GstProgramTimes *

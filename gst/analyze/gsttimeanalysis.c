@@ -3,7 +3,6 @@
 #include "gsttimeanalysis.h"
 
 #include "gstbatchanalysis.h"
-#include "records/gstrecordreport.h"
 
 #include <math.h>
 
@@ -15,7 +14,7 @@ struct _GstTimeAnalysis {
   GArray *columns; /* guint: where each `time`, or its statistics, start */
 
   /* For the half that enqueues. */
-  GstElement *element;
+  GstClPool *pool;
   gboolean has_warned;
 
   /* For the half that makes rows. */
@@ -31,6 +30,20 @@ typedef struct {
 
 G_DEFINE_TYPE (GstTimeAnalysis, gst_time_analysis, GST_TYPE_CL_ANALYSIS)
 
+static void
+warn_of_missing_time (GstTimeAnalysis *self, guint64 record)
+{
+  g_autofree gchar *text = g_strdup_printf (
+      "measure: time is nan where the source gives no trigger times, as "
+      "for record %" G_GUINT64_FORMAT
+      ". Bare records, text and .npy files hold none, and not every card "
+      "has them; a recording made with gdppay keeps them",
+      record);
+
+  self->has_warned = TRUE;
+  gst_cl_pool_warn (self->pool, text);
+}
+
 static GstMemory *
 copy_times (GstTimeAnalysis *self, const GstClRecords *records)
 {
@@ -39,15 +52,8 @@ copy_times (GstTimeAnalysis *self, const GstClRecords *records)
 
   for (guint i = 0; i < records->count; i++) {
     times[i] = records->times ? records->times[i] : NAN;
-    if (isnan (times[i]) && !self->has_warned) {
-      self->has_warned = TRUE;
-      gst_record_report_warning (self->element,
-          "measure: time is nan where the source gives no trigger times, as "
-          "for record %" G_GUINT64_FORMAT
-          ". Bare records, text and .npy files hold none, and not every card "
-          "has them; a recording made with gdppay keeps them",
-          records->first + i);
-    }
+    if (isnan (times[i]) && !self->has_warned)
+      warn_of_missing_time (self, records->first + i);
   }
   return gst_memory_new_wrapped (0, times, size, 0, size, times, g_free);
 }
@@ -150,8 +156,8 @@ gst_time_analysis_reset (GstClAnalysis *analysis)
 }
 
 GstClAnalysis *
-gst_time_analysis_wrap (GstClAnalysis *inner, const GstMeasureRecipe *recipe,
-    guint batch, GstElement *element)
+gst_time_analysis_wrap (GstClPool *pool, GstClAnalysis *inner,
+    const GstMeasureRecipe *recipe, guint batch)
 {
   if (!(recipe->formulas & 1U << GST_MEASURE_FORMULA_time))
     return g_object_ref (inner);
@@ -164,7 +170,7 @@ gst_time_analysis_wrap (GstClAnalysis *inner, const GstMeasureRecipe *recipe,
 
   self->inner = g_object_ref (inner);
   self->batch = batch;
-  self->element = element;
+  self->pool = gst_object_ref (pool);
   self->columns = g_array_new (FALSE, FALSE, sizeof column);
   for (guint i = 0; i < recipe->measures->len; i++, column += step) {
     if (g_array_index (recipe->measures, GstMeasure, i).kind->formula ==
@@ -185,6 +191,7 @@ gst_time_analysis_finalize (GObject *object)
   GstTimeAnalysis *self = GST_TIME_ANALYSIS (object);
 
   g_object_unref (self->inner);
+  gst_object_unref (self->pool);
   g_array_unref (self->columns);
 
   G_OBJECT_CLASS (gst_time_analysis_parent_class)->finalize (object);

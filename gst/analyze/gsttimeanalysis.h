@@ -12,10 +12,8 @@
 G_DECLARE_FINAL_TYPE (
     GstTimeAnalysis, gst_time_analysis, GST, TIME_ANALYSIS, GstClAnalysis)
 
-/* @inner: (transfer none): the measures of @recipe, in batches unless @batch is
- * 0
- * @element: warns, once, of a record without a time; it must outlive the last
- * enqueue
+/* @pool: its owner warns, once, of a record without a time
+ * @inner: (transfer none): the measures of @recipe, batched unless @batch is 0
  * Returns: (transfer full): @inner itself, if it has no `time` */
-GstClAnalysis *gst_time_analysis_wrap (GstClAnalysis *inner,
-    const GstMeasureRecipe *recipe, guint batch, GstElement *element);
+GstClAnalysis *gst_time_analysis_wrap (GstClPool *pool, GstClAnalysis *inner,
+    const GstMeasureRecipe *recipe, guint batch);

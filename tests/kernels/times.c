@@ -23,9 +23,9 @@ measure (Bench *bench)
       &error);
   expect_ok (measures);
 
-  g_autoptr (GstClAnalysis) analysis = gst_time_analysis_wrap (measures,
-      gst_measure_analysis_get_recipe (GST_MEASURE_ANALYSIS (measures)), 0,
-      NULL);
+  g_autoptr (GstClAnalysis) analysis =
+      gst_time_analysis_wrap (bench->pool, measures,
+          gst_measure_analysis_get_recipe (GST_MEASURE_ANALYSIS (measures)), 0);
   GArray *rows =
       gst_record_table_new_rows (gst_cl_analysis_get_table (analysis));
   gint16 samples[COUNT][LENGTH];
