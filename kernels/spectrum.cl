@@ -3,14 +3,14 @@
 /* The steps of a power spectrum, before and after VkFFT's transforms. Dimension
  * 1 picks the row, and neighbours in dimension 0 take neighbouring points.
  *
- * spectrum_level     finds a row's offset. It is taken off before any rounding,
- *                    which would bury a small signal, and put back at the end.
- * spectrum_pack      weights the samples, and makes a complex point of each, or
- *                    of each two if PAIRED. It also does the transform's first
- *                    stage, which leaves RADIX parts that each fit local
- * memory, and so saves VkFFT a pass. spectrum_convolve  if CHIRPED, comes
- * between two transforms. They make up Bluestein's convolution, for lengths
- * that VkFFT lacks. spectrum_power     separates the pairs again, and squares.
+ * - spectrum_level finds a row's offset. It is taken off before any rounding,
+ *   which would bury a small signal, and put back at the end.
+ * - spectrum_pack weights the samples, and makes a complex point of each, or of
+ *   each two if PAIRED. It also does the transform's first stage, which leaves
+ *   RADIX parts that each fit local memory, and so saves VkFFT a pass.
+ * - spectrum_convolve, if CHIRPED, comes between two transforms. They make up
+ *   Bluestein's convolution, for lengths that VkFFT lacks.
+ * - spectrum_power separates the pairs again, and squares.
  *
  * Once the parts are transformed, point k is number k / RADIX of part k %
  * RADIX. ALIGNED says that every pair of samples starts at a multiple of its

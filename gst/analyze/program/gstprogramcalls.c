@@ -14,8 +14,7 @@
 struct _GstProgramCalls {
   GStringChunk *names; /* equal names are one pointer */
   GHashTable *uses;    /* from a name to a GPtrArray of names */
-  GHashTable
-      *calls; /* names in macros, or before a parenthesis in a function */
+  GHashTable *calls;   /* names in macros, or before a '(' in a function */
   GHashTable *kernels;
   GHashTable *macros;
   GHashTable *makers; /* the macros with a brace, which may make functions */
