@@ -7,8 +7,10 @@
 
 #pragma once
 
-#include "gstmeasuresyntax.h"
+#include "kernels/probes.h"
+#include "kernels/summary.h"
 #include "records/gstrecordinfo.h"
+#include "records/gstrecordrange.h"
 
 typedef struct _GstMeasurePlan GstMeasurePlan;
 

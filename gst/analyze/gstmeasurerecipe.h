@@ -7,6 +7,7 @@
 #pragma once
 
 #include "gstmeasureplan.h"
+#include "gstmeasuresyntax.h"
 #include "records/gstrecordpolarity.h"
 
 /* Channels times regions times measures. */

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "gstmeasuresyntax.h"
+#include "records/gstrecordrange.h"
 
 #define GST_MEASURE_MAX_REGIONS 4096
 

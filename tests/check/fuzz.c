@@ -4,6 +4,7 @@
  * refused in one line of UTF-8, or gives what its header promises. */
 
 #include "analyze/gstmeasureregions.h"
+#include "analyze/gstmeasuresyntax.h"
 #include "expect.h"
 
 #include <glib/gstdio.h>

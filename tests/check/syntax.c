@@ -4,6 +4,7 @@
  * cut into. */
 
 #include "analyze/gstmeasureplan.h"
+#include "analyze/gstmeasuresyntax.h"
 #include "expect.h"
 
 #define LENGTH 100
