@@ -4,6 +4,7 @@
 
 #include "gstprogramcalls.h"
 #include "gstprogramdirective.h"
+#include "gstprogramfile.h"
 #include "gstprogramsource.h"
 #include "records/gstrecordreport.h"
 
@@ -94,6 +95,19 @@ gst_program_find (const GstProgram *self, const gchar *name)
       return symbol;
   }
   return NULL;
+}
+
+gsize
+gst_program_get_row_size (const GstProgram *self)
+{
+  gsize size = 0;
+
+  for (guint i = 0; i < self->results->len; i++) {
+    const GstProgramSymbol *result = self->results->pdata[i];
+
+    size += result->type->size;
+  }
+  return size;
 }
 
 gboolean

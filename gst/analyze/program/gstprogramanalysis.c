@@ -5,9 +5,6 @@
 #include "gstprogramcrew.h"
 #include "gstprogramdirect.h"
 
-/* `record` and `row`. */
-#define N_KEYS 2
-
 struct _GstProgramAnalysis {
   GstClAnalysis parent;
 
@@ -114,7 +111,7 @@ gst_program_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
   const GPtrArray *columns = GST_PROGRAM_ANALYSIS (analysis)->program->results;
   const GstProgramOutput *output = results;
   const guint8 *items = output->columns;
-  const gsize width = N_KEYS + columns->len;
+  const gsize width = GST_PROGRAM_N_KEYS + columns->len;
 
   if (output->n_rows == 0)
     return;
@@ -128,7 +125,7 @@ gst_program_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
     const GstProgramSymbol *column = columns->pdata[i];
 
     for (gsize row = 0; row < output->n_rows; row++)
-      cells[row * width + N_KEYS + i] = gst_program_type_load (
+      cells[row * width + GST_PROGRAM_N_KEYS + i] = gst_program_type_load (
           column->type, items + row * column->type->size);
     items += output->pitch * column->type->size;
   }
@@ -193,7 +190,6 @@ gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
   const GstClDevice *device = &gst_cl_pool_get_context (pool)->device;
   g_autoptr (GstProgramAnalysis) self =
       g_object_new (GST_TYPE_PROGRAM_ANALYSIS, NULL);
-  guint depth = 0;
 
   g_return_val_if_fail (!(settings->devices && settings->low_latency), NULL);
 
@@ -213,8 +209,8 @@ gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
       self->program, device, settings->devices, !settings->low_latency);
   self->engine = settings->low_latency
       ? gst_program_direct_new (pool, self->settings, self->times, error)
-      : gst_program_crew_new (pool, settings->devices, self->settings,
-            self->times, &depth, error);
+      : gst_program_crew_new (
+            pool, settings->devices, self->settings, self->times, error);
   if (!self->engine)
     return NULL;
 
@@ -225,7 +221,7 @@ gst_program_analysis_new (GstClPool *pool, const GstRecordInfo *info,
       GST_CL_ANALYSIS (self), table, MIN (launch_records, self->batch));
   if (settings->low_latency)
     gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self), GST_CL_MODE_LOW_LATENCY);
-  gst_cl_analysis_set_depth (GST_CL_ANALYSIS (self), depth);
+  gst_cl_analysis_set_depth (GST_CL_ANALYSIS (self), self->engine->depth);
   return g_steal_pointer (&self);
 }
 
