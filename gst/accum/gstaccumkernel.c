@@ -263,7 +263,7 @@ gst_accum_kernel_set_gate (GstAccumKernel *self, const GstAccumGate *gate)
 
 /* Copies the newest of @records over the oldest of the history. */
 static gboolean
-remember (GstAccumKernel *self, GstClJob *job, const GstClRecords *records,
+remember (GstAccumKernel *self, GstClJob *job, const GstClSlice *records,
     GError **error)
 {
   const gsize size = gst_record_info_get_size (&self->settings.input);
@@ -299,7 +299,7 @@ divide_into_segments (const GstAccumKernel *self, GstAccumParams *params)
 
 gboolean
 gst_accum_kernel_add (GstAccumKernel *self, GstClJob *job,
-    const GstClRecords *records, const GstAccumSpan *span, GstMemory **sums,
+    const GstClSlice *records, const GstAccumSpan *span, GstMemory **sums,
     GError **error)
 {
   GstAccumParams params = self->params;

@@ -9,7 +9,7 @@
 
 #include "gstaccumwindow.h"
 #include "kernels/accum.h"
-#include "opencl/gstclrecords.h"
+#include "opencl/gstclslice.h"
 #include "records/gstrecordinfo.h"
 
 typedef struct {
@@ -45,7 +45,7 @@ void gst_accum_kernel_set_gate (GstAccumKernel *self, const GstAccumGate *gate);
 /* @span: what @records do to the sums
  * @sums: (out) (transfer none): those that end, or NULL if none does */
 gboolean gst_accum_kernel_add (GstAccumKernel *self, GstClJob *job,
-    const GstClRecords *records, const GstAccumSpan *span, GstMemory **sums,
+    const GstClSlice *records, const GstAccumSpan *span, GstMemory **sums,
     GError **error);
 
 /* Ends the sum of all, which has @count records.

@@ -73,7 +73,7 @@ gst_accumulator_set_gate (GstAccumulator *self, const GstAccumGate *gate)
 
 /* Of the sum at place @index of @span, which must begin among @records. */
 static Onset
-get_onset (const GstAccumulator *self, const GstClRecords *records,
+get_onset (const GstAccumulator *self, const GstClSlice *records,
     const GstAccumSpan *span, guint64 index)
 {
   const gint64 record = span->start + (gint64) (index * self->settings.step);
@@ -83,7 +83,7 @@ get_onset (const GstAccumulator *self, const GstClRecords *records,
 
 /* Wraps the sums that end in @span, and takes their onsets. */
 static GstBuffer *
-wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClRecords *records,
+wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClSlice *records,
     const GstAccumSpan *span)
 {
   GstBuffer *buffer = gst_buffer_new ();
@@ -115,7 +115,7 @@ wrap_sums (GstAccumulator *self, GstMemory *sums, const GstClRecords *records,
 }
 
 static gboolean
-add_run (GstAccumulator *self, GstClJob *job, const GstClRecords *records,
+add_run (GstAccumulator *self, GstClJob *job, const GstClSlice *records,
     GstBufferList *outputs, GError **error)
 {
   const GstAccumSpan span =
@@ -158,9 +158,9 @@ check_total_fits (const GstAccumulator *self, guint count, GError **error)
 
 gboolean
 gst_accumulator_add (GstAccumulator *self, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error)
+    const GstClSlice *records, GstBufferList *outputs, GError **error)
 {
-  GstClRecords rest = *records;
+  GstClSlice rest = *records;
 
   if (!check_total_fits (self, records->count, error))
     return FALSE;

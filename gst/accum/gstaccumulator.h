@@ -22,7 +22,7 @@ void gst_accumulator_set_gate (GstAccumulator *self, const GstAccumGate *gate);
 
 /* Adds the sums that @records complete to @outputs. */
 gboolean gst_accumulator_add (GstAccumulator *self, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error);
+    const GstClSlice *records, GstBufferList *outputs, GError **error);
 
 /* Ends the stream, and with it the sum of all, if that is what is asked for.
  * @left: (out): the records in that sum, or else those that are in none */

@@ -165,7 +165,7 @@ check_start (GstClRecordAccum *self, guint64 first)
 
 static gboolean
 gst_cl_record_accum_submit (GstClElement *element, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error)
+    const GstClSlice *records, GstBufferList *outputs, GError **error)
 {
   GstClRecordAccum *self = GST_CL_RECORD_ACCUM (element);
   g_autoptr (GError) refusal = NULL;

@@ -181,7 +181,7 @@ gst_batch_analysis_finish (GstClAnalysis *analysis, gconstpointer results,
 
 static gboolean
 gst_batch_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
+    const GstClSlice *records, GstBufferList *results, GError **error)
 {
   GstBatchAnalysis *self = GST_BATCH_ANALYSIS (analysis);
 

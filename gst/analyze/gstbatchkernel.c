@@ -191,7 +191,7 @@ allocate_for_job (GstClJob *job, gsize size, GError **error)
 
 GstMemory *
 gst_batch_kernel_enqueue (GstBatchKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClSlice *records, GError **error)
 {
   GstMeasureTallyParams params = self->params;
 

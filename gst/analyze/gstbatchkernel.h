@@ -28,7 +28,7 @@ guint gst_batch_kernel_get_launch_records (const GstBatchKernel *self);
  * Returns: (transfer none): host memory that, once @job ends, has the
  * GstMeasureTally of [block][channel][cell], for each block with @records */
 GstMemory *gst_batch_kernel_enqueue (GstBatchKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+    const GstClSlice *records, GError **error);
 
 /* Has the next call start its first block anew. */
 void gst_batch_kernel_forget (GstBatchKernel *self);

@@ -241,7 +241,7 @@ report_times (GstClAnalyze *self, gboolean at_end)
 
 static gboolean
 gst_cl_analyze_submit (GstClElement *element, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error)
+    const GstClSlice *records, GstBufferList *outputs, GError **error)
 {
   report_times (GST_CL_ANALYZE (element), FALSE);
   return get_parent_class ()->submit (element, job, records, outputs, error);

@@ -28,10 +28,10 @@ G_DEFINE_TYPE (GstMeasureAnalysis, gst_measure_analysis, GST_TYPE_CL_ANALYSIS)
 
 /* Returns: (transfer none): the job's host memory, with the results */
 static GstMemory *
-launch (GstMeasureAnalysis *self, GstClJob *job, const GstClRecords *records,
+launch (GstMeasureAnalysis *self, GstClJob *job, const GstClSlice *records,
     GError **error)
 {
-  GstClRecords uploaded = *records;
+  GstClSlice uploaded = *records;
   GstMemory *memory;
 
   if (records->data) {
@@ -62,7 +62,7 @@ fall_back (GstMeasureAnalysis *self, const gchar *reason)
 
 static gboolean
 gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
+    const GstClSlice *records, GstBufferList *results, GError **error)
 {
   GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
   g_autoptr (GstMemory) answered = NULL;
@@ -101,7 +101,7 @@ rehearse (GstMeasureAnalysis *self, GError **error)
 
   gst_measure_kernel_keep_arguments (self->kernel);
   return launch (
-             self, job, &(GstClRecords){ .count = 1, .data = zeros }, error) &&
+             self, job, &(GstClSlice){ .count = 1, .data = zeros }, error) &&
       gst_cl_job_run (job, error);
 }
 

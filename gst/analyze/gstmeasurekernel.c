@@ -30,11 +30,11 @@ struct _GstMeasureKernel {
 
   cl_kernel measure;
   guint measure_team;
-  GstClBound *measure_bound; /* (nullable) */
+  GstClArgumentCache *measure_bound; /* (nullable) */
 
   cl_kernel probe; /* (nullable) */
   guint probe_team;
-  GstClBound *probe_bound; /* (nullable) */
+  GstClArgumentCache *probe_bound; /* (nullable) */
 
   guint64 samples_read; /* in a channel */
 };
@@ -122,7 +122,7 @@ build_kernels (GstMeasureKernel *self, GstClContext *context, GError **error)
 
 GstMeasureShape
 gst_measure_kernel_get_shape (
-    const GstMeasureKernel *self, const GstClRecords *records)
+    const GstMeasureKernel *self, const GstClSlice *records)
 {
   const GstMeasureRecipe *recipe = self->recipe;
   const GstRecordInfo *info = &recipe->info;
@@ -151,8 +151,8 @@ gst_measure_kernel_get_shape (
 }
 
 static gboolean
-launch_probes (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, cl_mem answers, GError **error)
+launch_probes (GstMeasureKernel *self, GstClJob *job, const GstClSlice *records,
+    cl_mem answers, GError **error)
 {
   const GstMeasureProbeParams params =
       gst_measure_kernel_get_shape (self, records).probes;
@@ -173,7 +173,7 @@ launch_probes (GstMeasureKernel *self, GstClJob *job,
 }
 
 static gboolean
-launch (GstMeasureKernel *self, GstClJob *job, const GstClRecords *records,
+launch (GstMeasureKernel *self, GstClJob *job, const GstClSlice *records,
     cl_mem answers, GError **error)
 {
   const GstMeasureParams params =
@@ -201,7 +201,7 @@ warm_up (GstMeasureKernel *self, GstClPool *pool, GError **error)
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return launch (self, job, &(GstClRecords){ self->tables.windows },
+  return launch (self, job, &(GstClSlice){ self->tables.windows },
              self->tables.windows, error) &&
       gst_cl_job_run (job, error);
 }
@@ -235,8 +235,8 @@ gst_measure_kernel_free (GstMeasureKernel *self)
   g_clear_pointer (&self->tables.windows, clReleaseMemObject);
   g_clear_pointer (&self->tables.spans, clReleaseMemObject);
   g_clear_pointer (&self->tables.probes, clReleaseMemObject);
-  g_clear_pointer (&self->measure_bound, gst_cl_bound_free);
-  g_clear_pointer (&self->probe_bound, gst_cl_bound_free);
+  g_clear_pointer (&self->measure_bound, gst_cl_argument_cache_free);
+  g_clear_pointer (&self->probe_bound, gst_cl_argument_cache_free);
   g_free (self->options);
   g_free (self);
 }
@@ -244,8 +244,8 @@ gst_measure_kernel_free (GstMeasureKernel *self)
 void
 gst_measure_kernel_keep_arguments (GstMeasureKernel *self)
 {
-  self->measure_bound = gst_cl_bound_new ();
-  self->probe_bound = gst_cl_bound_new ();
+  self->measure_bound = gst_cl_argument_cache_new ();
+  self->probe_bound = gst_cl_argument_cache_new ();
 }
 
 const GstMeasureTables *
@@ -276,7 +276,7 @@ gst_measure_kernel_get_launch_records (
 
 GstMemory *
 gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClSlice *records, GError **error)
 {
   GstMemory *answers = gst_cl_job_allocate (job,
       records->count * gst_measure_recipe_get_answer_size (self->recipe),

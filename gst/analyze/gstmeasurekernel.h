@@ -8,7 +8,7 @@
 #pragma once
 
 #include "gstmeasurerecipe.h"
-#include "opencl/gstclrecords.h"
+#include "opencl/gstclslice.h"
 
 typedef struct _GstMeasureKernel GstMeasureKernel;
 
@@ -39,7 +39,7 @@ const GstMeasureTables *gst_measure_kernel_get_tables (
     const GstMeasureKernel *self);
 
 GstMeasureShape gst_measure_kernel_get_shape (
-    const GstMeasureKernel *self, const GstClRecords *records);
+    const GstMeasureKernel *self, const GstClSlice *records);
 
 /* From now on a launch sets only the arguments that have changed, and the last
  * input stays allocated. */
@@ -52,6 +52,6 @@ guint gst_measure_kernel_get_launch_records (
 
 /* Returns: (transfer none): the job's device memory, with the answers */
 GstMemory *gst_measure_kernel_enqueue (GstMeasureKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+    const GstClSlice *records, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstMeasureKernel, gst_measure_kernel_free)

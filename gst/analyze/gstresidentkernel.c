@@ -284,7 +284,7 @@ gst_resident_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
   self->recipe = recipe;
   self->tables = gst_measure_kernel_get_tables (measure);
   self->shape =
-      gst_measure_kernel_get_shape (measure, &(GstClRecords){ .count = 1 });
+      gst_measure_kernel_get_shape (measure, &(GstClSlice){ .count = 1 });
   self->record_size = gst_record_info_get_size (&recipe->info);
   if (!plan (self, error) || !allocate (self, context, error) ||
       !build (self, context, error))

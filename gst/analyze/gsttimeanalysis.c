@@ -45,7 +45,7 @@ warn_of_missing_time (GstTimeAnalysis *self, guint64 record)
 }
 
 static GstMemory *
-copy_times (GstTimeAnalysis *self, const GstClRecords *records)
+copy_times (GstTimeAnalysis *self, const GstClSlice *records)
 {
   const gsize size = records->count * sizeof (gdouble);
   gdouble *times = g_malloc (size);
@@ -61,7 +61,7 @@ copy_times (GstTimeAnalysis *self, const GstClRecords *records)
 /* The times travel to the other half in front of the launch's one result. */
 static gboolean
 gst_time_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
+    const GstClSlice *records, GstBufferList *results, GError **error)
 {
   GstTimeAnalysis *self = GST_TIME_ANALYSIS (analysis);
   const guint index = gst_buffer_list_length (results);

@@ -134,7 +134,7 @@ gst_value_kernel_get_launch_records (const GstValueKernel *self, guint64 room)
 
 GstMemory *
 gst_value_kernel_enqueue (GstValueKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClSlice *records, GError **error)
 {
   GstMemory *answers =
       gst_measure_kernel_enqueue (self->measures, job, records, error);

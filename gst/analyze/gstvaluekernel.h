@@ -30,6 +30,6 @@ guint gst_value_kernel_get_launch_records (
  * Returns: (transfer none): the job's device memory, with a double for each
  * [record][channel][region][measure] */
 GstMemory *gst_value_kernel_enqueue (GstValueKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+    const GstClSlice *records, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstValueKernel, gst_value_kernel_free)

@@ -125,7 +125,7 @@ gst_cl_record_fft_configure (
 
 static gboolean
 gst_cl_record_fft_submit (GstClElement *element, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error)
+    const GstClSlice *records, GstBufferList *outputs, GError **error)
 {
   GstClRecordFft *self = GST_CL_RECORD_FFT (element);
   GstMemory *spectra =

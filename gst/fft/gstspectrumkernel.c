@@ -289,7 +289,7 @@ gst_spectrum_kernel_get_launch_records (const GstSpectrumKernel *self)
 
 GstMemory *
 gst_spectrum_kernel_enqueue (GstSpectrumKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClSlice *records, GError **error)
 {
   const guint64 n_rows = (guint64) records->count * self->input.channels;
   GstMemory *spectra = gst_cl_job_allocate (

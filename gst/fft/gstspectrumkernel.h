@@ -8,7 +8,7 @@
 #pragma once
 
 #include "gstspectrumlayout.h"
-#include "opencl/gstclrecords.h"
+#include "opencl/gstclslice.h"
 
 typedef struct _GstSpectrumKernel GstSpectrumKernel;
 
@@ -24,6 +24,6 @@ guint gst_spectrum_kernel_get_launch_records (const GstSpectrumKernel *self);
 /* Returns: (transfer none): fft_length / 2 + 1 floats for each channel of each
  * record */
 GstMemory *gst_spectrum_kernel_enqueue (GstSpectrumKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+    const GstClSlice *records, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstSpectrumKernel, gst_spectrum_kernel_free)

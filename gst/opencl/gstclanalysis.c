@@ -110,7 +110,7 @@ gst_cl_result_get_fence (GstBuffer *result)
 
 gboolean
 gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
+    const GstClSlice *records, GstBufferList *results, GError **error)
 {
   return GST_CL_ANALYSIS_GET_CLASS (self)->enqueue (
       self, job, records, results, error);

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "gstclmode.h"
-#include "gstclrecords.h"
+#include "gstclslice.h"
 #include "records/gstrecordtable.h"
 
 #define GST_TYPE_CL_ANALYSIS (gst_cl_analysis_get_type ())
@@ -30,7 +30,7 @@ struct _GstClAnalysisClass {
   GObjectClass parent_class;
 
   gboolean (*enqueue) (GstClAnalysis *self, GstClJob *job,
-      const GstClRecords *records, GstBufferList *results, GError **error);
+      const GstClSlice *records, GstBufferList *results, GError **error);
   void (*finish) (GstClAnalysis *self, gconstpointer results, guint64 first,
       guint count, GArray *rows);
 
@@ -71,7 +71,7 @@ GstClMode gst_cl_analysis_get_mode (GstClAnalysis *self);
 /* Adds commands to @job, and zero or more buffers to @results, whose offsets
  * are the numbers of their records. */
 gboolean gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error);
+    const GstClSlice *records, GstBufferList *results, GError **error);
 
 /* Likewise, for records that were held back in the hope of more. Once these
  * results are finished, gst_cl_analysis_close() follows. */

@@ -9,7 +9,7 @@ typedef struct {
   cl_mem buffer;
 } Slot;
 
-struct _GstClBound {
+struct _GstClArgumentCache {
   GArray *slots;
 };
 
@@ -22,10 +22,10 @@ clear_slot (gpointer data)
   g_clear_pointer (&slot->buffer, clReleaseMemObject);
 }
 
-GstClBound *
-gst_cl_bound_new (void)
+GstClArgumentCache *
+gst_cl_argument_cache_new (void)
 {
-  GstClBound *self = g_new (GstClBound, 1);
+  GstClArgumentCache *self = g_new (GstClArgumentCache, 1);
 
   self->slots = g_array_new (FALSE, TRUE, sizeof (Slot));
   g_array_set_clear_func (self->slots, clear_slot);
@@ -33,7 +33,7 @@ gst_cl_bound_new (void)
 }
 
 void
-gst_cl_bound_free (GstClBound *self)
+gst_cl_argument_cache_free (GstClArgumentCache *self)
 {
   g_array_unref (self->slots);
   g_free (self);
@@ -68,16 +68,16 @@ change_argument (cl_kernel kernel, guint index, const GstClArgument *argument,
 }
 
 gboolean
-gst_cl_kernel_set_arguments (cl_kernel kernel, GstClBound *bound,
+gst_cl_kernel_set_arguments (cl_kernel kernel, GstClArgumentCache *cache,
     const GstClArgument *arguments, guint n_arguments, GError **error)
 {
   gboolean set = TRUE;
 
-  if (bound)
-    g_array_set_size (bound->slots, n_arguments);
+  if (cache)
+    g_array_set_size (cache->slots, n_arguments);
   for (guint i = 0; set && i < n_arguments; i++)
-    set = bound ? change_argument (kernel, i, &arguments[i],
-                      &g_array_index (bound->slots, Slot, i), error)
+    set = cache ? change_argument (kernel, i, &arguments[i],
+                      &g_array_index (cache->slots, Slot, i), error)
                 : set_argument (kernel, i, &arguments[i], error);
   return set;
 }

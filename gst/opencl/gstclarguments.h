@@ -26,11 +26,12 @@ typedef struct {
 /* For one kernel, all of whose arguments are set through it. It retains their
  * buffers, as a new buffer could otherwise come to have a freed one's handle.
  */
-typedef struct _GstClBound GstClBound;
+typedef struct _GstClArgumentCache GstClArgumentCache;
 
-GstClBound *gst_cl_bound_new (void);
-void gst_cl_bound_free (GstClBound *self);
+GstClArgumentCache *gst_cl_argument_cache_new (void);
+void gst_cl_argument_cache_free (GstClArgumentCache *self);
 
-/* @bound: (nullable): then only the arguments that have changed are set */
-gboolean gst_cl_kernel_set_arguments (cl_kernel kernel, GstClBound *bound,
-    const GstClArgument *arguments, guint n_arguments, GError **error);
+/* @cache: (nullable): then only the arguments that have changed are set */
+gboolean gst_cl_kernel_set_arguments (cl_kernel kernel,
+    GstClArgumentCache *cache, const GstClArgument *arguments,
+    guint n_arguments, GError **error);

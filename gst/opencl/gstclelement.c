@@ -138,7 +138,7 @@ submit_input (GstClElement *self, gboolean force, GError **error)
 
   /* An unlinked branch of a tee still gets input, and must keep its place. */
   while (flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED) {
-    GstClRecords records;
+    GstClSlice records;
     g_autoptr (GstClJob) job =
         gst_cl_input_take (priv->input, force, &records, error);
 

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "gstclmode.h"
-#include "gstclrecords.h"
+#include "gstclslice.h"
 #include "records/gstrecordinfo.h"
 
 #define GST_TYPE_CL_ELEMENT (gst_cl_element_get_type ())
@@ -38,7 +38,7 @@ struct _GstClElementClass {
 
   /* Adds commands to @job, and zero or more buffers to @outputs. */
   gboolean (*submit) (GstClElement *self, GstClJob *job,
-      const GstClRecords *records, GstBufferList *outputs, GError **error);
+      const GstClSlice *records, GstBufferList *outputs, GError **error);
 
   /* Likewise, for what was held back in the hope of more input. */
   gboolean (*drain) (GstClElement *self, GstClJob *job, GstBufferList *outputs,

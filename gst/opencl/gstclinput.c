@@ -94,7 +94,7 @@ gst_cl_input_check_end (GstClInput *self, GError **error)
 
 GstClJob *
 gst_cl_input_take (
-    GstClInput *self, gboolean force, GstClRecords *records, GError **error)
+    GstClInput *self, gboolean force, GstClSlice *records, GError **error)
 {
   if (!self->buffer) {
     self->taken = 0;
@@ -109,7 +109,7 @@ gst_cl_input_take (
   GstClContext *context = gst_cl_pool_get_context (self->pool);
   g_autoptr (GstClJob) job = gst_cl_job_new (self->pool, context->work_queue);
 
-  *records = (GstClRecords){
+  *records = (GstClSlice){
     .first = GST_BUFFER_OFFSET (self->buffer) + self->taken,
     .count = MIN (n_records - self->taken, self->launch_records),
     .times = times ? times + self->taken : NULL,

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "gstclmode.h"
-#include "gstclrecords.h"
+#include "gstclslice.h"
 #include "records/gstrecordinfo.h"
 
 typedef struct _GstClInput GstClInput;
@@ -38,7 +38,7 @@ gboolean gst_cl_input_check_end (GstClInput *self, GError **error);
  * Records of a file wait for more of them, unless @force is set.
  * Returns: (transfer full): NULL if there is none, or with @error */
 GstClJob *gst_cl_input_take (
-    GstClInput *self, gboolean force, GstClRecords *records, GError **error);
+    GstClInput *self, gboolean force, GstClSlice *records, GError **error);
 
 /* Drops what is held, so that the next byte starts a record. */
 void gst_cl_input_restart (GstClInput *self);

@@ -248,7 +248,7 @@ gst_cl_job_launch (GstClJob *self, const GstClLaunch *launch, GError **error)
 {
   gsize items[G_N_ELEMENTS (launch->items)];
 
-  if (!gst_cl_kernel_set_arguments (launch->kernel, launch->bound,
+  if (!gst_cl_kernel_set_arguments (launch->kernel, launch->cache,
           launch->arguments, launch->n_arguments, error))
     return FALSE;
 

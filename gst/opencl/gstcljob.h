@@ -21,7 +21,7 @@ typedef struct {
   guint n_arguments;
   gsize items[2]; /* rounded up to one or more whole groups */
   gsize group[2];
-  GstClBound *bound; /* (nullable) */
+  GstClArgumentCache *cache; /* (nullable) */
 } GstClLaunch;
 
 /* @pool and @queue must outlive the job. */

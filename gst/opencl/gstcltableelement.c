@@ -211,7 +211,7 @@ gst_cl_table_element_configure (
 
 static gboolean
 gst_cl_table_element_submit (GstClElement *self, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error)
+    const GstClSlice *records, GstBufferList *outputs, GError **error)
 {
   if (!gst_cl_analysis_enqueue (
           get_private (self)->analysis, job, records, outputs, error))

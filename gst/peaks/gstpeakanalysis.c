@@ -94,7 +94,7 @@ gst_peak_analysis_new (GstClPool *pool, const GstRecordInfo *info,
 
 static gboolean
 gst_peak_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
+    const GstClSlice *records, GstBufferList *results, GError **error)
 {
   const GstPeakAnalysis *self = GST_PEAK_ANALYSIS (analysis);
   const GstPeakParams *params = gst_peak_kernel_get_params (self->kernel);

@@ -48,7 +48,7 @@ build_kernels (GstPeakKernel *self, GstClContext *context, GError **error)
 }
 
 static gboolean
-launch (GstPeakKernel *self, GstClJob *job, const GstClRecords *records,
+launch (GstPeakKernel *self, GstClJob *job, const GstClSlice *records,
     cl_mem scratch, cl_mem answer, GError **error)
 {
   GstPeakParams params = self->plan.params;
@@ -87,7 +87,7 @@ warm_up (GstPeakKernel *self, GstClPool *pool, GError **error)
   g_autoptr (GstClJob) job =
       gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 
-  return launch (self, job, &(GstClRecords){ any }, any, any, error) &&
+  return launch (self, job, &(GstClSlice){ any }, any, any, error) &&
       gst_cl_job_run (job, error);
 }
 
@@ -162,7 +162,7 @@ gst_peak_kernel_get_params (const GstPeakKernel *self)
 
 GstMemory *
 gst_peak_kernel_enqueue (GstPeakKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error)
+    const GstClSlice *records, GError **error)
 {
   GstMemory *scratch =
       gst_cl_job_allocate (job, get_scratch_size (self, records->count), error);

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "gstpeakplan.h"
-#include "opencl/gstclrecords.h"
+#include "opencl/gstclslice.h"
 
 typedef struct _GstPeakKernel GstPeakKernel;
 
@@ -25,6 +25,6 @@ const GstPeakParams *gst_peak_kernel_get_params (const GstPeakKernel *self);
 
 /* Returns: (transfer none): the job's device memory, with the answer */
 GstMemory *gst_peak_kernel_enqueue (GstPeakKernel *self, GstClJob *job,
-    const GstClRecords *records, GError **error);
+    const GstClSlice *records, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstPeakKernel, gst_peak_kernel_free)

@@ -72,8 +72,8 @@ sharer_create_analysis (GstClTableElement *element, GstClPool *pool,
 }
 
 static gboolean
-sharer_submit (GstClElement *element, GstClJob *job,
-    const GstClRecords *records, GstBufferList *outputs, GError **error)
+sharer_submit (GstClElement *element, GstClJob *job, const GstClSlice *records,
+    GstBufferList *outputs, GError **error)
 {
   if (records->first == 0)
     BENCH_SHARER (element)->first_record = g_get_monotonic_time ();

@@ -42,7 +42,7 @@ enqueue_measures (gpointer data)
     GstClJob *job = gst_cl_job_new (
         rig->pool, gst_cl_pool_get_context (rig->pool)->work_queue);
     g_autoptr (GstBufferList) results = gst_buffer_list_new ();
-    const GstClRecords records = {
+    const GstClSlice records = {
       gst_cl_memory_get_handle (gst_buffer_peek_memory (rig->input, 0), NULL),
       first * rig->record_size, first, MIN (count - first, most)
     };

@@ -62,7 +62,7 @@ bench_make_info (Format format, guint length, guint channels)
   };
 }
 
-GstClRecords
+GstClSlice
 bench_upload (Bench *self, gconstpointer data, gsize record_size, guint count,
     gboolean shifted)
 {
@@ -79,7 +79,7 @@ bench_upload (Bench *self, gconstpointer data, gsize record_size, guint count,
   cl_mem handle = gst_cl_context_create_filled (
       gst_cl_pool_get_context (self->pool), content, size, &error);
   expect_ok (handle);
-  return (GstClRecords){ .handle = handle, .offset = offset, .count = count };
+  return (GstClSlice){ .handle = handle, .offset = offset, .count = count };
 }
 
 GArray *
@@ -97,7 +97,7 @@ bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data,
         : count;
     g_autoptr (GstClJob) job = bench_new_job (self);
     g_autoptr (GstBufferList) list = gst_buffer_list_new ();
-    GstClRecords records = bench_upload (self, data + from * record_size,
+    GstClSlice records = bench_upload (self, data + from * record_size,
         record_size, MIN (MIN (wanted, most), count - from), cut);
     GstMapInfo map;
 

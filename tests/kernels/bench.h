@@ -31,9 +31,9 @@ GstClJob *bench_new_job (Bench *self);
 GstRecordInfo bench_make_info (Format format, guint length, guint channels);
 
 /* Copies @count records to the end of a new buffer. With @shifted they lie at a
- * random one of the offsets that GstClRecords allows, after rubbish.
+ * random one of the offsets that GstClSlice allows, after rubbish.
  * Returns: records whose handle the caller releases */
-GstClRecords bench_upload (Bench *self, gconstpointer data, gsize record_size,
+GstClSlice bench_upload (Bench *self, gconstpointer data, gsize record_size,
     guint count, gboolean shifted);
 
 /* Runs @count records from number @first through @analysis. With @cut they come

@@ -29,8 +29,7 @@ launch (Bench *bench, GstMeasureKernel *kernel, const guint8 *data, gsize size)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstClJob) job = bench_new_job (bench);
-  const GstClRecords records =
-      bench_upload (bench, data, size, N_RECORDS, FALSE);
+  const GstClSlice records = bench_upload (bench, data, size, N_RECORDS, FALSE);
   GstMemory *answers =
       gst_measure_kernel_enqueue (kernel, job, &records, &error);
 

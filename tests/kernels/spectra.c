@@ -118,7 +118,7 @@ check_records (
     circle[2 * i + 1] = sin (2 * G_PI * (gdouble) i / shape->fft_length);
   }
 
-  const GstClRecords records =
+  const GstClSlice records =
       bench_upload (bench, samples, row_size * shape->channels, count, TRUE);
   GstMemory *spectra =
       gst_spectrum_kernel_enqueue (kernel, job, &records, &error);

@@ -195,7 +195,7 @@ feed (SumTrial *self, const Input *input, gboolean cut)
 
   for (guint from = 0; from < input->count;) {
     g_autoptr (GstClJob) job = bench_new_job (self->bench);
-    GstClRecords records =
+    GstClSlice records =
         bench_upload (self->bench, input->samples + from * size, size,
             choose_launch (self, input, from, cut), cut);
 

@@ -39,7 +39,7 @@ measure (Bench *bench)
   for (guint from = 0; from < COUNT; from += CUT) {
     g_autoptr (GstClJob) job = bench_new_job (bench);
     g_autoptr (GstBufferList) results = gst_buffer_list_new ();
-    GstClRecords records = bench_upload (
+    GstClSlice records = bench_upload (
         bench, samples[from], sizeof *samples, MIN (CUT, COUNT - from), FALSE);
     GstMapInfo map;
 

@@ -46,7 +46,7 @@ close_stretch (GstProgramAnalysis *self, GstClJob *job, GstBufferList *results,
 
 static gboolean
 gst_program_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
-    const GstClRecords *records, GstBufferList *results, GError **error)
+    const GstClSlice *records, GstBufferList *results, GError **error)
 {
   GstProgramAnalysis *self = GST_PROGRAM_ANALYSIS (analysis);
   GstProgramStretch *stretch = &self->stretch;
@@ -57,7 +57,7 @@ gst_program_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
 
   for (guint done = 0; done < records->count;) {
     const guint room = self->batch - (records->first + done) % self->batch;
-    const GstClRecords piece = { records->handle,
+    const GstClSlice piece = { records->handle,
       records->offset + done * self->record_size, records->first + done,
       MIN (room, records->count - done) };
 

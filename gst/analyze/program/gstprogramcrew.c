@@ -163,7 +163,7 @@ await_choice (GstProgramCrew *self)
 
 static gboolean
 gst_program_crew_gather (GstProgramEngine *engine, GstClJob *job,
-    const GstClRecords *piece, guint position, GError **error)
+    const GstClSlice *piece, guint position, GError **error)
 {
   GstProgramCrew *self = get_crew (engine);
 

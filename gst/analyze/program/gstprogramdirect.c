@@ -37,7 +37,7 @@ get_direct (GstProgramEngine *engine)
 
 static gboolean
 gst_program_direct_gather (GstProgramEngine *engine, GstClJob *job,
-    const GstClRecords *piece, guint position, GError **error)
+    const GstClSlice *piece, guint position, GError **error)
 {
   GstProgramDirect *self = get_direct (engine);
   const guint batch = self->settings->batch;

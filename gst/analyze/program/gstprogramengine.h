@@ -30,7 +30,7 @@ typedef struct {
   /* Adds commands to @job that put @piece after the @position records that the
    * open stretch has. At position 0 it may wait for room. */
   gboolean (*gather) (GstProgramEngine *self, GstClJob *job,
-      const GstClRecords *piece, guint position, GError **error);
+      const GstClSlice *piece, guint position, GError **error);
 
   /* Runs what was gathered, and adds its GstProgramOutput to @results. */
   gboolean (*run) (GstProgramEngine *self, GstClJob *job,

@@ -67,7 +67,7 @@ cross (gpointer item, gpointer data)
 
 gboolean
 gst_program_ferry_load (GstProgramFerry *self, guint slot, GstClJob *job,
-    const GstClRecords *piece, guint position, GError **error)
+    const GstClSlice *piece, guint position, GError **error)
 {
   guint8 *data = self->blocks[slot]->data;
 

@@ -11,7 +11,7 @@
 
 #include "gstprogramfills.h"
 #include "gstprogramsettings.h"
-#include "opencl/gstclrecords.h"
+#include "opencl/gstclslice.h"
 
 typedef struct _GstProgramFerry GstProgramFerry;
 
@@ -25,7 +25,7 @@ void gst_program_ferry_free (GstProgramFerry *self);
 
 /* Adds to @job a download of @piece, to follow @position records in @slot. */
 gboolean gst_program_ferry_load (GstProgramFerry *self, guint slot,
-    GstClJob *job, const GstClRecords *piece, guint position, GError **error);
+    GstClJob *job, const GstClSlice *piece, guint position, GError **error);
 
 /* Does not wait. Replaces @fills, those of the @count records in @slot, with a
  * deferred fence that ends once they are in @batch. */

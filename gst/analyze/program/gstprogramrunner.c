@@ -87,7 +87,7 @@ run_tasks (gpointer data)
 
 gboolean
 gst_program_runner_gather (GstProgramRunner *self, GstClJob *job,
-    const GstClRecords *piece, guint position, GError **error)
+    const GstClSlice *piece, guint position, GError **error)
 {
   const gsize size = self->record_size;
   const gboolean enqueued = self->ferry

@@ -50,7 +50,7 @@ const GstProgramInstance *gst_program_runner_get_instance (
 
 /* As for a GstProgramEngine, but it never waits. */
 gboolean gst_program_runner_gather (GstProgramRunner *self, GstClJob *job,
-    const GstClRecords *piece, guint position, GError **error);
+    const GstClSlice *piece, guint position, GError **error);
 
 /* Runs what was gathered, and does not wait. */
 void gst_program_runner_submit (GstProgramRunner *self,

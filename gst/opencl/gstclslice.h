@@ -22,4 +22,4 @@ typedef struct {
   /* Only in GST_CL_MODE_RESIDENT: in place of @handle, records that came in
    * host memory, and have stayed there. */
   gconstpointer data;
-} GstClRecords;
+} GstClSlice;
