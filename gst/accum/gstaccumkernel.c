@@ -209,12 +209,10 @@ launch (GstAccumKernel *self, GstClJob *job, const GstAccumParams *params,
   return TRUE;
 }
 
-/* Some drivers only finish building a kernel when it is first launched. */
 static gboolean
 warm_up (GstAccumKernel *self, GstClPool *pool, GError **error)
 {
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
   GstMemory *none;
 
   return launch (self, job, &self->params, self->unused, &none, error) &&

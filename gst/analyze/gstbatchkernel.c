@@ -76,18 +76,12 @@ build_kernels (GstBatchKernel *self, GstClContext *context, GError **error)
   static const gchar *const files[] = { "types.h", "tally.h", "tally.cl",
     NULL };
   const GstRecordFormat *any = gst_record_format_from_name ("F32LE");
-  cl_program program;
 
   self->tally = gst_cl_kernel_build (context,
       &(GstClKernelSource){ "tally", files, any, "-DWITH_DOUBLES" }, error);
-  if (!self->tally)
-    return FALSE;
-
-  cl_int status = clGetKernelInfo (
-      self->tally, CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
-  if (status == CL_SUCCESS)
-    self->join = clCreateKernel (program, "join_lanes", &status);
-  return gst_cl_check (status, "clCreateKernel", error);
+  if (self->tally)
+    self->join = gst_cl_kernel_new_sibling (self->tally, "join_lanes", error);
+  return self->join != NULL;
 }
 
 static gboolean
@@ -138,8 +132,7 @@ launch (GstBatchKernel *self, GstClJob *job,
 static gboolean
 warm_up (GstBatchKernel *self, GstClPool *pool, GError **error)
 {
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
 
   return launch (self, job, &self->params, self->carries[0], self->carries[0],
              self->carries[0], error) &&

@@ -96,8 +96,7 @@ rehearse (GstMeasureAnalysis *self, GError **error)
 {
   g_autofree guint8 *zeros =
       g_malloc0 (gst_record_info_get_size (&self->recipe->info));
-  g_autoptr (GstClJob) job = gst_cl_job_new (
-      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (self->pool);
 
   gst_measure_kernel_keep_arguments (self->kernel);
   return launch (

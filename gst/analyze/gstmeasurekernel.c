@@ -30,11 +30,11 @@ struct _GstMeasureKernel {
 
   cl_kernel measure;
   guint measure_team;
-  GstClArgumentCache *measure_bound; /* (nullable) */
+  GstClArgumentCache *measure_cache; /* (nullable) */
 
   cl_kernel probe; /* (nullable) */
   guint probe_team;
-  GstClArgumentCache *probe_bound; /* (nullable) */
+  GstClArgumentCache *probe_cache; /* (nullable) */
 
   guint64 samples_read; /* in a channel */
 };
@@ -168,7 +168,7 @@ launch_probes (GstMeasureKernel *self, GstClJob *job, const GstClSlice *records,
   return gst_cl_job_launch (job,
       &(GstClLaunch){ self->probe, arguments, G_N_ELEMENTS (arguments),
           { (gsize) params.n_rows * params.n_probes * params.team, 1 },
-          { self->group, 1 }, self->probe_bound },
+          { self->group, 1 }, self->probe_cache },
       error);
 }
 
@@ -188,18 +188,16 @@ launch (GstMeasureKernel *self, GstClJob *job, const GstClSlice *records,
   return gst_cl_job_launch (job,
              &(GstClLaunch){ self->measure, arguments, G_N_ELEMENTS (arguments),
                  { (gsize) params.n_results * params.team, 1 },
-                 { self->group, 1 }, self->measure_bound },
+                 { self->group, 1 }, self->measure_cache },
              error) &&
       (!self->probe || launch_probes (self, job, records, answers, error));
 }
 
-/* Some drivers only finish building a kernel when it is first launched. With no
- * records, it touches neither input nor output. */
+/* With no records, it touches neither input nor output. */
 static gboolean
 warm_up (GstMeasureKernel *self, GstClPool *pool, GError **error)
 {
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
 
   return launch (self, job, &(GstClSlice){ self->tables.windows },
              self->tables.windows, error) &&
@@ -235,8 +233,8 @@ gst_measure_kernel_free (GstMeasureKernel *self)
   g_clear_pointer (&self->tables.windows, clReleaseMemObject);
   g_clear_pointer (&self->tables.spans, clReleaseMemObject);
   g_clear_pointer (&self->tables.probes, clReleaseMemObject);
-  g_clear_pointer (&self->measure_bound, gst_cl_argument_cache_free);
-  g_clear_pointer (&self->probe_bound, gst_cl_argument_cache_free);
+  g_clear_pointer (&self->measure_cache, gst_cl_argument_cache_free);
+  g_clear_pointer (&self->probe_cache, gst_cl_argument_cache_free);
   g_free (self->options);
   g_free (self);
 }
@@ -244,8 +242,8 @@ gst_measure_kernel_free (GstMeasureKernel *self)
 void
 gst_measure_kernel_keep_arguments (GstMeasureKernel *self)
 {
-  self->measure_bound = gst_cl_argument_cache_new ();
-  self->probe_bound = gst_cl_argument_cache_new ();
+  self->measure_cache = gst_cl_argument_cache_new ();
+  self->probe_cache = gst_cl_argument_cache_new ();
 }
 
 const GstMeasureTables *

@@ -72,8 +72,7 @@ launch (GstValueKernel *self, GstClJob *job, guint count, cl_mem answers,
 static gboolean
 warm_up (GstValueKernel *self, GstClPool *pool, GError **error)
 {
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
 
   return launch (self, job, 0, self->cells, self->cells, error) &&
       gst_cl_job_run (job, error);

@@ -29,13 +29,6 @@ gst_unpacker_is_needed (const GstOpenCard *card)
           card->info.channels > 1);
 }
 
-static GstClJob *
-create_job (GstUnpacker *self)
-{
-  return gst_cl_job_new (
-      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
-}
-
 /* Short records share a group. */
 static gboolean
 launch (GstUnpacker *self, GstClJob *job, cl_mem words, cl_ulong words_start,
@@ -57,11 +50,10 @@ launch (GstUnpacker *self, GstClJob *job, cl_mem words, cl_ulong words_start,
       error);
 }
 
-/* Some drivers only finish building a kernel when it is first launched. */
 static gboolean
 warm_up (GstUnpacker *self, GError **error)
 {
-  g_autoptr (GstClJob) job = create_job (self);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (self->pool);
   GstMemory *memory = gst_cl_job_allocate (job, 1, error);
   cl_mem unused = memory ? gst_cl_memory_get_handle (memory, NULL) : NULL;
 
@@ -120,7 +112,7 @@ gst_unpacker_unpack (GstUnpacker *self, GstBuffer *stored, GError **error)
   const guint word_size = self->info.format->size;
   const gsize size = gst_buffer_get_size (stored);
   const guint count = size / self->stored_size;
-  g_autoptr (GstClJob) job = create_job (self);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (self->pool);
   GstMemory *memory = NULL;
   gsize start;
   cl_mem words =

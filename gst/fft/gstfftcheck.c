@@ -52,7 +52,7 @@ gst_fft_check_plan (GstFftPlan *plan, GstClContext *context, guint length,
   const gsize size = (gsize) count * length * sizeof (cl_float2);
   g_autofree cl_float2 *chirps = g_malloc (size);
   g_autoptr (GstClPool) pool = gst_cl_pool_new (context, NULL);
-  g_autoptr (GstClJob) job = gst_cl_job_new (pool, context->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
   GstMemory *memory;
   GstMapInfo map;
   gboolean right = TRUE;

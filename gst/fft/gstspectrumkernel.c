@@ -107,23 +107,12 @@ build_kernels (GstSpectrumKernel *self, GstClContext *context, GError **error)
           layout->paired && self->input.length % 2 == 0);
   const GstClKernelSource source = { names[0], files, self->input.format,
     options };
-  cl_program program;
 
   self->kernels[0] = gst_cl_kernel_build (context, &source, error);
-  if (!self->kernels[0] ||
-      !gst_cl_check (clGetKernelInfo (self->kernels[0], CL_KERNEL_PROGRAM,
-                         sizeof (program), &program, NULL),
-          "clGetKernelInfo", error))
-    return FALSE;
-
-  for (guint i = 1; i < N_STEPS; i++) {
-    cl_int status;
-
-    self->kernels[i] = clCreateKernel (program, names[i], &status);
-    if (!gst_cl_check (status, "clCreateKernel", error))
-      return FALSE;
-  }
-  return TRUE;
+  for (guint i = 1; i < N_STEPS && self->kernels[i - 1]; i++)
+    self->kernels[i] =
+        gst_cl_kernel_new_sibling (self->kernels[0], names[i], error);
+  return self->kernels[N_STEPS - 1] != NULL;
 }
 
 /* @width: work-items for each row
@@ -201,7 +190,7 @@ transform_filter (
   const gsize size = count * sizeof (cl_float2);
   g_autofree cl_float2 *row = g_new0 (cl_float2, count);
   g_autoptr (GstClPool) pool = gst_cl_pool_new (context, NULL);
-  g_autoptr (GstClJob) job = gst_cl_job_new (pool, context->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
   GstSpectrumParams params = self->params;
 
   params.n_rows = 1;
@@ -218,13 +207,11 @@ transform_filter (
       gst_cl_job_run (job, error);
 }
 
-/* Some drivers only finish building a kernel when it is first launched. With no
- * rows, any buffer stands for the input and the output. */
+/* With no rows, any buffer stands for the input and the output. */
 static gboolean
 warm_up (GstSpectrumKernel *self, GstClPool *pool, GError **error)
 {
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
 
   return enqueue_chunk (
              self, job, &self->params, self->levels, self->levels, error) &&

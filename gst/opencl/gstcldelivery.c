@@ -97,12 +97,10 @@ make_rows (
 static GstFlowReturn
 deliver_error (GstClDelivery *self, const GError *error)
 {
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
-
   if (g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     return GST_FLOW_FLUSHING;
 
-  gst_record_barrier_cross (barrier, self->srcpad, GST_RECORD_BARRIER_CLOSE);
+  gst_record_barrier_cross (NULL, self->srcpad, GST_RECORD_BARRIER_CLOSE);
   gst_cl_element_fail (self->element, error);
   self->failed = TRUE;
   return GST_FLOW_ERROR;

@@ -192,8 +192,7 @@ drain (GstClElement *self, GError **error)
 
   if (flow == GST_FLOW_OK) {
     g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
-    g_autoptr (GstClJob) job = gst_cl_job_new (
-        priv->pool, gst_cl_pool_get_context (priv->pool)->work_queue);
+    g_autoptr (GstClJob) job = gst_cl_job_new_for_work (priv->pool);
 
     if (!GST_CL_ELEMENT_GET_CLASS (self)->drain (self, job, outputs, error))
       return GST_FLOW_ERROR;
@@ -272,10 +271,8 @@ push_barrier (GstEvent *event, gpointer self)
 static void
 fail_after_output (GstClElement *self, const GError *error)
 {
-  g_autoptr (GstRecordBarrier) barrier = gst_record_barrier_new ();
-
   if (get_private (self)->records > 0 && !has_failed (self))
-    gst_record_barrier_cross_with (barrier, get_private (self)->srcpad,
+    gst_record_barrier_cross_with (NULL, get_private (self)->srcpad,
         GST_RECORD_BARRIER_CLOSE, push_barrier, self);
   gst_cl_element_fail (self, error);
 }

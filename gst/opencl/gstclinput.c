@@ -106,8 +106,7 @@ gst_cl_input_take (
   const gsize size = self->record_size;
   const gsize n_records = gst_buffer_get_size (self->buffer) / size;
   const gdouble *times = gst_buffer_get_record_times (self->buffer, n_records);
-  GstClContext *context = gst_cl_pool_get_context (self->pool);
-  g_autoptr (GstClJob) job = gst_cl_job_new (self->pool, context->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (self->pool);
 
   *records = (GstClSlice){
     .first = GST_BUFFER_OFFSET (self->buffer) + self->taken,
@@ -116,7 +115,8 @@ gst_cl_input_take (
     .pts = self->timed ? GST_BUFFER_PTS (self->buffer) : GST_CLOCK_TIME_NONE,
   };
   if (self->mode == GST_CL_MODE_RESIDENT &&
-      !gst_cl_buffer_is_in_context (self->buffer, context))
+      !gst_cl_buffer_is_in_context (
+          self->buffer, gst_cl_pool_get_context (self->pool)))
     records->data = gst_cl_job_map (
         job, self->buffer, self->taken * size, records->count * size, error);
   else

@@ -2,6 +2,8 @@
 
 #include "gstcljob.h"
 
+#include "records/gstrecordreport.h"
+
 /* A CPU device reads this much in place, as a copy would cost more than a
  * buffer object does. It needs the alignment of its widest vector. */
 #define MIN_IN_PLACE_SIZE (1 << 20)
@@ -50,6 +52,12 @@ gst_cl_job_new (GstClPool *pool, cl_command_queue queue)
   self->maps = g_array_new (FALSE, FALSE, sizeof (GstMapInfo));
   g_array_set_clear_func (self->maps, unmap_memory);
   return self;
+}
+
+GstClJob *
+gst_cl_job_new_for_work (GstClPool *pool)
+{
+  return gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
 }
 
 void
@@ -157,8 +165,7 @@ gst_cl_job_map (
 
   hold_buffer (self, buffer);
   if (!source || !gst_memory_map (source, &map, GST_MAP_READ)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
-        "An input buffer's memory could not be read");
+    gst_record_refuse_unreadable (error);
     return NULL;
   }
   g_array_append_val (self->maps, map);

@@ -27,6 +27,9 @@ typedef struct {
 /* @pool and @queue must outlive the job. */
 GstClJob *gst_cl_job_new (GstClPool *pool, cl_command_queue queue);
 
+/* A job on the queue that the elements of @pool's context share. */
+GstClJob *gst_cl_job_new_for_work (GstClPool *pool);
+
 /* Waits for the commands to end, then lets go of their memory. */
 void gst_cl_job_free (GstClJob *self);
 
@@ -83,7 +86,8 @@ GstClFence *gst_cl_job_flush (GstClJob *self, GError **error);
  * that it allocated. No command may be added afterwards. */
 gboolean gst_cl_job_commit (GstClJob *self, GError **error);
 
-/* Commits the job and waits for it. For set-up, not for a stream. */
+/* Commits the job and waits for it. For set-up, not for a stream: some drivers
+ * only finish building a kernel when it is first launched. */
 gboolean gst_cl_job_run (GstClJob *self, GError **error);
 
 /* Returns: (transfer none) (nullable): of a committed job that has commands */

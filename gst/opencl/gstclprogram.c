@@ -96,3 +96,18 @@ gst_cl_kernel_build (
   clReleaseProgram (program);
   return kernel;
 }
+
+cl_kernel
+gst_cl_kernel_new_sibling (cl_kernel kernel, const gchar *name, GError **error)
+{
+  cl_program program;
+  cl_int status = clGetKernelInfo (
+      kernel, CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
+
+  if (!gst_cl_check (status, "clGetKernelInfo", error))
+    return NULL;
+
+  cl_kernel sibling = clCreateKernel (program, name, &status);
+  gst_cl_check (status, "clCreateKernel", error);
+  return sibling;
+}

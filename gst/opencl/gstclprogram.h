@@ -26,3 +26,8 @@ cl_program gst_cl_program_build (GstClContext *context, const gchar *text,
  * Returns: (transfer full) */
 cl_kernel gst_cl_kernel_build (
     GstClContext *context, const GstClKernelSource *source, GError **error);
+
+/* Returns: (transfer full): the kernel @name, of the program that has @kernel
+ */
+cl_kernel gst_cl_kernel_new_sibling (
+    cl_kernel kernel, const gchar *name, GError **error);

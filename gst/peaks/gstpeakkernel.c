@@ -30,21 +30,15 @@ build_kernels (GstPeakKernel *self, GstClContext *context, GError **error)
   static const gchar *const files[] = { "types.h", "pair.cl", "peaks.h",
     "peak_plane.cl", "peak_survey.cl", "peak_shape.cl", "peak_distance.cl",
     "peak_list.cl", NULL };
-  cl_program program;
 
   self->kernels[0] = gst_cl_kernel_build (context,
       &(GstClKernelSource){
           names[0], files, gst_record_format_from_name ("U8"), "" },
       error);
-  if (!self->kernels[0])
-    return FALSE;
-
-  cl_int status = clGetKernelInfo (
-      self->kernels[0], CL_KERNEL_PROGRAM, sizeof program, &program, NULL);
-
-  for (guint i = 1; i < GST_PEAK_N_KERNELS && status == CL_SUCCESS; i++)
-    self->kernels[i] = clCreateKernel (program, names[i], &status);
-  return gst_cl_check (status, "clCreateKernel", error);
+  for (guint i = 1; i < GST_PEAK_N_KERNELS && self->kernels[i - 1]; i++)
+    self->kernels[i] =
+        gst_cl_kernel_new_sibling (self->kernels[0], names[i], error);
+  return self->kernels[GST_PEAK_N_KERNELS - 1] != NULL;
 }
 
 static gboolean
@@ -78,14 +72,12 @@ launch (GstPeakKernel *self, GstClJob *job, const GstClSlice *records,
   return TRUE;
 }
 
-/* Some drivers only finish building a kernel when it is first launched. With no
- * records, none touches any memory. */
+/* With no records, none touches any memory. */
 static gboolean
 warm_up (GstPeakKernel *self, GstClPool *pool, GError **error)
 {
   cl_mem any = self->baseline_ranges;
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
 
   return launch (self, job, &(GstClSlice){ any }, any, any, error) &&
       gst_cl_job_run (job, error);

@@ -39,8 +39,7 @@ enqueue_measures (gpointer data)
   GError *error = NULL;
 
   for (guint first = 0; first < count; first += most) {
-    GstClJob *job = gst_cl_job_new (
-        rig->pool, gst_cl_pool_get_context (rig->pool)->work_queue);
+    GstClJob *job = gst_cl_job_new_for_work (rig->pool);
     g_autoptr (GstBufferList) results = gst_buffer_list_new ();
     const GstClSlice records = {
       gst_cl_memory_get_handle (gst_buffer_peek_memory (rig->input, 0), NULL),

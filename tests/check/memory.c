@@ -40,8 +40,7 @@ acquire (GstClBlockKind kind, gsize size)
 static GstMemory *
 upload (const gchar *text)
 {
-  g_autoptr (GstClJob) job =
-      gst_cl_job_new (pool, gst_cl_pool_get_context (pool)->work_queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
   g_autoptr (GError) error = NULL;
   GstMemory *memory = gst_cl_job_upload (job, text, strlen (text), &error);
 

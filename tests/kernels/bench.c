@@ -47,8 +47,7 @@ bench_free (Bench *self)
 GstClJob *
 bench_new_job (Bench *self)
 {
-  return gst_cl_job_new (
-      self->pool, gst_cl_pool_get_context (self->pool)->work_queue);
+  return gst_cl_job_new_for_work (self->pool);
 }
 
 GstRecordInfo

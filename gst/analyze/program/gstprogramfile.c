@@ -3,6 +3,7 @@
 #include "gstprogramfile.h"
 
 #include "records/gstrecordreport.h"
+#include "records/gstrecordsniff.h"
 
 #include <glib/gstdio.h>
 #include <string.h>
@@ -41,13 +42,14 @@ gst_program_read_file (const gchar *path, gsize limit, GError **error)
 static gchar *
 decode (const gchar *data, gsize size)
 {
-  if (g_str_has_prefix (data, "\xff\xfe") ||
-      g_str_has_prefix (data, "\xfe\xff"))
+  const GstRecordTextEncoding encoding =
+      gst_record_sniff_encoding ((const guint8 *) data, size);
+
+  if (encoding.unit_size == 2)
     return g_convert (data, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, NULL);
   if (strlen (data) != size)
     return NULL;
-  return g_utf8_make_valid (
-      g_str_has_prefix (data, "\xef\xbb\xbf") ? data + 3 : data, -1);
+  return g_utf8_make_valid (data + encoding.mark_size, -1);
 }
 
 gchar *
