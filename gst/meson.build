@@ -146,6 +146,7 @@ sources = files(
   'records/gstrecordsheet.c',
   'records/gstrecordsniff.c',
   'records/gstrecordtable.c',
+  'records/gstrecordteardown.c',
   'records/gstrecordtimemeta.c',
   'records/gstrecordupstream.c',
 )

@@ -8,6 +8,7 @@
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 
 /* Behind any live source, a synchronising sink waits this long past a buffer's
  * running time: it is GstBaseSink's default processing-deadline. The segment

@@ -5,6 +5,7 @@
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecorddownstream.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 
 /* How long a sink behind a queue may take to seek, and how often it is asked.
  */

@@ -3,9 +3,9 @@
 #include "gstparsestream.h"
 
 #include "gstpadcourier.h"
-#include "records/gstrecordbarrier.h"
 #include "records/gstrecordframer.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 #include "records/gstrecordtimemeta.h"
 
 struct _GstParseStream {

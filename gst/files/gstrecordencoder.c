@@ -8,6 +8,7 @@
 #include "records/gstrecordguard.h"
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 
 typedef struct {
   GstPad *sinkpad;

@@ -24,6 +24,7 @@
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
 #include "records/gstrecordtable.h"
+#include "records/gstrecordteardown.h"
 #include "records/gstrecordupstream.h"
 
 struct _GstRecordParse {

@@ -5,6 +5,7 @@
 #include "gstclfifo.h"
 #include "records/gstrecordbarrier.h"
 #include "records/gstrecordcsv.h"
+#include "records/gstrecordteardown.h"
 
 #include <gio/gio.h>
 

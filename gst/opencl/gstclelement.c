@@ -9,6 +9,7 @@
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 #include "records/gstrecordupstream.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_cl_element_debug);

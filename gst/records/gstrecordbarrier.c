@@ -2,8 +2,7 @@
 
 #include "gstrecordbarrier.h"
 
-/* A pad wakes nobody when it starts to flush. */
-#define FLUSH_POLL (5 * G_TIME_SPAN_MILLISECOND)
+#include "gstrecordteardown.h"
 
 struct _GstRecordBarrier {
   GMutex lock;
@@ -117,16 +116,6 @@ event_freed (gpointer data, GstMiniObject *event)
 }
 
 gboolean
-gst_record_is_flushing (GstPad *pad)
-{
-  GST_OBJECT_LOCK (pad);
-  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
-  GST_OBJECT_UNLOCK (pad);
-
-  return flushing;
-}
-
-gboolean
 gst_record_barrier_cross_with (GstRecordBarrier *barrier, GstPad *srcpad,
     GstRecordBarrierKind kind, GstRecordPushFunc push, gpointer user_data)
 {
@@ -151,8 +140,8 @@ gst_record_barrier_cross_with (GstRecordBarrier *barrier, GstPad *srcpad,
 
     if (self->flushing || !self->awaited)
       return !self->flushing;
-    g_cond_wait_until (
-        &self->changed, &self->lock, g_get_monotonic_time () + FLUSH_POLL);
+    g_cond_wait_until (&self->changed, &self->lock,
+        g_get_monotonic_time () + GST_RECORD_FLUSH_POLL);
   }
   return FALSE;
 }
@@ -178,23 +167,4 @@ gst_record_barrier_set_flushing (GstRecordBarrier *self, gboolean flushing)
 
   self->flushing = flushing;
   g_cond_signal (&self->changed);
-}
-
-gboolean
-gst_record_await_teardown (GstPad *pad)
-{
-  const gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
-
-  while (!gst_record_is_flushing (pad) && g_get_monotonic_time () < deadline)
-    g_usleep (FLUSH_POLL);
-  return gst_record_is_flushing (pad);
-}
-
-gboolean
-gst_record_outlasts_failure (GstPad *pad)
-{
-  if (gst_record_await_teardown (pad))
-    return FALSE;
-  GST_ELEMENT_FLOW_ERROR (GST_PAD_PARENT (pad), GST_FLOW_ERROR);
-  return TRUE;
 }

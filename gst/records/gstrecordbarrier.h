@@ -41,18 +41,4 @@ void gst_record_barrier_set_flushing (
 gboolean gst_event_is_record_barrier (
     GstEvent *event, GstRecordBarrierKind kind);
 
-/* Call between posting an error and the EOS that follows it. Waits until @pad
- * is flushing, or for a second if the application goes on. A filesink that gets
- * EOS while it is being stopped throws away what it had buffered. Returns: TRUE
- * if @pad is flushing */
-gboolean gst_record_await_teardown (GstPad *pad);
-
-/* The same wait, at the EOS of a stream that has failed. If the application
- * lets that run on, the pad's element tells it once more, because
- * gst-launch-1.0 1.22 misses an error that comes before its main loop runs.
- * Returns: TRUE if the EOS is to go on */
-gboolean gst_record_outlasts_failure (GstPad *pad);
-
-gboolean gst_record_is_flushing (GstPad *pad);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRecordBarrier, gst_record_barrier_unref)

@@ -5,6 +5,7 @@
 #include "gstrecordbarrier.h"
 #include "gstrecorddownstream.h"
 #include "gstrecordreport.h"
+#include "gstrecordteardown.h"
 #include "gstrecordtimemeta.h"
 
 /* Files hold these events, so their form must stay. Only their names tell them,

@@ -5,8 +5,8 @@
 #include "gstscopeaudience.h"
 #include "gstscopesampler.h"
 #include "gstscopescreen.h"
-#include "records/gstrecordbarrier.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 
 #define CLOSE_PATIENCE (5 * G_TIME_SPAN_SECOND)
 

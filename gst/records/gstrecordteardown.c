@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+#include "gstrecordteardown.h"
+
+gboolean
+gst_record_is_flushing (GstPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gboolean flushing = GST_PAD_IS_FLUSHING (pad);
+  GST_OBJECT_UNLOCK (pad);
+
+  return flushing;
+}
+
+gboolean
+gst_record_await_teardown (GstPad *pad)
+{
+  const gint64 deadline = g_get_monotonic_time () + G_TIME_SPAN_SECOND;
+
+  while (!gst_record_is_flushing (pad) && g_get_monotonic_time () < deadline)
+    g_usleep (GST_RECORD_FLUSH_POLL);
+  return gst_record_is_flushing (pad);
+}
+
+gboolean
+gst_record_outlasts_failure (GstPad *pad)
+{
+  if (gst_record_await_teardown (pad))
+    return FALSE;
+  GST_ELEMENT_FLOW_ERROR (GST_PAD_PARENT (pad), GST_FLOW_ERROR);
+  return TRUE;
+}
