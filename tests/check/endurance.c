@@ -109,8 +109,7 @@ restart (const gchar *description, guint n_starts)
     g_weak_ref_set (&context, rig_get_context (pipeline, "source"));
   }
 
-  fail_if (
-      gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR));
+  rig_expect_no_error (pipeline);
   rig_stop (pipeline);
   gst_clear_object (&pipeline);
   fail_if (g_weak_ref_get (&context), "the context is still in use");

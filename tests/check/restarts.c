@@ -115,8 +115,7 @@ GST_START_TEST (test_many_stops_in_full_flow)
       await (collector_count (sink) > 2);
     else
       g_usleep (g_rand_int_range (rand, 0, 3000));
-    fail_if (
-        gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR));
+    rig_expect_no_error (pipeline);
     rig_set_state (pipeline, GST_STATE_READY);
 
     while (collector_count (sink) > 0) {

@@ -140,6 +140,14 @@ rig_await_eos (GstElement *pipeline)
 }
 
 void
+rig_expect_no_error (GstElement *element)
+{
+  GstMessage *message = pop_message (element, GST_MESSAGE_ERROR, 0);
+
+  expect (!message, "%s", get_text (message));
+}
+
+void
 rig_expect_no_complaint (GstElement *element)
 {
   GstMessage *message =

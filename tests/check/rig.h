@@ -37,6 +37,9 @@ void rig_await_text (
 
 void rig_await_eos (GstElement *pipeline);
 
+/* Fails if an error is on the bus. */
+void rig_expect_no_error (GstElement *element);
+
 /* Fails if an error or a warning is on the bus. */
 void rig_expect_no_complaint (GstElement *element);
 

@@ -205,15 +205,13 @@ finish (Trial *self)
 static void
 play_round (Trial *self, guint round)
 {
-  GstBus *bus = GST_ELEMENT_BUS (self->pipeline);
-
   choose_shape (self, round);
   apply_shape (self);
   disturb (self);
   if (round % 3 != 1)
     finish (self);
   change_state (self, GST_STATE_READY);
-  fail_if (gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR));
+  rig_expect_no_error (self->pipeline);
 
   /* Only from NULL does the sink start a new file. */
   rig_set_state (
