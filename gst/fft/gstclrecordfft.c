@@ -149,14 +149,6 @@ gst_cl_record_fft_submit (GstClElement *element, GstClJob *job,
   return TRUE;
 }
 
-/* No record is ever held back. */
-static gboolean
-gst_cl_record_fft_drain (GstClElement *element, GstClJob *job,
-    GstBufferList *outputs, GError **error)
-{
-  return TRUE;
-}
-
 static void
 gst_cl_record_fft_release (GstClElement *element)
 {
@@ -223,7 +215,6 @@ gst_cl_record_fft_class_init (GstClRecordFftClass *klass)
   object_class->get_property = gst_cl_record_fft_get_property;
   cl_class->configure = gst_cl_record_fft_configure;
   cl_class->submit = gst_cl_record_fft_submit;
-  cl_class->drain = gst_cl_record_fft_drain;
   cl_class->reset = gst_cl_record_fft_reset;
   cl_class->release = gst_cl_record_fft_release;
 

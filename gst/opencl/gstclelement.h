@@ -40,7 +40,7 @@ struct _GstClElementClass {
   gboolean (*submit) (GstClElement *self, GstClJob *job,
       const GstClSlice *records, GstBufferList *outputs, GError **error);
 
-  /* Likewise, for what was held back in the hope of more input. */
+  /* Likewise, for what was held back in the hope of more input. Optional. */
   gboolean (*drain) (GstClElement *self, GstClJob *job, GstBufferList *outputs,
       GError **error);
 
