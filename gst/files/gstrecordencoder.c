@@ -312,7 +312,8 @@ gst_record_encoder_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (priv->failed && GST_EVENT_TYPE (event) == GST_EVENT_EOS)
     forward = gst_record_outlasts_failure (pad);
   if (forward)
-    return gst_pad_push_event (priv->srcpad, event);
+    return gst_record_excuse_event (
+        priv->srcpad, gst_pad_push_event (priv->srcpad, event));
 
   gst_event_unref (event);
   return !priv->failed;

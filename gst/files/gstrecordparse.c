@@ -267,7 +267,8 @@ gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     case GST_EVENT_STREAM_START:
       if (self->stream && close_input (self) != GST_FLOW_ERROR)
         forget_file (self);
-      return gst_pad_push_event (self->srcpad, event);
+      return gst_record_excuse_event (
+          self->srcpad, gst_pad_push_event (self->srcpad, event));
     case GST_EVENT_FLUSH_STOP:
       reset (self);
       gst_pad_push_event (self->srcpad, event);
@@ -285,7 +286,8 @@ gst_record_parse_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       /* Nothing may come before the caps and the segment. */
       if (!GST_EVENT_IS_SERIALIZED (event) ||
           gst_pad_has_current_caps (self->srcpad))
-        return gst_pad_event_default (pad, parent, event);
+        return gst_record_excuse_event (
+            self->srcpad, gst_pad_event_default (pad, parent, event));
   }
   gst_event_unref (event);
   return TRUE;

@@ -191,7 +191,7 @@ drain (GstClElement *self, GError **error)
 
   GstFlowReturn flow = close_input (self, error);
 
-  if (flow == GST_FLOW_OK) {
+  if (flow == GST_FLOW_OK && GST_CL_ELEMENT_GET_CLASS (self)->drain) {
     g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
     g_autoptr (GstClJob) job = gst_cl_job_new_for_work (priv->pool);
 
@@ -422,7 +422,8 @@ gst_cl_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (forward &&
       (!has_failed (self) || !GST_EVENT_IS_STICKY (event) ||
           type == GST_EVENT_EOS))
-    return GST_CL_ELEMENT_GET_CLASS (self)->push_event (self, event);
+    return gst_record_excuse_event (get_private (self)->srcpad,
+        GST_CL_ELEMENT_GET_CLASS (self)->push_event (self, event));
 
   gst_event_unref (event);
   return !has_failed (self);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Gives the application time to stop a pipeline that has failed. */
+/* Pads in a pipeline that is being stopped, or is about to be. */
 
 #pragma once
 
@@ -23,3 +23,12 @@ gboolean gst_record_await_teardown (GstPad *pad);
 gboolean gst_record_outlasts_failure (GstPad *pad);
 
 gboolean gst_record_is_flushing (GstPad *pad);
+
+/* An element stops its source pad first. If it then refused a sticky event,
+ * upstream would post an error.
+ * Returns: what a sink pad answers for an event that @srcpad was to push */
+static inline gboolean
+gst_record_excuse_event (GstPad *srcpad, gboolean pushed)
+{
+  return pushed || !gst_pad_is_active (srcpad);
+}

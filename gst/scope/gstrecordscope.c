@@ -8,6 +8,7 @@
 #include "records/gstrecordgdp.h"
 #include "records/gstrecordpad.h"
 #include "records/gstrecordreport.h"
+#include "records/gstrecordteardown.h"
 #include "records/gstrecordupstream.h"
 
 struct _GstRecordScope {
@@ -89,7 +90,8 @@ gst_record_scope_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   if (type == GST_EVENT_EOS)
     gst_scope_output_ask (self->output, GST_SCOPE_CLOSE | GST_SCOPE_END);
   gst_event_unref (event);
-  return type == GST_EVENT_EOS || is_flowing (self);
+  return type == GST_EVENT_EOS ||
+      gst_record_excuse_event (self->srcpad, is_flowing (self));
 }
 
 /* A serialized query would wait for a sink that is blocked, so none goes on. */

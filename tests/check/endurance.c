@@ -132,6 +132,35 @@ GST_START_TEST (test_pipeline_starts_and_stops)
 }
 GST_END_TEST
 
+static const struct {
+  const gchar *description, *caps;
+} filters[] = {
+  { "clrecordaccum", PARSED_CAPS },
+  { "clanalyze", PARSED_CAPS },
+  { "csvenc", "application/x-record-table,columns=value:int16" },
+  { "recordparse length=1", "application/octet-stream" },
+#ifdef HAVE_CAIRO
+  { "recordscope", PARSED_CAPS },
+#endif
+};
+
+/* The moment when an element has stopped its source pad, but not its sink. */
+GST_START_TEST (test_a_stop_in_the_first_events_is_no_error)
+{
+  g_autoptr (GstHarness) h = rig_harness (filters[__i__].description, NULL);
+  g_autoptr (GstPad) srcpad = gst_element_get_static_pad (h->element, "src");
+
+  fail_unless (gst_pad_set_active (srcpad, FALSE));
+  gst_harness_push_event (h, gst_event_new_stream_start ("late"));
+  gst_harness_set_src_caps_str (h, filters[__i__].caps);
+
+  const GstFlowReturn flow = gst_harness_push (h, make_records (0, 1));
+  expect (flow == GST_FLOW_OK || flow == GST_FLOW_FLUSHING, "the flow is %s",
+      gst_flow_get_name (flow));
+  rig_expect_no_error (h->element);
+}
+GST_END_TEST
+
 static Suite *
 endurance_suite (void)
 {
@@ -141,6 +170,8 @@ endurance_suite (void)
   tcase_add_test (tcase, test_many_buffers_reuse_a_few_blocks);
   tcase_add_test (tcase, test_source_starts_and_stops);
   tcase_add_test (tcase, test_pipeline_starts_and_stops);
+  tcase_add_loop_test (tcase, test_a_stop_in_the_first_events_is_no_error, 0,
+      G_N_ELEMENTS (filters));
   return suite;
 }
 
