@@ -193,7 +193,7 @@ launch (GstMeasureKernel *self, GstClJob *job, const GstClSlice *records,
       (!self->probe || launch_probes (self, job, records, answers, error));
 }
 
-/* With no records, it touches neither input nor output. */
+/* With no records, the kernels touch neither input nor output. */
 static gboolean
 warm_up (GstMeasureKernel *self, GstClPool *pool, GError **error)
 {

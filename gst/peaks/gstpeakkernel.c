@@ -72,7 +72,7 @@ launch (GstPeakKernel *self, GstClJob *job, const GstClSlice *records,
   return TRUE;
 }
 
-/* With no records, none touches any memory. */
+/* With no records, no kernel touches any memory. */
 static gboolean
 warm_up (GstPeakKernel *self, GstClPool *pool, GError **error)
 {
