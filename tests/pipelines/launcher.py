@@ -22,6 +22,7 @@ DEFECT = re.compile(
     r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:|AMD model: misuse:"
 )
 NO_GPU = "no OpenCL GPU"
+LOG_CAPS = {"GST_DEBUG": "GST_EVENT:4", "GST_DEBUG_NO_COLOR": "1"}
 PATHS = (
     "GST_PLUGIN_PATH",
     "GST_REGISTRY",
@@ -252,6 +253,11 @@ class Run:
     @property
     def leaks(self):
         return {k: n for k, n in self.calls.items() if k.startswith("live_") and n}
+
+    def caps_of(self, media_type):
+        """The fields of the first such caps, in a run with LOG_CAPS. Those that -v
+        prints go missing when two threads set caps at once."""
+        return re.search(rf"creating caps event {media_type}, (.*)", self.log)[1]
 
     def messages(self, name):
         """The integer fields of each element message of that name."""

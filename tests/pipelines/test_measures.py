@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import reference
-from launcher import launch
+from launcher import LOG_CAPS, launch
 from streams import (
     FORMATS,
     cut_source,
@@ -203,8 +203,10 @@ def test_a_table_holds_exactly_what_the_csv_reads_back_as(batch, columns):
 
 def test_the_csv_header_is_in_the_caps_too():
     run = launch(
-        f"-v {file_source(noise('S16LE', 1, 10))} ! clanalyze measure=max "
-        "! text/csv ! fakesink"
+        f"{file_source(noise('S16LE', 1, 10))} ! clanalyze measure=max "
+        "! text/csv ! fakesink",
+        env=LOG_CAPS,
     )
-    header = re.search(r"streamheader=\(buffer\)<? ?([0-9a-f]+)", run.log)
+    caps = run.caps_of("text/csv")
+    header = re.search(r"streamheader=\(buffer\)<? ?([0-9a-f]+)", caps)
     assert header and bytes.fromhex(header[1]) == b"record,max\n"

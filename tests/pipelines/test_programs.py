@@ -57,12 +57,12 @@ kernel void tallest(global const float *sums, global float *height,
 """
 
 
-def attempt(source, settings, program=None, sink="", **options):
+def attempt(source, settings, program=None, sink="", env=ENV, **options):
     if program:
         Path("p.cl").write_text(program)
         settings += " program=p.cl"
     line = f"{source} ! clanalyze {settings} ! {sink} filesink location=out.csv"
-    return launcher.attempt(line, env=ENV, **options)
+    return launcher.attempt(line, env=env, **options)
 
 
 def launch(*arguments, **options):
@@ -249,8 +249,9 @@ def test_results_keep_their_types(output):
         "size_t i = get_global_id(0);"
         "((global char *) to)[i] = ((global char *) from)[i]; }"
     )
-    source = "-v " + file_source(RECORDS[:3])
-    run = launch(source, f"batch=2 output={output}", "\n".join(lines))
+    source = file_source(RECORDS[:3])
+    settings = f"batch=2 output={output}"
+    run = launch(source, settings, "\n".join(lines), env=launcher.LOG_CAPS)
 
     columns = {"record": "int64", "row": "int64"}
     columns.update({f"a_{name}": dtype for name, dtype in TYPES.items()})
@@ -260,7 +261,7 @@ def test_results_keep_their_types(output):
     else:
         rows = np.fromfile("out.csv", layout)
         listed = ",".join(f"{name}:{dtype}" for name, dtype in columns.items())
-        assert listed in run.log.replace("\\", "")
+        assert listed in run.caps_of("application/x-record-table").replace("\\", "")
 
     assert_array_equal(rows["record"], [0] * 4 + [2] * 4)
     for name, dtype in TYPES.items():

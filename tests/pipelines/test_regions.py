@@ -13,7 +13,7 @@ from analyses import (
     element,
     source,
 )
-from launcher import launch, refusal
+from launcher import LOG_CAPS, launch, refusal
 from streams import FORMATS, random_pulses, random_records
 
 AMPLITUDES = "mean,std,min,max,argmin,argmax,rms,area,baseline,clipped(10,100)"
@@ -171,9 +171,9 @@ def test_no_records_give_a_header(batch):
 def test_a_table_indexes_the_regions_in_its_caps():
     x = noise("S16LE", 2, 40)
     sink = element(0, FEW, measure="argmax", output="table")
-    run = launch(f"-v {source(0, x)} ! {sink}")
+    run = launch(f"{source(0, x)} ! {sink}", env=LOG_CAPS)
 
-    caps = re.search(r"caps = application/x-record-table, (.*)", run.log)[1]
+    caps = run.caps_of("application/x-record-table")
     caps = re.sub(r'\(string\)|[\\" ]', "", caps)
     assert "columns=record:int64,region:int64,argmax:int64" in caps
     assert "regions=<a,b,c>" in caps
