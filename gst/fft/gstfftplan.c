@@ -70,11 +70,26 @@ restore_decimal_points (const gchar *text)
   return g_regex_replace_literal (separator, text, -1, 0, ".", 0, NULL);
 }
 
+/* PoCL 7 repeats a load from local memory after a barrier, when the value has
+ * changed, in place of keeping it. */
+static gchar *
+guard_local_memory (const gchar *text, const GstClDevice *device)
+{
+  GString *guarded = g_string_new (text);
+
+  if (device->is_cpu)
+    g_string_replace (
+        guarded, "__local float2 sdata[", "volatile __local float2 sdata[", 0);
+  return g_string_free (guarded, FALSE);
+}
+
 static cl_program
 build_program (const gchar *localized, cl_int *status)
 {
   Call *call = g_private_get (&current_call);
-  g_autofree gchar *text = restore_decimal_points (localized);
+  g_autofree gchar *portable = restore_decimal_points (localized);
+  g_autofree gchar *text =
+      guard_local_memory (portable, &call->context->device);
   g_autofree gchar *log = NULL;
   cl_program program =
       gst_cl_program_build (call->context, text, "-w", &log, &call->error);
