@@ -9,8 +9,7 @@ import pytest
 from cards import SLOT, Card
 from launcher import DEFECT, ENVIRONMENT, PATIENCE, launch, require
 
-# PoCL names each device after its driver, and lists them in this order.
-TWO_DEVICES = {"POCL_DEVICES": "basic pthread", "GST_CL_DEVICE": "pthread"}
+TWO_DEVICES = {"POCL_DEVICES": "basic pthread", "GST_CL_DEVICE": "1"}
 
 
 def devices(*arguments, model=None, stdout=subprocess.PIPE, **variables):
