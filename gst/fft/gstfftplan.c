@@ -2,7 +2,8 @@
 
 /* VkFFT is one header, which calls OpenCL and the C library by name. This file
  * redirects some of those names before it includes that, because VkFFT would
- *   - call setlocale() for the whole process, and so under other threads;
+ *   - call setlocale() for the whole process, and so under other threads (1.2),
+ *     or read its own constants by the application's locale (1.3);
  *   - plan for all the local memory and work-items that a device claims, which
  *     gives each device a plan of its own, and PoCL some that crash it;
  *   - drop OpenCL's status codes, and print a build's log on standard output;
@@ -13,6 +14,7 @@
 #include "opencl/gstclprogram.h"
 
 #include <locale.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define LOCAL_MEMORY (GST_FFT_PLAN_ONE_PASS * sizeof (cl_float2))
@@ -58,13 +60,13 @@ describe_device (cl_device_info name, gsize size, gpointer value)
   return CL_SUCCESS;
 }
 
-/* VkFFT prints numbers with %.17e and %f, and so with the locale's separator.
- * No comma of its own has that many digits after it. */
+/* VkFFT prints numbers with %.17e, %.8e and %f, and so with the locale's
+ * separator. No comma of its own has that many digits after it. */
 static gchar *
 restore_decimal_points (const gchar *text)
 {
   g_autoptr (GRegex) separator =
-      g_regex_new ("(?<=\\d)(,|[\\x80-\\xff]+)(?=\\d{17}e[-+]|\\d{6}f)",
+      g_regex_new ("(?<=\\d)(,|[\\x80-\\xff]+)(?=\\d{8,17}e[-+]|\\d{6}f)",
           G_REGEX_RAW, 0, NULL);
 
   return g_regex_replace_literal (separator, text, -1, 0, ".", 0, NULL);
@@ -138,13 +140,14 @@ launch_kernel (cl_kernel kernel, const gsize *items, const gsize *group)
       : CL_INVALID_OPERATION;
 }
 
-static gchar *
+G_GNUC_UNUSED static gchar *
 keep_locale (void)
 {
   return NULL;
 }
 
 #define setlocale(category, name) keep_locale ()
+#define strtold(text, end) ((long double) g_ascii_strtod (text, end))
 #define clGetDeviceInfo(device, name, size, value, size_out) \
   describe_device (name, size, value)
 #define clCreateProgramWithSource(context, count, texts, lengths, status) \
