@@ -13,6 +13,10 @@
 #include <glib/gstdio.h>
 #include <gst/app/gstappsrc.h>
 
+/* It writes only at the end. If a pause catches it writing while another change
+ * of state is pending, it never finishes that change. */
+#define SINK "filesink name=sink buffer-mode=full buffer-size=4000000"
+
 typedef struct {
   const Subject *subject;
   guint seed, n_rounds;
@@ -201,6 +205,24 @@ finish (Trial *self)
   self->subject->check (&self->shape, output, size);
 }
 
+/* A capsfilter that is stopped during its first events refuses them, which its
+ * appsrc reports. */
+static void
+stop (Trial *self)
+{
+  GstBus *bus = GST_ELEMENT_BUS (self->pipeline);
+  GstMessage *error;
+
+  dawdle (self);
+  rig_expect_no_error (self->pipeline);
+  rig_set_state (self->pipeline, GST_STATE_READY);
+  while ((error = gst_bus_pop_filtered (bus, GST_MESSAGE_ERROR))) {
+    expect (GST_IS_APP_SRC (GST_MESSAGE_SRC (error)), "%s failed in a stop",
+        GST_MESSAGE_SRC_NAME (error));
+    gst_message_unref (error);
+  }
+}
+
 /* Every third round is stopped in full flow. */
 static void
 play_round (Trial *self, guint round)
@@ -210,8 +232,7 @@ play_round (Trial *self, guint round)
   disturb (self);
   if (round % 3 != 1)
     finish (self);
-  change_state (self, GST_STATE_READY);
-  rig_expect_no_error (self->pipeline);
+  stop (self);
 
   /* Only from NULL does the sink start a new file. */
   rig_set_state (
@@ -226,8 +247,7 @@ run_trial (gpointer data)
   const gboolean is_source = self->subject->input == INPUT_CARD;
   g_autofree gchar *input = g_strdup_printf ("in%u", self->seed);
   g_autofree gchar *output = g_strdup_printf ("out%u", self->seed);
-  g_autofree gchar *line = g_strdup_printf (
-      "%s %s ! filesink name=sink location=%s buffer-mode=unbuffered",
+  g_autofree gchar *line = g_strdup_printf ("%s %s ! " SINK " location=%s",
       sources[self->subject->input], self->subject->description, output);
   g_autoptr (GstElement) pipeline = rig_parse (line);
   g_autoptr (GRand) rand = g_rand_new_with_seed (self->seed);
