@@ -13,10 +13,6 @@
 #include <glib/gstdio.h>
 #include <gst/app/gstappsrc.h>
 
-/* It writes only at the end. If a pause catches it writing while another change
- * of state is pending, it never finishes that change. */
-#define SINK "filesink name=sink buffer-mode=full buffer-size=4000000"
-
 typedef struct {
   const Subject *subject;
   guint seed, n_rounds;
@@ -142,6 +138,15 @@ await_state (Trial *self)
     rig_await_eos (self->pipeline);
 }
 
+/* A filesink that is paused in a write never finishes a change of state that
+ * was still pending. */
+static void
+pause_playing (Trial *self)
+{
+  await_state (self);
+  change_state (self, GST_STATE_PAUSED);
+}
+
 static void
 await_more_records (Trial *self)
 {
@@ -170,9 +175,8 @@ disturb (Trial *self)
   change_state (self, GST_STATE_PAUSED);
   push (self, 50, 55);
   change_state (self, GST_STATE_PLAYING);
-  await_state (self);
   for (guint i = 0; i < 2; i++) {
-    change_state (self, GST_STATE_PAUSED);
+    pause_playing (self);
     if (g_rand_boolean (self->rand))
       change_state (self, GST_STATE_PLAYING);
     flush (self);
@@ -190,7 +194,7 @@ finish (Trial *self)
 
   flush (self);
   push (self, 0, 5);
-  change_state (self, GST_STATE_PAUSED);
+  pause_playing (self);
   push (self, 5, N_RECORDS);
   change_state (self, GST_STATE_PLAYING);
 
@@ -247,7 +251,8 @@ run_trial (gpointer data)
   const gboolean is_source = self->subject->input == INPUT_CARD;
   g_autofree gchar *input = g_strdup_printf ("in%u", self->seed);
   g_autofree gchar *output = g_strdup_printf ("out%u", self->seed);
-  g_autofree gchar *line = g_strdup_printf ("%s %s ! " SINK " location=%s",
+  g_autofree gchar *line = g_strdup_printf (
+      "%s %s ! filesink name=sink location=%s buffer-mode=unbuffered",
       sources[self->subject->input], self->subject->description, output);
   g_autoptr (GstElement) pipeline = rig_parse (line);
   g_autoptr (GRand) rand = g_rand_new_with_seed (self->seed);
