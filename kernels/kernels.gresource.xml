@@ -22,9 +22,11 @@
     <file>tally.h</file>
     <file>tally.cl</file>
     <file>peaks.h</file>
+    <file>peak_rows.h</file>
     <file>peak_plane.cl</file>
     <file>peak_survey.cl</file>
     <file>peak_shape.cl</file>
+    <file>peak_sift.cl</file>
     <file>peak_distance.cl</file>
     <file>peak_list.cl</file>
     <file>unpack.cl</file>

@@ -44,16 +44,17 @@ rank_samples (const plane_t *plane, int from, int to)
 PEAK_KERNEL (rank)
 {
   TAKE_ITEM ();
-  const int below = peak_find_level (p.end, step.argument - 1) + item * FAN;
-  const int own = peak_find_level (p.end, step.argument);
+  const int level = step.argument;
+  const int below = peak_find_level (p.end, level - 1);
+  const int end = min (item * FAN + FAN, peak_count_nodes (p.end, level - 1));
   global rank_t *ranks = SCRATCH (&plane, rank_t, ranks);
   rank_t best = 0;
 
-  if (step.argument == 1)
+  if (level == 1)
     best = rank_samples (&plane, item * FAN, item * FAN + FAN);
-  for (int child = below; child < min (below + FAN, own); child++)
-    best = max (best, ranks[child]);
-  ranks[own + item] = best;
+  for (int child = item * FAN; level > 1 && child < end; child++)
+    best = max (best, ranks[below + child]);
+  ranks[peak_find_level (p.end, level) + item] = best;
 }
 
 INLINE rank_t
@@ -70,7 +71,7 @@ rank_range (const plane_t *plane, int from, int to)
       best = max (best, ranks[left++]);
     while (left < right && right % FAN != 0)
       best = max (best, ranks[--right]);
-    ranks += peak_count_nodes (plane->p->end, level);
+    ranks += peak_count_places (plane->p->end, level);
   }
   return best;
 }

@@ -3,34 +3,59 @@
 /* The last steps: the peaks that are left in the masks are counted in a tree,
  * by which a work-item then finds the n-th of a plane, and describes it. */
 
-/* Returns: the peaks under node @at of @level, which starts at @level_start */
-INLINE uint
-get_count (const plane_t *plane, int level, int level_start, int at)
+/* Returns: where the counts of @level start, from 2 on */
+INLINE global uint *
+find_counts (const plane_t *plane, int level)
 {
-  if (level == 1)
-    return popcount (SCRATCH (plane, ushort, masks)[at]);
-  return SCRATCH (plane, uint,
-      counts)[level_start - peak_count_nodes (plane->p->end, 1) + at];
+  const int end = plane->p->end;
+
+  return SCRATCH (plane, uint, counts) + peak_find_level (end, level) -
+      peak_count_places (end, 1);
 }
 
-/* A work-item for each node of the level in the argument, from 2 on. The root
- * claims the room for its plane's list. */
+/* Returns: the peaks under each child of node @at of @level */
+INLINE uint16
+load_counts (const plane_t *plane, int level, int at)
+{
+  if (level == 2)
+    return popcount (convert_uint16 (SCRATCH (plane, ushort16, masks)[at]));
+  return ((global uint16 *) find_counts (plane, level - 1))[at] &
+      as_uint16 (find_children (plane->p, level, at));
+}
+
+/* A work-item for each node of the level in the argument, from 2 on. */
 PEAK_KERNEL (count)
 {
   TAKE_ITEM ();
-  const int level = step.argument;
-  const int below = peak_find_level (p.end, level - 1);
-  const int n_below = peak_count_nodes (p.end, level - 1);
-  global uint *counts = SCRATCH (&plane, uint, counts);
-  uint found = 0;
+  const uint16 counts = load_counts (&plane, step.argument, item);
+  const uint found = REDUCE (PLUS, counts);
 
-  for (int at = item * FAN; at < min (item * FAN + FAN, n_below); at++)
-    found += get_count (&plane, level - 1, below, at);
-  counts[below + n_below - peak_count_nodes (p.end, 1) + item] = found;
-
-  if (step.items == 1) {
+  find_counts (&plane, step.argument)[item] = found;
+  if (step.items == 1)
     plane.list->found = found;
-    plane.list->start = atomic_add (plane.page_total, min (found, p.room));
+}
+
+/* One group gives each list its place among the rows. */
+PEAK_KERNEL (place)
+{
+  local uint totals[GST_PEAK_MAX_GROUP];
+  global GstPeakList *lists = (global GstPeakList *) answer;
+  const uint own = get_local_id (0);
+  const uint share = p.n_planes / (uint) get_local_size (0) + 1;
+  const uint end = min (own * share + share, p.n_planes);
+  uint rows = 0;
+
+  for (uint i = own * share; i < end; i++)
+    rows += peak_count_rows (&p, lists[i].found);
+  totals[own] = rows;
+  barrier (CLK_LOCAL_MEM_FENCE);
+
+  rows = 0;
+  for (uint i = 0; i < own; i++)
+    rows += totals[i];
+  for (uint i = own * share; i < end; i++) {
+    lists[i].start = rows;
+    rows += peak_count_rows (&p, lists[i].found);
   }
 }
 
@@ -40,22 +65,27 @@ find_peak (const plane_t *plane, int root_level, uint before)
 {
   int at = 0;
 
-  for (int level = root_level - 1; level > 0; level--, at *= FAN) {
-    const int level_start = peak_find_level (plane->p->end, level);
+  for (int level = root_level; level > 1; level--) {
+    uint counts[FAN];
+    uint sum = 0, passed = 0;
 
-    for (int i = 1; i < FAN; i++, at++) {
-      const uint count = get_count (plane, level, level_start, at);
-
-      if (count > before)
-        break;
-      before -= count;
+    vstore16 (load_counts (plane, level, at), 0, counts);
+    at *= FAN;
+#pragma unroll
+    for (int i = 0; i < FAN - 1; i++) {
+      sum += counts[i];
+      if (sum <= before) {
+        passed = sum;
+        at++;
+      }
     }
+    before -= passed;
   }
 
-  uint mask = SCRATCH (plane, ushort, masks)[at / FAN];
+  uint mask = SCRATCH (plane, ushort, masks)[at];
   for (; before > 0; before--)
     mask &= mask - 1;
-  return at + lowest_bit (mask);
+  return at * FAN + lowest_bit (mask);
 }
 
 /* Returns: from @at to the parabola's vertex, or to a flat top's middle */
@@ -71,21 +101,51 @@ find_shift (const plane_t *plane, int at, int top)
   return (left - right) / (left + right) / 2;
 }
 
-/* A plane's work-items take turns along its list. The argument is the level of
+INLINE GstPeak
+describe_peak (const plane_t *plane, int at)
+{
+  const int top = load_key (plane, at);
+  const shape_t shape = measure_shape (plane, at, top);
+  const GstPeak peak = { plane->p->origin + at, top, shape.base,
+    find_shift (plane, at, top), shape.width.high, shape.deficit };
+
+  return peak;
+}
+
+INLINE void
+write_row (const plane_t *plane, GstPeak peak, global ulong *row)
+{
+  const GstPeakParams *p = plane->p;
+  global ulong *values = row + peak_count_keys (p);
+
+  row[0] = p->record + plane->number / p->channels;
+  if (p->channels > 1)
+    row[1] = plane->number % p->channels;
+
+#ifdef WITH_DOUBLES
+  peak_write_values (
+      p, plane->list->baseline, peak, (global GstPeakCell *) values);
+#else
+  *(global GstPeak *) values = peak;
+#endif
+}
+
+/* A plane's work-items take turns along its rows. The argument is the level of
  * the counts' root. */
 PEAK_KERNEL (describe)
 {
   TAKE_ITEM ();
-  global GstPeak *peaks = plane.page_peaks + plane.list->start;
-  const uint n_peaks = min (plane.list->found, p.room);
+  global ulong *rows =
+      (global ulong *) (answer + p.n_planes * sizeof (GstPeakList));
+  const GstPeakList list = *plane.list;
 
-  for (uint i = item; i < n_peaks; i += step.items) {
-    const int at = find_peak (&plane, step.argument, i);
-    const int top = load_key (&plane, at);
-    const shape_t shape = measure_shape (&plane, at, top);
-    const GstPeak peak = { p.origin + at, top, shape.base,
-      find_shift (&plane, at, top), shape.width.high, shape.deficit };
+  for (uint i = item; i < peak_count_rows (&p, list.found); i += step.items) {
+    const GstPeak excess = { (int) (p.room - list.found) };
 
-    peaks[i] = peak;
+    write_row (&plane,
+        i < p.room
+            ? describe_peak (&plane, find_peak (&plane, step.argument, i))
+            : excess,
+        rows + (ulong) (list.start + i) * peak_count_cells (&p));
   }
 }

@@ -2,7 +2,7 @@
 
 /* What all the kernels that find peaks share: their arguments, and a plane's
  * samples as keys. Each launch has `step.items` neighbouring work-items for
- * each plane, and no work-item talks to another.
+ * each plane, and but for `place` no work-item talks to another.
  *
  * The format is an argument, as it only matters where a sample is loaded, and
  * one build then serves every stream. */
@@ -36,29 +36,20 @@ typedef struct {
   uint number;
   global const uchar *samples; /* at the origin */
   global uchar *scratch;
-
   global GstPeakList *list;
-  global GstPeakTotal *page_total;
-  global GstPeak *page_peaks;
 } plane_t;
 
 INLINE plane_t
 get_plane (const GstPeakParams *p, uint number, global const uchar *input,
     global uchar *scratch, global uchar *answer)
 {
-  const uint page = number / p->page_planes;
-  const uint first = page * p->page_planes;
-  global GstPeakList *lists =
-      (global GstPeakList *) (answer + peak_find_page (p, p->n_planes, first));
   const plane_t plane = {
     p,
     number,
     input + p->offset +
         ((ulong) number * p->length + p->origin) * p->sample_size,
     scratch + (ulong) number * p->scratch.size,
-    lists + (number - first),
-    (global GstPeakTotal *) answer + page,
-    (global GstPeak *) (lists + min (p->page_planes, p->n_planes - first)),
+    (global GstPeakList *) answer + number,
   };
 
   return plane;
@@ -95,6 +86,79 @@ load_key (const plane_t *plane, int at)
   const int bits = load_bits (plane, at);
 
   return KEY (plane->p, bits);
+}
+
+/* Beyond the range, its outermost samples repeat. That makes no peak, and
+ * changes no extreme. */
+INLINE int
+confine (const plane_t *plane, int at)
+{
+  return clamp (at, plane->p->first, plane->p->end - 1);
+}
+
+INLINE int16
+load_chunk_bits (const plane_t *plane, int at)
+{
+  const GstPeakParams *p = plane->p;
+  global const uchar *start = plane->samples + at * p->sample_size;
+  global const int4 *parts = (global const int4 *) start;
+  int lanes[FAN];
+
+  if (at >= p->first && at + FAN <= p->end && (size_t) start % 16 == 0) {
+    if (p->sample_size == 4)
+      return (int16) (parts[0], parts[1], parts[2], parts[3]);
+    if (p->sample_size == 2)
+      return convert_int16 (as_ushort16 ((int8) (parts[0], parts[1])));
+    return convert_int16 (as_uchar16 (parts[0]));
+  }
+
+#pragma unroll
+  for (int i = 0; i < FAN; i++)
+    lanes[i] = load_bits (plane, confine (plane, at + i));
+  return vload16 (0, lanes);
+}
+
+#define PLUS(a, b) ((a) + (b))
+#define HALVE(op, v) op ((v).lo, (v).hi)
+#define REDUCE(op, v) HALVE (op, HALVE (op, HALVE (op, HALVE (op, v))))
+
+#define LANE_NUMBERS \
+  ((int16) (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15))
+
+/* Returns: a bit for each lane in which a comparison has come out true */
+INLINE uint
+to_mask (int16 truths)
+{
+  const int16 bits = truths & ((int16) 1 << LANE_NUMBERS);
+
+  return REDUCE (PLUS, bits);
+}
+
+/* Returns: which children node @at of @level has */
+INLINE int16
+find_children (const GstPeakParams *p, int level, int at)
+{
+  return LANE_NUMBERS < peak_count_nodes (p->end, level - 1) - at * FAN;
+}
+
+typedef struct {
+  int16 least, greatest;
+} family_t;
+
+/* Returns: the extremes of those children; the other lanes change none */
+INLINE family_t
+load_family (const plane_t *plane, int level, int at)
+{
+  global const int16 *halves = SCRATCH (plane, int16, extremes) +
+      2 * (peak_find_level (plane->p->end, level - 1) / FAN + at);
+  const int16 low = halves[0], high = halves[1];
+  const int16 present = find_children (plane->p, level, at);
+  const family_t family = {
+    present ? (int16) (low.even, high.even) : INT_MAX,
+    present ? (int16) (low.odd, high.odd) : INT_MIN,
+  };
+
+  return family;
 }
 
 INLINE int

@@ -1,61 +1,125 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* A peak's top, prominence and width, and the kernel that sifts peaks by them.
- * All are walks away from the peak, which step over whole nodes of the tree of
- * extremes: one takes at most 2 * FAN steps for each level, whatever the
- * samples are. A direction is -1 or 1. */
-
-/* A width this close to a limit, relatively, counts as equal to it. */
-#define WIDTH_SLACK 0x1p-40f
+/* A peak's top, prominence and width. All are walks away from the peak, which
+ * step over whole nodes of the tree of extremes: one takes at most 2 * FAN
+ * steps for each level, whatever the samples are. A direction is -1 or 1. */
 
 typedef struct {
-  int stop; /* NOWHERE at the end of the range */
+  int direction;
+  int low, high; /* the keys that it passes */
+  int stop;      /* NOWHERE at the end of the range */
 
   /* Of the samples between the start and there. */
   int least;
   float deficit;
 } walk_t;
 
+/* Returns: the first place beyond the family that @at is in, or beyond the
+ * level, which is [@first, @end) */
+INLINE int
+find_exit (const walk_t *w, int at, int first, int end)
+{
+  return w->direction > 0 ? min ((at | (FAN - 1)) + 1, end)
+                          : max (at & -FAN, first) - 1;
+}
+
+/* Returns: the child at which the walk enters node @at */
+INLINE int
+find_entrance (const walk_t *w, int at)
+{
+  return at * FAN + (w->direction > 0 ? 0 : FAN - 1);
+}
+
+/* Returns: the sample from @at on that stops the walk, or else @exit */
+INLINE int
+pass_samples (const plane_t *plane, walk_t *w, int at, int exit)
+{
+#pragma unroll 1
+  for (; at != exit; at += w->direction) {
+    const int key = load_key (plane, at);
+
+    if (key < w->low || key > w->high)
+      break;
+    w->least = min (w->least, key);
+    w->deficit += get_drop (plane->p, w->high, key);
+  }
+  return at;
+}
+
+/* Likewise for the nodes of @level, which has @before places before it. */
+INLINE int
+pass_nodes (
+    const plane_t *plane, walk_t *w, int level, int before, int at, int exit)
+{
+  global const int2 *extremes = SCRATCH (plane, int2, extremes) + before;
+  global const float *deficits = SCRATCH (plane, float, deficits) + before;
+  const float samples = 1 << level * FAN_BITS;
+
+#pragma unroll 1
+  for (; at != exit; at += w->direction) {
+    const int2 node = extremes[at];
+
+    if (node.x < w->low || node.y > w->high)
+      break;
+    w->least = min (w->least, node.x);
+    w->deficit += get_drop (plane->p, w->high, node.y) * samples + deficits[at];
+  }
+  return at;
+}
+
+/* Climbs from chunk @at until a node stops the walk, and descends into that.
+ * Returns: the chunk that stops it, or NOWHERE */
+INLINE int
+pass_chunks (const plane_t *plane, walk_t *w, int at)
+{
+  const int end = plane->p->end;
+  int level = 1;
+  int before = 0;
+
+  for (;;) {
+    const int n_nodes = peak_count_nodes (end, level);
+    const int exit = find_exit (w, at, 0, n_nodes);
+    const int stop =
+        pass_nodes (plane, w, level, before, at + w->direction, exit);
+
+    if (stop != exit) {
+      at = stop;
+      break;
+    }
+    if (exit < 0 || exit == n_nodes)
+      return NOWHERE;
+    before += peak_count_places (end, level++);
+    at >>= FAN_BITS;
+  }
+
+  while (--level > 0) {
+    before -= peak_count_places (end, level);
+    at = find_entrance (w, at);
+    at = pass_nodes (plane, w, level, before, at,
+        find_exit (w, at, 0, peak_count_nodes (end, level)));
+  }
+  return at;
+}
+
 /* Goes from @start to the first key outside [@low, @high]. */
 INLINE walk_t
 walk (const plane_t *plane, int start, int direction, int low, int high)
 {
-  const GstPeakParams *p = plane->p;
-  const int entrance = direction > 0 ? 0 : FAN - 1;
-  walk_t result = { NOWHERE, high, 0 };
-  int at = start + direction;
-  int level = 0;
-  int level_start = -p->end;
-  bool climbing = true;
+  const int first = plane->p->first, end = plane->p->end;
+  walk_t w = { direction, low, high, NOWHERE, high, 0 };
+  const int exit = find_exit (&w, start, first, end);
 
-  while (at >= (level == 0 ? p->first : 0) &&
-      at < peak_count_nodes (p->end, level)) {
-    if (climbing && at % FAN == entrance) {
-      level_start += peak_count_nodes (p->end, level++);
-      at /= FAN;
-      continue;
-    }
+  w.stop = pass_samples (plane, &w, start + direction, exit);
+  if (w.stop != exit)
+    return w;
 
-    const int2 node = level == 0
-        ? (int2) (load_key (plane, at))
-        : SCRATCH (plane, int2, extremes)[level_start + at];
+  w.stop = pass_chunks (plane, &w, start >> FAN_BITS);
+  if (w.stop != NOWHERE) {
+    const int at = find_entrance (&w, w.stop);
 
-    if (node.x >= low && node.y <= high) {
-      result.least = min (result.least, node.x);
-      result.deficit += get_drop (p, high, node.y) * (1 << level * FAN_BITS);
-      if (level > 0)
-        result.deficit += SCRATCH (plane, float, deficits)[level_start + at];
-      at += direction;
-    } else if (level > 0) {
-      level_start -= peak_count_nodes (p->end, --level);
-      at = at * FAN + entrance;
-      climbing = false;
-    } else {
-      result.stop = at;
-      break;
-    }
+    w.stop = pass_samples (plane, &w, at, find_exit (&w, at, first, end));
   }
-  return result;
+  return w;
 }
 
 /* Returns: the samples on either side of the run of @key that @at is in */
@@ -64,22 +128,6 @@ find_run (const plane_t *plane, int at, int key)
 {
   return (int2) (walk (plane, at, -1, key, key).stop,
       walk (plane, at, 1, key, key).stop);
-}
-
-INLINE bool
-is_below (const plane_t *plane, int at, int key)
-{
-  return at != NOWHERE && load_key (plane, at) < key;
-}
-
-/* Returns: whether both sides fall to @depth before they rise above @top */
-INLINE bool
-falls_to (const plane_t *plane, int at, int top, long depth)
-{
-  const int low = clamp (depth + 1, (long) INT_MIN, (long) top);
-
-  return is_below (plane, walk (plane, at, -1, low, top).stop, top) &&
-      is_below (plane, walk (plane, at, 1, low, top).stop, top);
 }
 
 typedef struct {
@@ -129,80 +177,4 @@ measure_shape (const plane_t *plane, int at, int top)
       shape.width.high = NAN;
   }
   return shape;
-}
-
-INLINE bool
-has_prominence (const plane_t *plane, int at, int top)
-{
-  const GstPeakParams *p = plane->p;
-  const pair_t value = get_value (p, top);
-  const pair_t least = pair_from (p->prominence.min);
-  const pair_t most = pair_from (p->prominence.max);
-
-  if (least.high > 0 &&
-      !falls_to (plane, at, top, floor_key (p, pair_subtract (value, least))))
-    return false;
-  return most.high == INFINITY ||
-      !falls_to (plane, at, top, ceil_key (p, pair_subtract (value, most)) - 1);
-}
-
-INLINE bool
-has_width (const plane_t *plane, int at, int top)
-{
-  const GstPeakLimits limits = plane->p->width;
-
-  if (limits.min.high == -INFINITY && limits.max.high == INFINITY)
-    return true;
-
-  const pair_t width = measure_shape (plane, at, top).width;
-  const float slack = WIDTH_SLACK * width.high;
-
-  return pair_subtract (width, pair_from (limits.min)).high >= -slack &&
-      pair_subtract (width, pair_from (limits.max)).high <= slack;
-}
-
-/* A run of equal samples is a peak, at its middle, if both sides fall. Each
- * chunk that a run touches finds that out for itself.
- * Returns: the peaks among the samples of @mask, of the chunk at @start */
-INLINE uint
-find_tops (const plane_t *plane, int start, uint mask)
-{
-  uint tops = 0;
-
-  while (mask) {
-    const int at = start + lowest_bit (mask);
-    const int key = load_key (plane, at);
-    const int2 sides = find_run (plane, at, key);
-    const int middle = (sides.x + sides.y) / 2;
-
-    if (is_below (plane, sides.x, key) && is_below (plane, sides.y, key) &&
-        middle >= start && middle < start + FAN)
-      tops |= 1u << (middle - start);
-    mask &= ~lanes_before (sides.y == NOWHERE ? FAN : sides.y - start);
-  }
-  return tops;
-}
-
-/* A work-item for each chunk leaves in its mask what passes the tests that the
- * argument names. */
-PEAK_KERNEL (sift)
-{
-  TAKE_ITEM ();
-  global ushort *place = SCRATCH (&plane, ushort, masks) + item;
-  uint mask = *place;
-
-  if (!mask)
-    return;
-  if (step.argument & GST_PEAK_SIFT_TOPS)
-    mask = find_tops (&plane, item * FAN, mask);
-
-  for (uint rest = step.argument & GST_PEAK_SIFT_SHAPES ? mask : 0; rest;
-       rest &= rest - 1) {
-    const int at = item * FAN + lowest_bit (rest);
-    const int top = load_key (&plane, at);
-
-    if (!has_prominence (&plane, at, top) || !has_width (&plane, at, top))
-      mask &= ~(rest & -rest);
-  }
-  *place = mask;
 }

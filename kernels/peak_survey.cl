@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* The first steps: a plane's baseline, and the one pass over all its samples,
- * which leaves the trees of extremes and deficits, and a mask of the samples
- * that have the right height and no higher neighbour. */
+ * which leaves the trees of extremes and deficits. */
 
 /* A sample this close to a limit, relatively, counts as equal to it. */
 #define HEIGHT_SLACK 0x1p-44f
@@ -55,102 +54,80 @@ PEAK_KERNEL (prepare)
       possible ? (int2) ((int) least, (int) greatest) : (int2) (1, 0);
   plane.list->baseline.high = sum.high;
   plane.list->baseline.low = sum.low;
-  if (plane.number % p.page_planes == 0)
-    *plane.page_total = 0;
 }
 
-/* Beyond the range, its outermost samples repeat. That makes no peak, and
- * changes no extreme. */
-INLINE int
-confine (const plane_t *plane, int at)
+typedef struct {
+  int2 extremes;
+  float deficit;
+} node_t;
+
+/* To make a key of each float would take longer than to load it. The extremes,
+ * and a NaN of either sign, are among those of the bits as whole numbers. A
+ * node with a NaN stops every walk, so its least key does not matter. */
+INLINE node_t
+survey_floats (const GstPeakParams *p, int16 bits)
 {
-  return clamp (at, plane->p->first, plane->p->end - 1);
+  const uint16 unsigned_bits = as_uint16 (bits);
+  const int3 outermost = (int3) (REDUCE (min, bits), REDUCE (max, bits),
+      as_int (REDUCE (max, unsigned_bits)));
+  const int3 keys = FLOAT_KEY (outermost ^ (p->negative ? INT_MIN : 0));
+  const int greatest = max (max (keys.x, keys.y), keys.z);
+  const float16 drops =
+      fma (as_float16 (bits), (float16) (p->negative ? 1.0f : -1.0f),
+          (float16) as_float (FLOAT_BITS (greatest)));
+  const node_t node = { (int2) (min (min (keys.x, keys.y), keys.z), greatest),
+    REDUCE (PLUS, drops) };
+
+  return node;
 }
 
-INLINE int16
-load_chunk_bits (const plane_t *plane, int at)
+INLINE node_t
+survey_integers (const GstPeakParams *p, int16 bits)
 {
-  const GstPeakParams *p = plane->p;
-  global const uchar *start = plane->samples + at * p->sample_size;
-  global const int4 *parts = (global const int4 *) start;
-  int lanes[FAN];
+  const int16 keys = KEY (p, bits);
+  const int greatest = REDUCE (max, keys);
+  const float16 drops = convert_float16 ((uint) greatest - as_uint16 (keys));
+  const node_t node = { (int2) (REDUCE (min, keys), greatest),
+    REDUCE (PLUS, drops) };
 
-  if (at >= p->first && at + FAN <= p->end && (size_t) start % 16 == 0) {
-    if (p->sample_size == 4)
-      return (int16) (parts[0], parts[1], parts[2], parts[3]);
-    if (p->sample_size == 2)
-      return convert_int16 (as_ushort16 ((int8) (parts[0], parts[1])));
-    return convert_int16 (as_uchar16 (parts[0]));
-  }
-
-#pragma unroll
-  for (int i = 0; i < FAN; i++)
-    lanes[i] = load_bits (plane, confine (plane, at + i));
-  return vload16 (0, lanes);
+  return node;
 }
 
-#define PLUS(a, b) ((a) + (b))
-#define HALVE(op, v) op ((v).lo, (v).hi)
-#define REDUCE(op, v) HALVE (op, HALVE (op, HALVE (op, HALVE (op, v))))
+INLINE void
+store_node (const plane_t *plane, int place, node_t node)
+{
+  SCRATCH (plane, int2, extremes)[place] = node.extremes;
+  SCRATCH (plane, float, deficits)[place] = node.deficit;
+}
 
 /* A work-item for each chunk. */
 PEAK_KERNEL (survey)
 {
   TAKE_ITEM ();
-  const int at = item * FAN;
-  const int2 heights = *SCRATCH (&plane, int2, heights);
-  const int16 bits = load_chunk_bits (&plane, at);
-  const int16 keys = KEY (&p, bits);
-  const int16 before = (int16) (load_key (&plane, confine (&plane, at - 1)),
-      keys.s012, keys.s3456, keys.s789abcde);
-  const int16 after = (int16) (keys.s12345678, keys.s9abc, keys.sdef,
-      load_key (&plane, confine (&plane, at + FAN)));
-  const int16 hopeful =
-      (keys >= max (max (before, after), (int16) (heights.x))) &
-      (keys <= heights.y) &
-      (int16) (0x1, 0x2, 0x4, 0x8, 0x10, 0x20, 0x40, 0x80, 0x100, 0x200, 0x400,
-          0x800, 0x1000, 0x2000, 0x4000, 0x8000);
-  const int greatest = REDUCE (max, keys);
-  const float16 drops = p.is_float
-      ? as_float (FLOAT_BITS (greatest)) -
-          as_float16 (bits ^ (p.negative ? INT_MIN : 0))
-      : convert_float16 ((uint) greatest - as_uint16 (keys));
+  const int16 bits = load_chunk_bits (&plane, item * FAN);
 
-  SCRATCH (&plane, int2, extremes)
-  [item] = (int2) (REDUCE (min, keys), greatest);
-  SCRATCH (&plane, float, deficits)[item] = REDUCE (PLUS, drops);
-  SCRATCH (&plane, ushort, masks)
-  [item] = REDUCE (PLUS, hopeful) & lanes_before (p.end - at) &
-      ~lanes_before (p.first - at);
+  store_node (&plane, item,
+      p.is_float ? survey_floats (&p, bits) : survey_integers (&p, bits));
 }
 
 /* A work-item for each node of the level in the argument. A last node's deficit
- * is never asked for, so it does not matter that its last child repeats. */
+ * is never asked for, so it does not matter what the empty places add to it. */
 PEAK_KERNEL (grow)
 {
   TAKE_ITEM ();
-  const int below = peak_find_level (p.end, step.argument - 1);
-  const int own = peak_find_level (p.end, step.argument);
-  const float child_samples = 1 << (step.argument - 1) * FAN_BITS;
-  global int2 *extremes = SCRATCH (&plane, int2, extremes);
-  global float *deficits = SCRATCH (&plane, float, deficits);
-  int2 node = (int2) (INT_MAX, INT_MIN);
-  int tops[FAN];
-  float deficit = 0;
+  const int level = step.argument;
+  const float child_samples = 1 << (level - 1) * FAN_BITS;
+  const family_t family = load_family (&plane, level, item);
+  const int greatest = REDUCE (max, family.greatest);
+  const float16 drops = p.is_float
+      ? as_float (FLOAT_BITS (greatest)) -
+          as_float16 (FLOAT_BITS (family.greatest))
+      : convert_float16 ((uint) greatest - as_uint16 (family.greatest));
+  const float16 deficits = child_samples * drops +
+      SCRATCH (&plane, float16,
+          deficits)[peak_find_level (p.end, level - 1) / FAN + item];
+  const node_t node = { (int2) (REDUCE (min, family.least), greatest),
+    REDUCE (PLUS, deficits) };
 
-#pragma unroll
-  for (int i = 0; i < FAN; i++) {
-    const int child = min (below + item * FAN + i, own - 1);
-    const int2 keys = extremes[child];
-
-    tops[i] = keys.y;
-    node = (int2) (min (node.x, keys.x), max (node.y, keys.y));
-    deficit += deficits[child];
-  }
-#pragma unroll
-  for (int i = 0; i < FAN; i++)
-    deficit += child_samples * get_drop (&p, node.y, tops[i]);
-
-  extremes[own + item] = node;
-  deficits[own + item] = deficit;
+  store_node (&plane, peak_find_level (p.end, level) + item, node);
 }

@@ -13,7 +13,8 @@
  * A position counts samples from an origin, which is the range's start rounded
  * down to a whole chunk. A chunk is GST_PEAK_FAN samples. Trees over a plane
  * have the samples as level 0, a node for each chunk as level 1, and a node for
- * each GST_PEAK_FAN nodes above that. Their levels lie end to end, from 1. */
+ * each GST_PEAK_FAN nodes above that. Their levels lie end to end, from 1, each
+ * with room for whole families: the GST_PEAK_FAN children of a node. */
 
 #ifndef GST_CL_PEAKS_H
 #define GST_CL_PEAKS_H
@@ -24,6 +25,8 @@
 
 #define GST_PEAK_FAN_BITS 4
 #define GST_PEAK_FAN (1 << GST_PEAK_FAN_BITS)
+
+#define GST_PEAK_MAX_GROUP 128
 
 /* The sum of two floats, as in pair.cl. */
 typedef struct {
@@ -39,7 +42,7 @@ typedef struct {
 typedef struct {
   cl_uint extremes; /* tree of int2: the least and the greatest key */
   cl_uint deficits; /* tree of float: the sum of greatest value - value */
-  cl_uint masks;    /* ushort for each chunk: the samples that may be peaks */
+  cl_uint masks;    /* ushort for each chunk: the samples that are peaks */
   cl_uint counts;   /* tree of uint, from level 2: the bits in those */
   cl_uint heights;  /* int2: the least and the greatest key for a peak */
   cl_uint sums;     /* GstPeakNumber for each lane of the baseline */
@@ -51,6 +54,9 @@ typedef struct {
 
 typedef struct {
   cl_ulong offset; /* bytes before the first plane */
+  cl_ulong record; /* the number of that plane's */
+  cl_ulong level;  /* `baseline` again, as the bits of a double */
+  cl_uint channels;
   cl_uint n_planes;
   cl_uint length; /* samples in a plane */
 
@@ -73,7 +79,6 @@ typedef struct {
   cl_int tile; /* samples: a multiple of that */
 
   cl_uint room; /* peaks that a plane may give */
-  cl_uint page_planes;
   GstPeakScratch scratch;
 } GstPeakParams;
 
@@ -83,46 +88,14 @@ typedef struct {
   cl_int argument;
 } GstPeakStep;
 
-/* The argument of `sift`. */
-#define GST_PEAK_SIFT_TOPS 1
-#define GST_PEAK_SIFT_SHAPES 2
-
-/* The answer has a page for each `page_planes` planes, or fewer at its end. It
- * starts with each page's total of peaks, and the pages follow. A page is a
- * GstPeakList for each plane, then the peaks without gaps, then the room that
- * they left. Each list's peaks are in order, but the lists are in any. */
-
-typedef cl_uint GstPeakTotal;
-
+/* The answer is a GstPeakList for each plane, and then the rows of all planes,
+ * in order and without gaps. peak_rows.h says what is in those. */
 typedef struct {
-  cl_uint start; /* among the page's peaks */
-  cl_uint found; /* of which the first `room` are there */
+  cl_uint start; /* among the rows */
+  cl_uint found; /* peaks, of which the first `room` are there */
 
   GstPeakNumber baseline; /* the sum of its samples' values, if it has any */
 } GstPeakList;
-
-typedef struct {
-  cl_uint index;    /* from the record's start */
-  cl_int top, base; /* keys, whose values differ by the prominence */
-  cl_float shift;   /* from the index to the position */
-  cl_float width;
-  cl_float deficit; /* the integral of top - value over that */
-} GstPeak;
-
-INLINE cl_uint
-peak_count_pages (const GstPeakParams *p, cl_uint n_planes)
-{
-  return (n_planes + p->page_planes - 1) / p->page_planes;
-}
-
-/* Returns: the bytes of an answer for @n_planes before those of plane @first,
- * which starts a page or is @n_planes */
-INLINE cl_ulong
-peak_find_page (const GstPeakParams *p, cl_uint n_planes, cl_uint first)
-{
-  return peak_count_pages (p, n_planes) * sizeof (GstPeakTotal) +
-      first * (sizeof (GstPeakList) + (cl_ulong) p->room * sizeof (GstPeak));
-}
 
 /* @end: as in GstPeakParams
  * Returns: how many nodes @level has */
@@ -132,14 +105,21 @@ peak_count_nodes (cl_int end, cl_int level)
   return ((end - 1) >> level * GST_PEAK_FAN_BITS) + 1;
 }
 
-/* Returns: how many nodes a tree has before those of @level */
+/* Returns: for how many nodes @level has room */
+INLINE cl_int
+peak_count_places (cl_int end, cl_int level)
+{
+  return peak_count_nodes (end, level + 1) * GST_PEAK_FAN;
+}
+
+/* Returns: how many places a tree has before those of @level */
 INLINE cl_int
 peak_find_level (cl_int end, cl_int level)
 {
   cl_int before = 0;
 
   for (cl_int below = 1; below < level; below++)
-    before += peak_count_nodes (end, below);
+    before += peak_count_places (end, below);
   return before;
 }
 

@@ -144,11 +144,15 @@ gst_cl_analysis_reset (GstClAnalysis *self)
 }
 
 gboolean
+gst_cl_analysis_fetches (GstClAnalysis *self)
+{
+  return GST_CL_ANALYSIS_GET_CLASS (self)->fetch != NULL;
+}
+
+GstBuffer *
 gst_cl_analysis_fetch (GstClAnalysis *self, GstBuffer *results, GError **error)
 {
-  const GstClAnalysisClass *klass = GST_CL_ANALYSIS_GET_CLASS (self);
-
-  return !klass->fetch || klass->fetch (self, results, error);
+  return GST_CL_ANALYSIS_GET_CLASS (self)->fetch (self, results, error);
 }
 
 void

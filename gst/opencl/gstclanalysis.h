@@ -4,7 +4,7 @@
  *
  * It has two halves, which may run at once on two threads: `enqueue` starts the
  * device's part, and `finish` makes rows of what came back, in the same order.
- */
+ * If the device makes the rows itself, `fetch` takes the place of `finish`. */
 
 #pragma once
 
@@ -33,11 +33,11 @@ struct _GstClAnalysisClass {
       const GstClSlice *records, GstBufferList *results, GError **error);
   void (*finish) (GstClAnalysis *self, gconstpointer results, guint64 first,
       guint count, GArray *rows);
+  GstBuffer *(*fetch) (GstClAnalysis *self, GstBuffer *results, GError **error);
 
   /* Optional. */
   gboolean (*drain) (GstClAnalysis *self, GstClJob *job, GstBufferList *results,
       GError **error);
-  gboolean (*fetch) (GstClAnalysis *self, GstBuffer *results, GError **error);
   void (*interrupt) (GstClAnalysis *self);
   void (*reset) (GstClAnalysis *self);
   void (*close) (GstClAnalysis *self, GArray *rows);
@@ -86,10 +86,14 @@ void gst_cl_analysis_interrupt (GstClAnalysis *self);
 /* Forgets the records so far, while neither half runs. */
 void gst_cl_analysis_reset (GstClAnalysis *self);
 
-/* Call once for each of the @results (writable) that has memory, after its
- * fence and before it is mapped for gst_cl_analysis_finish(). Results whose
- * size only the device knew are read from it now, and replace that memory. */
-gboolean gst_cl_analysis_fetch (
+/* Returns: TRUE if results go to gst_cl_analysis_fetch(), and not to
+ * gst_cl_analysis_finish() */
+gboolean gst_cl_analysis_fetches (GstClAnalysis *self);
+
+/* Reads from the device the rows of the next records of @results (writable),
+ * and raises its offset past those. Call after its fence, until none are left.
+ * Returns: (transfer full): zero or more rows, as a stream has them */
+GstBuffer *gst_cl_analysis_fetch (
     GstClAnalysis *self, GstBuffer *results, GError **error);
 
 /* Adds to @rows what the @results of @count records from @first complete. */

@@ -68,20 +68,30 @@ gst_cl_delivery_get_latency (GstClDelivery *self)
 
 /* Rows. */
 
-static gboolean
-make_rows (
-    GstBuffer *results, const GstClParcel *parcel, GArray *rows, GError **error)
+/* Returns: (transfer full) */
+static GstBuffer *
+write_rows (const GstClParcel *parcel, GArray *rows)
+{
+  const GstRecordTable *table = gst_cl_analysis_get_table (parcel->analysis);
+
+  if (rows->len == 0)
+    return gst_buffer_new ();
+  return parcel->output == GST_CL_OUTPUT_CSV
+      ? gst_record_csv_write_rows (table, rows)
+      : gst_record_table_write_rows (table, rows);
+}
+
+/* Returns: (transfer full): all the rows of @results, which may be none */
+static GstBuffer *
+make_rows (GstBuffer *results, const GstClParcel *parcel, GError **error)
 {
   const guint64 first = GST_BUFFER_OFFSET (results);
+  g_autoptr (GArray) rows =
+      gst_record_table_new_rows (gst_cl_analysis_get_table (parcel->analysis));
   GstMapInfo map;
-
-  if (parcel->fence && !gst_cl_fence_finish (parcel->fence, error))
-    return FALSE;
 
   if (gst_buffer_n_memory (results) == 0) {
     gst_cl_analysis_close (parcel->analysis, rows);
-  } else if (!gst_cl_analysis_fetch (parcel->analysis, results, error)) {
-    return FALSE;
   } else if (gst_buffer_map (results, &map, GST_MAP_READ)) {
     gst_cl_analysis_finish (parcel->analysis, map.data, first,
         GST_BUFFER_OFFSET_END (results) - first, rows);
@@ -89,9 +99,26 @@ make_rows (
   } else {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
         "The memory with the results could not be read");
-    return FALSE;
+    return NULL;
   }
-  return TRUE;
+  return write_rows (parcel, rows);
+}
+
+/* Likewise for the next rows that the device has made. */
+static GstBuffer *
+fetch_rows (GstBuffer *results, const GstClParcel *parcel, GError **error)
+{
+  const GstRecordTable *table = gst_cl_analysis_get_table (parcel->analysis);
+  g_autoptr (GstBuffer) fetched =
+      gst_cl_analysis_fetch (parcel->analysis, results, error);
+
+  if (!fetched || parcel->output == GST_CL_OUTPUT_TABLE)
+    return g_steal_pointer (&fetched);
+
+  g_autoptr (GArray) rows = gst_record_table_new_rows (table);
+  return gst_record_table_read_rows (table, fetched, rows, error)
+      ? write_rows (parcel, rows)
+      : NULL;
 }
 
 /* The rows before the error reach the sinks first. */
@@ -107,29 +134,6 @@ deliver_error (GstClDelivery *self, const GError *error)
   return GST_FLOW_ERROR;
 }
 
-static GstFlowReturn
-deliver_results (
-    GstClDelivery *self, GstBuffer *results, const GstClParcel *parcel)
-{
-  const GstRecordTable *table = gst_cl_analysis_get_table (parcel->analysis);
-  g_autoptr (GArray) rows = gst_record_table_new_rows (table);
-  g_autoptr (GError) error = NULL;
-
-  if (!make_rows (results, parcel, rows, &error))
-    return deliver_error (self, error);
-  if (rows->len == 0)
-    return g_atomic_int_get (&self->flow);
-
-  GstBuffer *buffer = parcel->output == GST_CL_OUTPUT_CSV
-      ? gst_record_csv_write_rows (table, rows)
-      : gst_record_table_write_rows (table, rows);
-
-  GST_BUFFER_PTS (buffer) = GST_BUFFER_PTS (results);
-  gst_cl_latency_add (
-      self->latency, gst_util_get_timestamp () - parcel->arrival);
-  return gst_pad_push (self->srcpad, buffer);
-}
-
 /* Once a row is refused or lost, later ones would leave a hole. */
 static gboolean
 wants_rows (GstClDelivery *self)
@@ -137,6 +141,33 @@ wants_rows (GstClDelivery *self)
   const GstFlowReturn flow = g_atomic_int_get (&self->flow);
 
   return flow == GST_FLOW_OK || flow == GST_FLOW_NOT_LINKED;
+}
+
+static void
+deliver_results (
+    GstClDelivery *self, GstBuffer *results, const GstClParcel *parcel)
+{
+  const gboolean fetching = gst_cl_analysis_fetches (parcel->analysis) &&
+      gst_buffer_n_memory (results) > 0;
+  g_autoptr (GError) error = NULL;
+  gboolean more = !parcel->fence || gst_cl_fence_finish (parcel->fence, &error);
+
+  while (more) {
+    g_autoptr (GstBuffer) rows = fetching ? fetch_rows (results, parcel, &error)
+                                          : make_rows (results, parcel, &error);
+
+    if (rows && gst_buffer_get_size (rows) > 0) {
+      GST_BUFFER_PTS (rows) = GST_BUFFER_PTS (results);
+      gst_cl_latency_add (
+          self->latency, gst_util_get_timestamp () - parcel->arrival);
+      g_atomic_int_set (
+          &self->flow, gst_pad_push (self->srcpad, g_steal_pointer (&rows)));
+    }
+    more = fetching && !error && wants_rows (self) &&
+        GST_BUFFER_OFFSET (results) < GST_BUFFER_OFFSET_END (results);
+  }
+  if (error)
+    g_atomic_int_set (&self->flow, deliver_error (self, error));
 }
 
 /* The task. */
@@ -166,8 +197,7 @@ deliver_next (gpointer data)
   if (GST_IS_EVENT (item->object))
     deliver_event (self, GST_EVENT (g_steal_pointer (&item->object)));
   else if (wants_rows (self) && item->parcel.analysis)
-    g_atomic_int_set (&self->flow,
-        deliver_results (self, GST_BUFFER (item->object), &item->parcel));
+    deliver_results (self, GST_BUFFER (item->object), &item->parcel);
   else if (wants_rows (self))
     g_atomic_int_set (&self->flow,
         gst_pad_push (
@@ -237,7 +267,7 @@ deliver_at_once (
   if (parcel->fence)
     gst_cl_fence_wait_with (parcel->fence, G_MAXINT64, gst_cl_pause_awake);
   if (wants_rows (self))
-    g_atomic_int_set (&self->flow, deliver_results (self, results, parcel));
+    deliver_results (self, results, parcel);
   return g_atomic_int_get (&self->flow);
 }
 

@@ -6,11 +6,13 @@
 
 /* A CPU runs a group on one thread, and some launches have a single work-item
  * for each plane. */
-#define GPU_GROUP 128
+#define GPU_GROUP GST_PEAK_MAX_GROUP
 #define CPU_GROUP 8
 
-/* Bounds the room for one launch's peaks, which is held until they are read. */
-#define MAX_ANSWER_BYTES (G_GUINT64_CONSTANT (128) << 20)
+/* The room for one launch's rows is held until they are read. It is at most
+ * this many bytes, and this part of the device's memory. */
+#define MAX_ANSWER_BYTES (G_GUINT64_CONSTANT (512) << 20)
+#define MAX_ANSWER_PART 64
 
 struct _GstPeakKernel {
   const GstPeakRecipe *recipe;
@@ -28,12 +30,12 @@ build_kernels (GstPeakKernel *self, GstClContext *context, GError **error)
 #define QUOTE(name) #name,
   static const gchar *const names[] = { GST_PEAK_KERNELS (QUOTE) };
   static const gchar *const files[] = { "types.h", "pair.cl", "peaks.h",
-    "peak_plane.cl", "peak_survey.cl", "peak_shape.cl", "peak_distance.cl",
-    "peak_list.cl", NULL };
+    "peak_rows.h", "peak_plane.cl", "peak_survey.cl", "peak_shape.cl",
+    "peak_sift.cl", "peak_distance.cl", "peak_list.cl", NULL };
 
   self->kernels[0] = gst_cl_kernel_build (context,
-      &(GstClKernelSource){
-          names[0], files, gst_record_format_from_name ("U8"), "" },
+      &(GstClKernelSource){ names[0], files, gst_record_format_from_name ("U8"),
+          self->device.has_doubles ? "-DWITH_DOUBLES" : "" },
       error);
   for (guint i = 1; i < GST_PEAK_N_KERNELS && self->kernels[i - 1]; i++)
     self->kernels[i] =
@@ -45,13 +47,18 @@ static gboolean
 launch (GstPeakKernel *self, GstClJob *job, const GstClSlice *records,
     cl_mem scratch, cl_mem answer, GError **error)
 {
+  const gsize group = self->device.is_gpu ? GPU_GROUP : CPU_GROUP;
   GstPeakParams params = self->plan.params;
 
+  params.record = records->first;
   params.offset = records->offset;
   params.n_planes = records->count * self->recipe->info.channels;
 
   for (guint i = 0; i < self->plan.n_launches; i++) {
     const GstPeakLaunch *next = &self->plan.launches[i];
+    const gsize items = next->kernel == GST_PEAK_KERNEL_place
+        ? group
+        : (gsize) params.n_planes * next->step.items;
     const GstClArgument arguments[] = {
       GST_CL_ARGUMENT (params),
       GST_CL_ARGUMENT (next->step),
@@ -63,9 +70,7 @@ launch (GstPeakKernel *self, GstClJob *job, const GstClSlice *records,
 
     if (!gst_cl_job_launch (job,
             &(GstClLaunch){ self->kernels[next->kernel], arguments,
-                G_N_ELEMENTS (arguments),
-                { (gsize) params.n_planes * next->step.items, 1 },
-                { self->device.is_gpu ? GPU_GROUP : CPU_GROUP, 1 } },
+                G_N_ELEMENTS (arguments), { items, 1 }, { group, 1 } },
             error))
       return FALSE;
   }
@@ -92,9 +97,11 @@ get_scratch_size (const GstPeakKernel *self, guint64 records)
 static guint64
 get_answer_room (const GstPeakKernel *self, guint records)
 {
-  const guint n_planes = records * self->recipe->info.channels;
+  const GstPeakParams *p = &self->plan.params;
+  const guint64 cells = (guint64) (p->room + 1) * peak_count_cells (p);
 
-  return peak_find_page (&self->plan.params, n_planes, n_planes);
+  return (guint64) records * p->channels *
+      (sizeof (GstPeakList) + cells * sizeof (GstPeakCell));
 }
 
 GstPeakKernel *
@@ -141,8 +148,11 @@ gst_peak_kernel_get_launch_records (const GstPeakKernel *self)
       recipe->info.channels * sizeof (gfloat) * self->plan.effort;
   const guint64 traffic = get_scratch_size (self, 1) +
       MAX (work, gst_record_info_get_size (&recipe->info));
+  const guint64 room =
+      MIN (MIN (MAX_ANSWER_BYTES, self->device.max_buffer_size),
+          self->device.memory_size / MAX_ANSWER_PART);
 
-  return CLAMP (MAX_ANSWER_BYTES / get_answer_room (self, 1), 1,
+  return CLAMP (room / get_answer_room (self, 1), 1,
       gst_cl_device_get_launch_records (&self->device, traffic));
 }
 

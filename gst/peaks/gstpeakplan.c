@@ -4,11 +4,8 @@
 
 #include <math.h>
 
-#define SCRATCH_ALIGNMENT 32
-
-/* A page becomes one buffer of rows. Much larger ones would come fresh from the
- * system each time, which takes longer than filling them. */
-#define PAGE_ROWS (1 << 18)
+/* A family of nodes is loaded in vectors of this many bytes. */
+#define SCRATCH_ALIGNMENT 64
 
 /* The most peaks that one work-item describes. */
 #define GPU_ITEM_PEAKS 16
@@ -50,8 +47,9 @@ split_interval (GstPeakInterval interval)
   return (GstPeakLimits){ split (interval.min), split (interval.max) };
 }
 
-gdouble
-gst_peak_plan_get_level (const GstPeakRecipe *recipe)
+/* Returns: the baseline's level on the scale of the keys' values */
+static gdouble
+get_level (const GstPeakRecipe *recipe)
 {
   if (!recipe->negative)
     return recipe->baseline_level;
@@ -62,12 +60,14 @@ static GstPeakParams
 make_params (const GstPeakRecipe *recipe)
 {
   const GstRecordFormat *format = recipe->info.format;
-  const guint channels = recipe->info.channels;
+  const GstPeakCell level = { .real = get_level (recipe) };
   const guint origin = GST_ROUND_DOWN_N (recipe->range.from, GST_PEAK_FAN);
   const GstPeakInterval whole = { ceil (recipe->prominence.min),
     floor (recipe->prominence.max) };
 
   return (GstPeakParams){
+    .level = level.bits,
+    .channels = recipe->info.channels,
     .length = recipe->info.length,
     .sample_size = format->size,
     .sign_bit = format->min < 0 ? 1U << (8 * format->size - 1) : 0,
@@ -76,7 +76,7 @@ make_params (const GstPeakRecipe *recipe)
     .origin = (cl_int) origin,
     .first = (cl_int) (recipe->range.from - origin),
     .end = (cl_int) (recipe->range.to - origin),
-    .baseline = split (gst_peak_plan_get_level (recipe)),
+    .baseline = split (level.real),
     .baseline_ranges = recipe->baseline_ranges->len,
     .baseline_samples = recipe->baseline_samples,
     .baseline_lanes = root_up (recipe->baseline_samples),
@@ -86,8 +86,6 @@ make_params (const GstPeakRecipe *recipe)
     .width = split_interval (recipe->width),
     .distance = (cl_int) recipe->distance,
     .room = recipe->room,
-    .page_planes =
-        channels * MAX (PAGE_ROWS / channels / (recipe->room + 1), 1),
   };
 }
 
@@ -128,20 +126,23 @@ static void
 add_survey (GstPeakPlan *self, gint root_level)
 {
   GstPeakParams *p = &self->params;
-  const guint nodes = peak_find_level (p->end, root_level);
+
+  /* A walk starts within the root, so it never steps over that. */
+  const gint top_level = MAX (root_level - 1, 2);
+  const guint nodes = peak_find_level (p->end, top_level + 1);
 
   p->scratch.extremes = reserve (self, nodes, sizeof (cl_int2));
   p->scratch.deficits = reserve (self, nodes, sizeof (cl_float));
-  p->scratch.masks = reserve (self, count_nodes (self, 1), sizeof (cl_ushort));
+  p->scratch.masks =
+      reserve (self, peak_count_places (p->end, 1), sizeof (cl_ushort));
   p->scratch.heights = reserve (self, 1, sizeof (cl_int2));
   p->scratch.sums = reserve (self, p->baseline_lanes, sizeof (GstPeakNumber));
 
   add (self, GST_PEAK_KERNEL_sum_baseline, p->baseline_lanes, 0);
   add (self, GST_PEAK_KERNEL_prepare, 1, 0);
   add (self, GST_PEAK_KERNEL_survey, count_nodes (self, 1), 0);
-
-  /* A walk starts within the root, so it never steps over that. */
-  add_levels (self, GST_PEAK_KERNEL_grow, 2, root_level - 1);
+  add_levels (self, GST_PEAK_KERNEL_grow, 2, top_level);
+  add (self, GST_PEAK_KERNEL_mark, count_nodes (self, 2), 0);
 }
 
 /* A CPU has few threads, so exploring tiles would only add to its work. */
@@ -182,10 +183,11 @@ add_list (GstPeakPlan *self, gint root_level, gboolean for_gpu)
       : divide_up (p->room, CPU_ITEM_PEAKS);
 
   p->scratch.counts = reserve (self,
-      peak_find_level (p->end, root_level + 1) - count_nodes (self, 1),
+      peak_find_level (p->end, root_level + 1) - peak_count_places (p->end, 1),
       sizeof (cl_uint));
 
   add_levels (self, GST_PEAK_KERNEL_count, 2, root_level);
+  add (self, GST_PEAK_KERNEL_place, 1, 0);
   add (self, GST_PEAK_KERNEL_describe, MIN (describers, p->room), root_level);
 }
 
@@ -195,26 +197,20 @@ gst_peak_plan_init (
 {
   const gboolean by_prominence = gst_peak_interval_is_set (&recipe->prominence);
   const gboolean by_width = gst_peak_interval_is_set (&recipe->width);
-  const gint shapes = by_prominence || by_width ? GST_PEAK_SIFT_SHAPES : 0;
   gint root_level = 2;
 
   *self = (GstPeakPlan){ .params = make_params (recipe), .effort = 1 };
   while (count_nodes (self, root_level) > 1)
     root_level++;
 
-  const guint chunks = count_nodes (self, 1);
-
   add_survey (self, root_level);
   if (recipe->distance > 0) {
-    add (self, GST_PEAK_KERNEL_sift, chunks, GST_PEAK_SIFT_TOPS);
     add_sweeps (self, for_gpu);
-    add (self, GST_PEAK_KERNEL_sift, shapes ? chunks : 0, shapes);
     self->effort = DISTANCE_EFFORT;
-  } else {
-    add (self, GST_PEAK_KERNEL_sift, chunks, GST_PEAK_SIFT_TOPS | shapes);
+  }
+  if (by_prominence || by_width) {
+    add (self, GST_PEAK_KERNEL_sift, count_nodes (self, 1), 0);
+    self->effort = by_width ? WIDTH_EFFORT : PROMINENCE_EFFORT;
   }
   add_list (self, root_level, for_gpu);
-
-  if (shapes)
-    self->effort = by_width ? WIDTH_EFFORT : PROMINENCE_EFFORT;
 }

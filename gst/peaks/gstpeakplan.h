@@ -6,12 +6,12 @@
 #pragma once
 
 #include "gstpeakrecipe.h"
-#include "kernels/peaks.h"
+#include "kernels/peak_rows.h"
 
 /* clang-format off */
 #define GST_PEAK_KERNELS(X) \
-  X (sum_baseline) X (prepare) X (survey) X (grow) X (sift) X (rank) \
-  X (explore) X (sweep) X (cull) X (count) X (describe)
+  X (sum_baseline) X (prepare) X (survey) X (grow) X (mark) X (rank) \
+  X (explore) X (sweep) X (cull) X (sift) X (count) X (place) X (describe)
 /* clang-format on */
 
 #define GST_PEAK_NAME_KERNEL(name) GST_PEAK_KERNEL_##name,
@@ -19,7 +19,7 @@ typedef enum {
   GST_PEAK_KERNELS (GST_PEAK_NAME_KERNEL) GST_PEAK_N_KERNELS
 } GstPeakKernelId;
 
-/* The longest records take 33, with a baseline's ranges and a long distance. */
+/* The longest records take 34, with a baseline's ranges and a long distance. */
 #define GST_PEAK_MAX_LAUNCHES 40
 
 typedef struct {
@@ -39,6 +39,3 @@ typedef struct {
 
 void gst_peak_plan_init (
     GstPeakPlan *self, const GstPeakRecipe *recipe, gboolean for_gpu);
-
-/* Returns: the baseline's level on the scale of the keys' values */
-gdouble gst_peak_plan_get_level (const GstPeakRecipe *recipe);

@@ -81,6 +81,30 @@ bench_upload (Bench *self, gconstpointer data, gsize record_size, guint count,
   return (GstClSlice){ .handle = handle, .offset = offset, .count = count };
 }
 
+static void
+add_rows (GstClAnalysis *analysis, GstBuffer *results, GArray *rows)
+{
+  const guint64 first = GST_BUFFER_OFFSET (results);
+  const guint64 end = GST_BUFFER_OFFSET_END (results);
+  g_autoptr (GError) error = NULL;
+  GstMapInfo map;
+
+  if (!gst_cl_analysis_fetches (analysis)) {
+    expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
+    gst_cl_analysis_finish (analysis, map.data, first, end - first, rows);
+    gst_buffer_unmap (results, &map);
+    return;
+  }
+  while (GST_BUFFER_OFFSET (results) < end) {
+    g_autoptr (GstBuffer) fetched =
+        gst_cl_analysis_fetch (analysis, results, &error);
+
+    expect_ok (fetched);
+    expect_ok (gst_record_table_read_rows (
+        gst_cl_analysis_get_table (analysis), fetched, rows, &error));
+  }
+}
+
 GArray *
 bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data,
     gsize record_size, guint64 first, guint count, gboolean cut)
@@ -98,21 +122,13 @@ bench_analyse (Bench *self, GstClAnalysis *analysis, const guint8 *data,
     g_autoptr (GstBufferList) list = gst_buffer_list_new ();
     GstClSlice records = bench_upload (self, data + from * record_size,
         record_size, MIN (MIN (wanted, most), count - from), cut);
-    GstMapInfo map;
 
     records.first = first + from;
     expect_ok (gst_cl_analysis_enqueue (analysis, job, &records, list, &error));
     expect_ok (gst_cl_job_run (job, &error));
 
-    for (guint i = 0; i < gst_buffer_list_length (list); i++) {
-      GstBuffer *results = gst_buffer_list_get_writable (list, i);
-
-      expect_ok (gst_cl_analysis_fetch (analysis, results, &error));
-      expect (gst_buffer_map (results, &map, GST_MAP_READ), "no map");
-      gst_cl_analysis_finish (analysis, map.data, GST_BUFFER_OFFSET (results),
-          GST_BUFFER_OFFSET_END (results) - GST_BUFFER_OFFSET (results), rows);
-      gst_buffer_unmap (results, &map);
-    }
+    for (guint i = 0; i < gst_buffer_list_length (list); i++)
+      add_rows (analysis, gst_buffer_list_get_writable (list, i), rows);
     clReleaseMemObject (records.handle);
     from += records.count;
   }

@@ -313,6 +313,9 @@ GST_START_TEST (test_peaks)
   const guint n_trials =
       simulated ? G_N_ELEMENTS (simulated_trials) : G_N_ELEMENTS (trials);
 
+  if (__i__ == 1)
+    gst_cl_pool_get_context (bench->pool)->device.has_doubles = FALSE;
+
   for (guint i = 0; i < n_trials; i++) {
     const Trial *trial = simulated ? &simulated_trials[i] : &trials[i];
 
@@ -324,7 +327,8 @@ GST_START_TEST (test_peaks)
 }
 GST_END_TEST
 
-/* The CPU's layout runs the same code, in fewer work-items. */
+/* The CPU's layout runs the same code, in fewer work-items. It is tried as on a
+ * device without doubles. */
 static Suite *
 peaks_suite (void)
 {

@@ -257,7 +257,8 @@ def test_only_the_peaks_come_back_however_the_input_is_cut():
 
     assert_peaks(table, NOISE, height=32000, baseline=":64")
     assert Path("card.csv").read_bytes() == Path("cut.csv").read_bytes()
-    assert run.calls["bytes_to_host"] <= 2 * 24 * (len(table["index"]) + len(NOISE))
+    each = 56 * len(table["index"]) + 16 * len(NOISE)
+    assert run.calls["bytes_to_host"] == 2 * each
     assert run.leaks == {}
 
 

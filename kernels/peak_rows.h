@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The rows of a table of peaks, as a stream has them. Their values need
+ * doubles. A device that has none leaves a GstPeak in their place, which the
+ * host turns into them. */
+
+#ifndef GST_CL_PEAK_ROWS_H
+#define GST_CL_PEAK_ROWS_H
+
+#ifndef __OPENCL_VERSION__
+#include "peaks.h"
+
+#include <math.h>
+#endif
+
+/* The columns after the keys. */
+typedef enum {
+  GST_PEAK_INDEX,
+  GST_PEAK_POSITION,
+  GST_PEAK_HEIGHT,
+  GST_PEAK_PROMINENCE,
+  GST_PEAK_WIDTH,
+  GST_PEAK_AREA,
+  GST_PEAK_N_VALUES,
+} GstPeakColumn;
+
+typedef struct {
+  cl_int index;     /* from the record's start; or minus the peaks left out */
+  cl_int top, base; /* keys, whose values differ by the prominence */
+  cl_float shift;   /* from the index to the position */
+  cl_float width;
+  cl_float deficit; /* the integral of top - value over that */
+} GstPeak;
+
+/* Returns: the cells before a row's values */
+INLINE cl_uint
+peak_count_keys (const GstPeakParams *p)
+{
+  return p->channels > 1 ? 2 : 1;
+}
+
+INLINE cl_uint
+peak_count_cells (const GstPeakParams *p)
+{
+  return peak_count_keys (p) + GST_PEAK_N_VALUES;
+}
+
+/* A last row counts the peaks that have no room, as a warning may go unseen. */
+INLINE cl_uint
+peak_count_rows (const GstPeakParams *p, cl_uint found)
+{
+  return found > p->room ? p->room + 1 : found;
+}
+
+#if defined(WITH_DOUBLES) || !defined(__OPENCL_VERSION__)
+
+typedef union {
+  cl_ulong bits;
+  cl_long whole;
+  double real;
+} GstPeakCell;
+
+INLINE double
+peak_get_value (const GstPeakParams *p, cl_int key)
+{
+  const union {
+    cl_uint bits;
+    cl_float value;
+  } sample = { key < 0 ? -(cl_uint) key | 1U << 31 : (cl_uint) key };
+
+  return p->is_float ? (double) sample.value : (double) key;
+}
+
+/* @sum: the baseline in the plane's GstPeakList */
+INLINE void
+peak_write_values (const GstPeakParams *p, GstPeakNumber sum, GstPeak peak,
+    GLOBAL GstPeakCell *values)
+{
+  const GstPeakCell level = { p->level };
+  const double baseline = p->baseline_samples > 0
+      ? ((double) sum.high + sum.low) / p->baseline_samples
+      : level.real;
+  const double top = peak_get_value (p, peak.top);
+
+  values[GST_PEAK_INDEX].whole = peak.index;
+  values[GST_PEAK_POSITION].real = (double) peak.index + peak.shift;
+  values[GST_PEAK_HEIGHT].real = top - baseline;
+  values[GST_PEAK_PROMINENCE].real = top - peak_get_value (p, peak.base);
+  values[GST_PEAK_WIDTH].real = peak.width;
+  values[GST_PEAK_AREA].real = (top - baseline) * peak.width - peak.deficit;
+  for (int i = GST_PEAK_POSITION; i < GST_PEAK_N_VALUES && peak.index < 0; i++)
+    values[i].real = NAN;
+}
+
+#endif
+#endif

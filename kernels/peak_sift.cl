@@ -1,0 +1,139 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* Which samples are peaks: `mark` sets the masks by height, and `sift` thins
+ * them out by prominence and width. */
+
+/* A width this close to a limit, relatively, counts as equal to it. */
+#define WIDTH_SLACK 0x1p-40f
+
+INLINE bool
+is_below (const plane_t *plane, int at, int key)
+{
+  return at != NOWHERE && load_key (plane, at) < key;
+}
+
+/* Returns: whether both sides fall to @depth before they rise above @top */
+INLINE bool
+falls_to (const plane_t *plane, int at, int top, long depth)
+{
+  const int low = clamp (depth + 1, (long) INT_MIN, (long) top);
+
+  return is_below (plane, walk (plane, at, -1, low, top).stop, top) &&
+      is_below (plane, walk (plane, at, 1, low, top).stop, top);
+}
+
+INLINE bool
+has_prominence (const plane_t *plane, int at, int top)
+{
+  const GstPeakParams *p = plane->p;
+  const pair_t value = get_value (p, top);
+  const pair_t least = pair_from (p->prominence.min);
+  const pair_t most = pair_from (p->prominence.max);
+
+  if (least.high > 0 &&
+      !falls_to (plane, at, top, floor_key (p, pair_subtract (value, least))))
+    return false;
+  return most.high == INFINITY ||
+      !falls_to (plane, at, top, ceil_key (p, pair_subtract (value, most)) - 1);
+}
+
+INLINE bool
+has_width (const plane_t *plane, int at, int top)
+{
+  const GstPeakLimits limits = plane->p->width;
+
+  if (limits.min.high == -INFINITY && limits.max.high == INFINITY)
+    return true;
+
+  const pair_t width = measure_shape (plane, at, top).width;
+  const float slack = WIDTH_SLACK * width.high;
+
+  return pair_subtract (width, pair_from (limits.min)).high >= -slack &&
+      pair_subtract (width, pair_from (limits.max)).high <= slack;
+}
+
+/* A run of equal samples is a peak, at its middle, if both sides fall. Each
+ * chunk that a run touches finds that out for itself.
+ * Returns: the peaks among the samples of @mask, of the chunk at @start */
+INLINE uint
+find_tops (const plane_t *plane, int start, uint mask)
+{
+  uint tops = 0;
+
+  while (mask) {
+    const int at = start + lowest_bit (mask);
+    const int key = load_key (plane, at);
+    const int2 sides = find_run (plane, at, key);
+    const int middle = (sides.x + sides.y) / 2;
+
+    if (is_below (plane, sides.x, key) && is_below (plane, sides.y, key) &&
+        middle >= start && middle < start + FAN)
+      tops |= 1u << (middle - start);
+    mask &= ~lanes_before (sides.y == NOWHERE ? FAN : sides.y - start);
+  }
+  return tops;
+}
+
+/* Returns: the peaks within @heights, of the chunk at @start */
+INLINE uint
+mark_chunk (const plane_t *plane, int start, int2 heights)
+{
+  const GstPeakParams *p = plane->p;
+  const int16 bits = load_chunk_bits (plane, start);
+  const int16 keys = KEY (p, bits);
+  const int16 before = (int16) (load_key (plane, confine (plane, start - 1)),
+      keys.s012, keys.s3456, keys.s789abcde);
+  const int16 after = (int16) (keys.s12345678, keys.s9abc, keys.sdef,
+      load_key (plane, confine (plane, start + FAN)));
+  const int16 neighbours = max (before, after);
+  const uint hopeful =
+      to_mask ((keys >= max (neighbours, (int16) (heights.x))) &
+          (keys <= heights.y)) &
+      lanes_before (p->end - start) & ~lanes_before (p->first - start);
+  const uint flat = hopeful & to_mask (keys == neighbours);
+
+  return (hopeful & ~flat) | find_tops (plane, start, flat);
+}
+
+/* A work-item for each node of level 2. It reads again only the chunks that
+ * reach the least height. */
+PEAK_KERNEL (mark)
+{
+  TAKE_ITEM ();
+  const int2 heights = *SCRATCH (&plane, int2, heights);
+  const int2 node =
+      SCRATCH (&plane, int2, extremes)[peak_find_level (p.end, 2) + item];
+  global ushort *masks = SCRATCH (&plane, ushort, masks) + item * FAN;
+
+  *(global ushort16 *) masks = 0;
+  if (node.y < heights.x)
+    return;
+
+  for (uint rest = to_mask (find_children (&p, 2, item) &
+           (load_family (&plane, 2, item).greatest >= heights.x));
+       rest; rest &= rest - 1) {
+    const int child = lowest_bit (rest);
+
+    masks[child] = mark_chunk (&plane, (item * FAN + child) * FAN, heights);
+  }
+}
+
+/* A work-item for each chunk. */
+PEAK_KERNEL (sift)
+{
+  TAKE_ITEM ();
+  global ushort *place = SCRATCH (&plane, ushort, masks) + item;
+  uint mask = *place;
+
+  if (!mask)
+    return;
+
+  for (uint rest = mask; rest; rest &= rest - 1) {
+    const int at = item * FAN + lowest_bit (rest);
+    const int top = load_key (&plane, at);
+
+    if (!has_prominence (&plane, at, top) || !has_width (&plane, at, top))
+      mask &= ~(rest & -rest);
+  }
+  *place = mask;
+}
