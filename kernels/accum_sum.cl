@@ -49,15 +49,19 @@ sum_to_pair (sum_t sum)
 #endif
 
 INLINE values_t
+apply_gate (values_t x, const GstAccumParams *p)
+{
+  return (x < p->gate.low.LEVEL) | (x > p->gate.high.LEVEL)
+      ? (values_t) p->gate.fill.LEVEL
+      : x;
+}
+
+INLINE values_t
 load_gated (global const SAMPLE *record, const GstAccumParams *p, bool gated)
 {
   const values_t x = load_lanes (record, p->width);
 
-  if (!gated)
-    return x;
-  return (x < p->gate.low.LEVEL) | (x > p->gate.high.LEVEL)
-      ? (values_t) p->gate.fill.LEVEL
-      : x;
+  return gated ? apply_gate (x, p) : x;
 }
 
 /* @n is a constant, at most AHEAD: the number of records whose loads a
@@ -81,10 +85,50 @@ add_few (sum_t sum, global const SAMPLE *record, int stride, uint n,
   return sum;
 }
 
+#if FAR_AHEAD
+
+/* Loads the next FAR_AHEAD records before it adds the last ones, or a compiler
+ * would keep only a few loads in flight. @count is a multiple of FAR_AHEAD. */
+INLINE sum_t
+add_far (sum_t sum, global const SAMPLE *record, int stride, uint count,
+    const GstAccumParams *p, bool gated)
+{
+  values_t loaded[FAR_AHEAD], next[FAR_AHEAD];
+
+#pragma unroll
+  for (uint i = 0; i < FAR_AHEAD; i++)
+    loaded[i] = load_lanes (record + (long) i * stride, p->width);
+
+#pragma unroll 1
+  for (; count > 0; count -= FAR_AHEAD) {
+    if (count > FAR_AHEAD)
+      record += (long) FAR_AHEAD * stride;
+#pragma unroll
+    for (uint i = 0; i < FAR_AHEAD; i++)
+      next[i] = load_lanes (record + (long) i * stride, p->width);
+#pragma unroll
+    for (uint i = 0; i < FAR_AHEAD; i++) {
+      sum = sum_add (sum, gated ? apply_gate (loaded[i], p) : loaded[i]);
+      loaded[i] = next[i];
+    }
+  }
+  return sum;
+}
+
+#endif
+
 INLINE sum_t
 add_many (sum_t sum, global const SAMPLE *record, int stride, uint count,
     const GstAccumParams *p, bool gated)
 {
+#if FAR_AHEAD
+  const uint most = count / FAR_AHEAD * FAR_AHEAD;
+
+  if (most > 0)
+    sum = add_far (sum, record, stride, most, p, gated);
+  record += (long) most * stride;
+  count -= most;
+#endif
   for (; count >= AHEAD; count -= AHEAD, record += (long) AHEAD * stride)
     sum = add_few (sum, record, stride, AHEAD, p, gated);
   for (; count >= 2; count -= 2, record += 2L * stride)

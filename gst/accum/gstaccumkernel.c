@@ -5,14 +5,23 @@
 #include "opencl/gstclprogram.h"
 #include "records/gstrecordreport.h"
 
-#define GPU_LANES 4
-#define CPU_LANES 16
-#define GROUP_SIZE 128
+/* How the work is spread. */
+typedef struct {
+  guint lanes; /* samples for a work-item */
+  guint ahead; /* records that it loads at once; more cost registers */
+  guint group_size;
+  guint far_ahead; /* likewise, while that many are left; or 0 */
+} Spread;
 
-/* Records that a work-item loads at once. More cost registers, which only pays
- * in the long walk of a sliding sum. */
-#define AHEAD 4
-#define FAR_AHEAD 8
+static const Spread cpu_spread = { 16, 4, 128 };
+static const Spread gpu_spread = { 4, 4, 128 };
+static const Spread gpu_sliding_spread = { 4, 8, 128 };
+
+/* A launch has few sums of this many records or more, and each is added up in
+ * order. It then takes more work-items, in more groups and with more loads in
+ * flight, to keep a GPU's memory busy. */
+#define LONG_SUM 256
+static const Spread gpu_long_spread = { 2, 8, 64, 32 };
 
 /* A segment of sliding sums is as few whole sums long as make this many
  * records. */
@@ -24,7 +33,7 @@ struct _GstAccumKernel {
   guint launch_records;
 
   cl_kernel kernel;
-  guint lanes;
+  Spread spread;
   gsize items; /* along a record, in whole groups */
   gsize group[2];
 
@@ -44,6 +53,20 @@ gst_accum_settings_fit_int32 (const GstAccumSettings *settings)
       settings->records * format->min >= G_MININT32;
 }
 
+static Spread
+choose_spread (const GstAccumSettings *settings, const GstClDevice *device)
+{
+  const guint width = gst_record_info_get_width (&settings->input);
+
+  if (!device->is_gpu)
+    return cpu_spread;
+  if (gst_accum_settings_overlap (settings))
+    return width % gpu_spread.lanes == 0 ? gpu_sliding_spread : gpu_spread;
+  return settings->records == 0 || settings->records >= LONG_SUM
+      ? gpu_long_spread
+      : gpu_spread;
+}
+
 static void
 plan_launches (GstAccumKernel *self, const GstClDevice *device)
 {
@@ -55,15 +78,15 @@ plan_launches (GstAccumKernel *self, const GstClDevice *device)
       ? (guint64) width * settings->output->size / settings->step
       : 0;
 
-  self->lanes = device->is_gpu ? GPU_LANES : CPU_LANES;
+  self->spread = choose_spread (settings, device);
 
-  const guint items = (width + self->lanes - 1) / self->lanes;
+  const guint items = (width + self->spread.lanes - 1) / self->spread.lanes;
 
   /* Short records share a group. */
-  self->group[0] = GROUP_SIZE;
+  self->group[0] = self->spread.group_size;
   while (self->group[0] / 4 >= items)
     self->group[0] /= 4;
-  self->group[1] = GROUP_SIZE / self->group[0];
+  self->group[1] = self->spread.group_size / self->group[0];
   self->items = GST_ROUND_UP_N (items, self->group[0]);
   self->launch_records =
       gst_cl_device_get_launch_records (device, read + written);
@@ -103,7 +126,7 @@ allocate_state (GstAccumKernel *self, GstClContext *context, GError **error)
 {
   const GstAccumSettings *settings = &self->settings;
   const gboolean sliding = gst_accum_settings_overlap (settings);
-  const guint64 row_size = (guint64) self->items * self->lanes *
+  const guint64 row_size = (guint64) self->items * self->spread.lanes *
       (gst_accum_settings_fit_int32 (settings) ? 4 : 8);
   const struct {
     cl_mem *buffer;
@@ -143,15 +166,16 @@ build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
   const GstAccumSettings *settings = &self->settings;
   const gboolean sliding = gst_accum_settings_overlap (settings);
   const gboolean aligned =
-      context->device.is_gpu && self->params.width % self->lanes == 0;
+      context->device.is_gpu && self->params.width % self->spread.lanes == 0;
   const gchar *const files[] = { "types.h", "pair.cl", "accum.h",
     "accum_lanes.cl", "accum_sum.cl",
     sliding ? "accum_sliding.cl" : "accum_blocks.cl", NULL };
-  const guint ahead = sliding && aligned ? FAR_AHEAD : AHEAD;
   g_autofree gchar *options = g_strdup_printf (
-      "-DLANES=%u -DAHEAD=%u -DALIGNED=%d -DSPREAD=%d -DTOTAL=%s -DOUTPUT=%s "
+      "-DLANES=%u -DAHEAD=%u -DFAR_AHEAD=%u -DALIGNED=%d -DSPREAD=%d "
+      "-DTOTAL=%s -DOUTPUT=%s "
       "-DAVERAGE=%d %s",
-      self->lanes, ahead, aligned, context->device.is_gpu && !aligned,
+      self->spread.lanes, self->spread.ahead, self->spread.far_ahead, aligned,
+      context->device.is_gpu && !aligned,
       gst_accum_settings_fit_int32 (settings) ? "int" : "long",
       settings->output->kernel_type, settings->average,
       context->device.divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt"

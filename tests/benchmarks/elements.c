@@ -149,6 +149,8 @@ benchmark_sums (const Bench *bench)
     { LENGTH, 4, 4, 0.95, TRUE },
     { LENGTH, 16, 16, 0.95, TRUE },
     { LENGTH, 100, 100, 0.95, TRUE },
+    { LENGTH, 250, 250 },
+    { LENGTH, 1000, 1000 },
     { LENGTH, 2, 2, 0.8 },
     { 6000, 4, 4, 0.8 },
     { 30001, 4, 4, 0.8 },

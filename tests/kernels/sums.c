@@ -237,6 +237,16 @@ GST_START_TEST (test_long_float_sums_are_compensated)
 }
 GST_END_TEST
 
+/* A GPU loads far ahead in these, up to the input's very end. */
+GST_START_TEST (test_long_sums_with_gates_and_gaps)
+{
+  g_autoptr (Bench) bench = bench_new (TRUE, 5);
+
+  run_once (bench, (SumShape){ F32, 130 + __i__, 1, 288, 299 },
+      (SumStream){ 887, .gates = 3 });
+}
+GST_END_TEST
+
 GST_START_TEST (test_long_sliding_launches)
 {
   g_autoptr (Bench) bench = bench_new (__i__, 4);
@@ -259,6 +269,7 @@ sums_suite (void)
       tcase_add_loop_test (tcase, test_chosen_variant, i, i + 1);
   }
   tcase_add_loop_test (tcase, test_float_sum_sees_only_its_window, 0, 4);
+  tcase_add_loop_test (tcase, test_long_sums_with_gates_and_gaps, 0, 2);
   if (bench_is_simulated ())
     return suite;
 
