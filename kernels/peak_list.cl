@@ -3,16 +3,6 @@
 /* The last steps: the peaks that are left in the masks are counted in a tree,
  * by which a work-item then finds the n-th of a plane, and describes it. */
 
-/* Returns: where the counts of @level start, from 2 on */
-INLINE global uint *
-find_counts (const plane_t *plane, int level)
-{
-  const int end = plane->p->end;
-
-  return SCRATCH (plane, uint, counts) + peak_find_level (end, level) -
-      peak_count_places (end, 1);
-}
-
 /* Returns: the peaks under each child of node @at of @level */
 INLINE uint16
 load_counts (const plane_t *plane, int level, int at)
@@ -28,11 +18,8 @@ PEAK_KERNEL (count)
 {
   TAKE_ITEM ();
   const uint16 counts = load_counts (&plane, step.argument, item);
-  const uint found = REDUCE (PLUS, counts);
 
-  find_counts (&plane, step.argument)[item] = found;
-  if (step.items == 1)
-    plane.list->found = found;
+  store_count (&plane, step.argument, item, REDUCE (PLUS, counts));
 }
 
 /* One group gives each list its place among the rows. */
@@ -61,11 +48,11 @@ PEAK_KERNEL (place)
 
 /* Returns: the position of the peak that has @before others before it */
 INLINE int
-find_peak (const plane_t *plane, int root_level, uint before)
+find_peak (const plane_t *plane, uint before)
 {
   int at = 0;
 
-  for (int level = root_level; level > 1; level--) {
+  for (int level = plane->p->top_level + 1; level > 1; level--) {
     uint counts[FAN];
     uint sum = 0, passed = 0;
 
@@ -92,12 +79,15 @@ find_peak (const plane_t *plane, int root_level, uint before)
 INLINE float
 find_shift (const plane_t *plane, int at, int top)
 {
-  const int2 sides = find_run (plane, at, top);
-  const float left = get_drop (plane->p, top, load_key (plane, at - 1));
-  const float right = get_drop (plane->p, top, load_key (plane, at + 1));
+  const int before = load_key (plane, at - 1), after = load_key (plane, at + 1);
+  const float left = get_drop (plane->p, top, before);
+  const float right = get_drop (plane->p, top, after);
 
-  if (sides.y - sides.x > 2)
+  if (before == top || after == top) {
+    const int2 sides = find_run (plane, at, top);
+
     return (sides.x + sides.y) % 2 * 0.5f;
+  }
   return (left - right) / (left + right) / 2;
 }
 
@@ -130,8 +120,7 @@ write_row (const plane_t *plane, GstPeak peak, global ulong *row)
 #endif
 }
 
-/* A plane's work-items take turns along its rows. The argument is the level of
- * the counts' root. */
+/* A plane's work-items take turns along its rows. */
 PEAK_KERNEL (describe)
 {
   TAKE_ITEM ();
@@ -143,9 +132,7 @@ PEAK_KERNEL (describe)
     const GstPeak excess = { (int) (p.room - list.found) };
 
     write_row (&plane,
-        i < p.room
-            ? describe_peak (&plane, find_peak (&plane, step.argument, i))
-            : excess,
+        i < p.room ? describe_peak (&plane, find_peak (&plane, i)) : excess,
         rows + (ulong) (list.start + i) * peak_count_cells (&p));
   }
 }

@@ -161,6 +161,25 @@ load_family (const plane_t *plane, int level, int at)
   return family;
 }
 
+/* Returns: where the counts of @level start, from 2 on */
+INLINE global uint *
+find_counts (const plane_t *plane, int level)
+{
+  const int end = plane->p->end;
+
+  return SCRATCH (plane, uint, counts) + peak_find_level (end, level) -
+      peak_count_places (end, 1);
+}
+
+/* Once no more peaks are to be removed. */
+INLINE void
+store_count (const plane_t *plane, int level, int at, uint found)
+{
+  find_counts (plane, level)[at] = found;
+  if (level == plane->p->top_level)
+    atomic_add (&plane->list->found, found);
+}
+
 INLINE int
 lowest_bit (uint bits)
 {

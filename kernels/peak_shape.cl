@@ -30,18 +30,20 @@ find_entrance (const walk_t *w, int at)
   return at * FAN + (w->direction > 0 ? 0 : FAN - 1);
 }
 
-/* Returns: the sample from @at on that stops the walk, or else @exit */
+/* Each loop has one way out, which keeps a GPU's work-items in step.
+ * Returns: the sample from @at on that stops the walk, or else @exit */
 INLINE int
 pass_samples (const plane_t *plane, walk_t *w, int at, int exit)
 {
 #pragma unroll 1
-  for (; at != exit; at += w->direction) {
+  for (bool going = at != exit; going;) {
     const int key = load_key (plane, at);
+    const bool passed = (key >= w->low) & (key <= w->high);
 
-    if (key < w->low || key > w->high)
-      break;
-    w->least = min (w->least, key);
-    w->deficit += get_drop (plane->p, w->high, key);
+    w->least = passed ? min (w->least, key) : w->least;
+    w->deficit += passed ? get_drop (plane->p, w->high, key) : 0;
+    at += passed ? w->direction : 0;
+    going = passed & (at != exit);
   }
   return at;
 }
@@ -56,13 +58,16 @@ pass_nodes (
   const float samples = 1 << level * FAN_BITS;
 
 #pragma unroll 1
-  for (; at != exit; at += w->direction) {
+  for (bool going = at != exit; going;) {
     const int2 node = extremes[at];
+    const bool passed = (node.x >= w->low) & (node.y <= w->high);
 
-    if (node.x < w->low || node.y > w->high)
-      break;
-    w->least = min (w->least, node.x);
-    w->deficit += get_drop (plane->p, w->high, node.y) * samples + deficits[at];
+    w->least = passed ? min (w->least, node.x) : w->least;
+    w->deficit += passed
+        ? get_drop (plane->p, w->high, node.y) * samples + deficits[at]
+        : 0;
+    at += passed ? w->direction : 0;
+    going = passed & (at != exit);
   }
   return at;
 }
@@ -75,23 +80,22 @@ pass_chunks (const plane_t *plane, walk_t *w, int at)
   const int end = plane->p->end;
   int level = 1;
   int before = 0;
+  int stop, exit;
+  bool climbing;
 
-  for (;;) {
+  do {
     const int n_nodes = peak_count_nodes (end, level);
-    const int exit = find_exit (w, at, 0, n_nodes);
-    const int stop =
-        pass_nodes (plane, w, level, before, at + w->direction, exit);
 
-    if (stop != exit) {
-      at = stop;
-      break;
-    }
-    if (exit < 0 || exit == n_nodes)
-      return NOWHERE;
-    before += peak_count_places (end, level++);
+    exit = find_exit (w, at, 0, n_nodes);
+    stop = pass_nodes (plane, w, level, before, at + w->direction, exit);
+    climbing = (stop == exit) & (exit >= 0) & (exit < n_nodes);
+    before += climbing ? peak_count_places (end, level) : 0;
+    level += climbing;
     at >>= FAN_BITS;
-  }
+  } while (climbing);
 
+  at = stop == exit ? NOWHERE : stop;
+  level = stop == exit ? 1 : level;
   while (--level > 0) {
     before -= peak_count_places (end, level);
     at = find_entrance (w, at);

@@ -96,7 +96,7 @@ mark_chunk (const plane_t *plane, int start, int2 heights)
 }
 
 /* A work-item for each node of level 2. It reads again only the chunks that
- * reach the least height. */
+ * reach the least height. The argument says whether its peaks are final. */
 PEAK_KERNEL (mark)
 {
   TAKE_ITEM ();
@@ -104,18 +104,22 @@ PEAK_KERNEL (mark)
   const int2 node =
       SCRATCH (&plane, int2, extremes)[peak_find_level (p.end, 2) + item];
   global ushort *masks = SCRATCH (&plane, ushort, masks) + item * FAN;
+  uint rest = 0, found = 0;
 
   *(global ushort16 *) masks = 0;
-  if (node.y < heights.x)
-    return;
+  if (node.y >= heights.x)
+    rest = to_mask (find_children (&p, 2, item) &
+        (load_family (&plane, 2, item).greatest >= heights.x));
 
-  for (uint rest = to_mask (find_children (&p, 2, item) &
-           (load_family (&plane, 2, item).greatest >= heights.x));
-       rest; rest &= rest - 1) {
+  for (; rest; rest &= rest - 1) {
     const int child = lowest_bit (rest);
+    const uint mask = mark_chunk (&plane, (item * FAN + child) * FAN, heights);
 
-    masks[child] = mark_chunk (&plane, (item * FAN + child) * FAN, heights);
+    masks[child] = mask;
+    found += popcount (mask);
   }
+  if (step.argument)
+    store_count (&plane, 2, item, found);
 }
 
 /* A work-item for each chunk. */

@@ -32,28 +32,30 @@ place_limit (pair_t baseline, GstPeakNumber limit, float side)
       pair_of (side * fmin (slack, FLT_MAX), 0));
 }
 
-/* A work-item for each plane turns `height` into keys. */
-PEAK_KERNEL (prepare)
+/* Turns `height` into keys, and starts the plane's list. */
+INLINE void
+prepare (const plane_t *plane)
 {
-  TAKE_ITEM ();
-  pair_t baseline = pair_from (p.baseline);
+  const GstPeakParams *p = plane->p;
+  pair_t baseline = pair_from (p->baseline);
   pair_t sum = pair_of (0, 0);
 
-  for (uint i = 0; i < p.baseline_lanes; i++)
-    sum = pair_add (sum, SCRATCH (&plane, pair_t, sums)[i]);
-  if (p.baseline_samples > 0)
-    baseline = pair_divide (sum, pair_of (p.baseline_samples, 0));
+  for (uint i = 0; i < p->baseline_lanes; i++)
+    sum = pair_add (sum, SCRATCH (plane, pair_t, sums)[i]);
+  if (p->baseline_samples > 0)
+    baseline = pair_divide (sum, pair_of (p->baseline_samples, 0));
 
   const long least = max (
-      ceil_key (&p, place_limit (baseline, p.height.min, -1)), (long) INT_MIN);
+      ceil_key (p, place_limit (baseline, p->height.min, -1)), (long) INT_MIN);
   const long greatest = min (
-      floor_key (&p, place_limit (baseline, p.height.max, 1)), (long) INT_MAX);
+      floor_key (p, place_limit (baseline, p->height.max, 1)), (long) INT_MAX);
   const bool possible = isfinite (baseline.high) && least <= greatest;
 
-  *SCRATCH (&plane, int2, heights) =
+  *SCRATCH (plane, int2, heights) =
       possible ? (int2) ((int) least, (int) greatest) : (int2) (1, 0);
-  plane.list->baseline.high = sum.high;
-  plane.list->baseline.low = sum.low;
+  plane->list->baseline.high = sum.high;
+  plane->list->baseline.low = sum.low;
+  plane->list->found = 0;
 }
 
 typedef struct {
@@ -130,4 +132,8 @@ PEAK_KERNEL (grow)
     REDUCE (PLUS, deficits) };
 
   store_node (&plane, peak_find_level (p.end, level) + item, node);
+
+  /* That is too little work for a launch of its own. */
+  if (level == p.top_level && item == 0)
+    prepare (&plane);
 }

@@ -67,6 +67,8 @@ typedef struct {
 
   cl_int origin;
   cl_int first, end; /* the range, as positions */
+  cl_int
+      top_level; /* the trees' last: the first from 2 on that is one family */
 
   GstPeakNumber baseline; /* as a value, if it has no ranges */
   cl_uint baseline_ranges;

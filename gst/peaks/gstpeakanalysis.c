@@ -7,11 +7,12 @@
 
 #include <string.h>
 
-/* A result has two memories: its lists on the host, and the whole answer on the
- * device, where the rows wait until they are fetched. */
+/* A result is the answer on the device. Its first fetch adds a copy of the
+ * lists. If the job read those, later kernels would wait while that read waited
+ * for an earlier result's rows. */
 enum {
-  LISTS_MEMORY,
   ANSWER_MEMORY,
+  LISTS_MEMORY,
 };
 
 /* Each answer has room for the most peaks, so few should wait for a slow sink.
@@ -21,7 +22,7 @@ enum {
 /* A buffer has the rows of whole records: of one, or at most this many. */
 #define MAX_BUFFER_ROWS (1 << 18)
 
-/* Rows of this many bytes or more are read into pinned blocks. Their sizes are
+/* This many bytes or more are read into pinned blocks. Their sizes are
  * powers of two, so that the pool soon has one for any number of peaks. */
 #define LEAST_BLOCK_SIZE 65536
 
@@ -85,24 +86,13 @@ static gboolean
 gst_peak_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
     const GstClSlice *records, GstBufferList *results, GError **error)
 {
-  const GstPeakAnalysis *self = GST_PEAK_ANALYSIS (analysis);
-  const gsize n_planes = (gsize) records->count * self->recipe->info.channels;
-  const guint index = gst_buffer_list_length (results);
-  GstMemory *answer =
-      gst_peak_kernel_enqueue (self->kernel, job, records, error);
-  GstMemory *lists = answer
-      ? gst_cl_job_download (job, gst_cl_memory_get_handle (answer, NULL),
-            n_planes * sizeof (GstPeakList), error)
-      : NULL;
+  GstMemory *answer = gst_peak_kernel_enqueue (
+      GST_PEAK_ANALYSIS (analysis)->kernel, job, records, error);
 
-  if (!lists)
-    return FALSE;
-
-  gst_cl_results_add (
-      results, &(GstClResult){ lists, records->first, records->count });
-  gst_buffer_insert_memory (gst_buffer_list_get_writable (results, index),
-      ANSWER_MEMORY, gst_memory_ref (answer));
-  return TRUE;
+  if (answer)
+    gst_cl_results_add (
+        results, &(GstClResult){ answer, records->first, records->count });
+  return answer != NULL;
 }
 
 /* The way back from the device. */
@@ -131,22 +121,51 @@ find_page (const GstPeakParams *params, const GstPeakList *lists, guint n_lists)
   return page;
 }
 
-/* @data: (out) (transfer none)
- * Returns: (transfer full) */
-static GstBuffer *
-allocate_rows (GstClPool *pool, gsize size, gpointer *data, GError **error)
+/* Polls, as a driver may hold up other threads' launches for as long as a
+ * blocking read takes, and naps would add half to that. */
+static gboolean
+download (GstClPool *pool, cl_mem source, gsize offset, gsize size,
+    gpointer data, GError **error)
 {
-  if (size < LEAST_BLOCK_SIZE)
-    return gst_buffer_new_wrapped (*data = g_malloc (size), size);
+  cl_command_queue queue = gst_cl_pool_get_context (pool)->host_queue;
+  g_autoptr (GstClJob) job = gst_cl_job_new (pool, queue);
+  const cl_int status = clEnqueueReadBuffer (queue, source, CL_FALSE, offset,
+      size, data, 0, NULL, gst_cl_job_next_event (job));
 
-  GstClBlock *block = gst_cl_pool_acquire (
-      pool, GST_CL_BLOCK_PINNED, (gsize) 1 << g_bit_storage (size - 1), error);
+  if (!gst_cl_check (status, "Downloading peaks", error) ||
+      !gst_cl_job_commit (job, error))
+    return FALSE;
 
-  if (!block)
-    return NULL;
-  *data = block->data;
-  return gst_buffer_new_wrapped_full (0, block->data, size, 0, size, block,
-      (GDestroyNotify) gst_cl_block_release);
+  gst_cl_fence_wait_with (
+      gst_cl_job_get_fence (job), G_MAXINT64, gst_cl_pause_awake);
+  return gst_cl_fence_finish (gst_cl_job_get_fence (job), error);
+}
+
+/* @data: (out) (transfer none)
+ * Returns: (transfer full): a part of the answer in @results, on the host */
+static GstMemory *
+read_answer (GstClPool *pool, GstBuffer *results, gsize offset, gsize size,
+    gpointer *data, GError **error)
+{
+  cl_mem answer = gst_cl_memory_get_handle (
+      gst_buffer_peek_memory (results, ANSWER_MEMORY), NULL);
+  GstClBlock *block = NULL;
+
+  if (size >= LEAST_BLOCK_SIZE) {
+    block = gst_cl_pool_acquire (pool, GST_CL_BLOCK_PINNED,
+        (gsize) 1 << g_bit_storage (size - 1), error);
+    if (!block)
+      return NULL;
+  }
+  *data = block ? block->data : g_malloc (size);
+
+  g_autoptr (GstMemory) copy =
+      gst_memory_new_wrapped (0, *data, size, 0, size, block ? block : *data,
+          block ? (GDestroyNotify) gst_cl_block_release : g_free);
+
+  return download (pool, answer, offset, size, *data, error)
+      ? g_steal_pointer (&copy)
+      : NULL;
 }
 
 /* For a device without doubles. */
@@ -167,33 +186,46 @@ finish_rows (const GstPeakParams *params, const Page *page, GstPeakCell *row)
   }
 }
 
-/* @rows_at: the bytes of @answer before its first row
+/* @rows_at: the bytes of the answer before its first row
  * Returns: (transfer full) */
 static GstBuffer *
-read_page (const GstPeakAnalysis *self, GstMemory *answer, gsize rows_at,
+read_page (const GstPeakAnalysis *self, GstBuffer *results, gsize rows_at,
     const Page *page, GError **error)
 {
   const GstPeakParams *params = gst_peak_kernel_get_params (self->kernel);
-  const GstClContext *context = gst_cl_pool_get_context (self->pool);
   const gsize row_size = peak_count_cells (params) * sizeof (GstPeakCell);
+  g_autoptr (GstBuffer) rows = gst_buffer_new ();
   gpointer data;
 
   if (page->n_rows == 0)
-    return gst_buffer_new ();
+    return g_steal_pointer (&rows);
 
-  g_autoptr (GstBuffer) rows =
-      allocate_rows (self->pool, page->n_rows * row_size, &data, error);
-  if (!rows ||
-      !gst_cl_check (clEnqueueReadBuffer (context->host_queue,
-                         gst_cl_memory_get_handle (answer, NULL), CL_TRUE,
-                         rows_at + page->lists->start * row_size,
-                         page->n_rows * row_size, data, 0, NULL, NULL),
-          "Downloading peaks", error))
+  GstMemory *memory =
+      read_answer (self->pool, results, rows_at + page->lists->start * row_size,
+          page->n_rows * row_size, &data, error);
+  if (!memory)
     return NULL;
 
-  if (!context->device.has_doubles)
+  if (!gst_cl_pool_get_context (self->pool)->device.has_doubles)
     finish_rows (params, page, data);
+  gst_buffer_append_memory (rows, memory);
   return g_steal_pointer (&rows);
+}
+
+static gboolean
+ensure_lists (
+    GstClPool *pool, GstBuffer *results, guint n_lists, GError **error)
+{
+  gpointer data;
+
+  if (gst_buffer_n_memory (results) > LISTS_MEMORY)
+    return TRUE;
+
+  GstMemory *lists = read_answer (
+      pool, results, 0, n_lists * sizeof (GstPeakList), &data, error);
+  if (lists)
+    gst_buffer_append_memory (results, lists);
+  return lists != NULL;
 }
 
 static void
@@ -224,25 +256,25 @@ gst_peak_analysis_fetch (
   const guint channels = params->channels;
   const guint64 first = GST_BUFFER_OFFSET (results);
   const guint n_left = (GST_BUFFER_OFFSET_END (results) - first) * channels;
-  GstMemory *lists = gst_buffer_peek_memory (results, LISTS_MEMORY);
   GstMapInfo map;
 
-  if (!gst_memory_map (lists, &map, GST_MAP_READ)) {
+  if (!ensure_lists (self->pool, results, n_left, error))
+    return NULL;
+  if (!gst_buffer_map_range (results, LISTS_MEMORY, 1, &map, GST_MAP_READ)) {
     gst_record_refuse_unreadable (error);
     return NULL;
   }
 
   const Page page = find_page (
       params, (const GstPeakList *) (map.data + map.size) - n_left, n_left);
-  GstBuffer *rows = read_page (self,
-      gst_buffer_peek_memory (results, ANSWER_MEMORY), map.size, &page, error);
+  GstBuffer *rows = read_page (self, results, map.size, &page, error);
 
   for (guint i = 0; rows && i < page.n_lists; i++) {
     if (page.lists[i].found > params->room)
       note_excess (
           self, first + i / channels, i % channels, page.lists[i].found);
   }
-  gst_memory_unmap (lists, &map);
+  gst_buffer_unmap (results, &map);
   GST_BUFFER_OFFSET (results) += page.n_lists / channels;
   return rows;
 }

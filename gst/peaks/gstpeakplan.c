@@ -76,6 +76,7 @@ make_params (const GstPeakRecipe *recipe)
     .origin = (cl_int) origin,
     .first = (cl_int) (recipe->range.from - origin),
     .end = (cl_int) (recipe->range.to - origin),
+    .top_level = 2,
     .baseline = split (level.real),
     .baseline_ranges = recipe->baseline_ranges->len,
     .baseline_samples = recipe->baseline_samples,
@@ -123,13 +124,10 @@ add_levels (GstPeakPlan *self, GstPeakKernelId kernel, gint from, gint last)
 }
 
 static void
-add_survey (GstPeakPlan *self, gint root_level)
+add_survey (GstPeakPlan *self)
 {
   GstPeakParams *p = &self->params;
-
-  /* A walk starts within the root, so it never steps over that. */
-  const gint top_level = MAX (root_level - 1, 2);
-  const guint nodes = peak_find_level (p->end, top_level + 1);
+  const guint nodes = peak_find_level (p->end, p->top_level + 1);
 
   p->scratch.extremes = reserve (self, nodes, sizeof (cl_int2));
   p->scratch.deficits = reserve (self, nodes, sizeof (cl_float));
@@ -139,10 +137,8 @@ add_survey (GstPeakPlan *self, gint root_level)
   p->scratch.sums = reserve (self, p->baseline_lanes, sizeof (GstPeakNumber));
 
   add (self, GST_PEAK_KERNEL_sum_baseline, p->baseline_lanes, 0);
-  add (self, GST_PEAK_KERNEL_prepare, 1, 0);
   add (self, GST_PEAK_KERNEL_survey, count_nodes (self, 1), 0);
-  add_levels (self, GST_PEAK_KERNEL_grow, 2, top_level);
-  add (self, GST_PEAK_KERNEL_mark, count_nodes (self, 2), 0);
+  add_levels (self, GST_PEAK_KERNEL_grow, 2, p->top_level);
 }
 
 /* A CPU has few threads, so exploring tiles would only add to its work. */
@@ -173,8 +169,9 @@ add_sweeps (GstPeakPlan *self, gboolean for_gpu)
   }
 }
 
+/* @uncounted: the first level that is */
 static void
-add_list (GstPeakPlan *self, gint root_level, gboolean for_gpu)
+add_list (GstPeakPlan *self, gint uncounted, gboolean for_gpu)
 {
   GstPeakParams *p = &self->params;
   const guint describers = for_gpu
@@ -183,12 +180,13 @@ add_list (GstPeakPlan *self, gint root_level, gboolean for_gpu)
       : divide_up (p->room, CPU_ITEM_PEAKS);
 
   p->scratch.counts = reserve (self,
-      peak_find_level (p->end, root_level + 1) - peak_count_places (p->end, 1),
+      peak_find_level (p->end, p->top_level + 1) -
+          peak_count_places (p->end, 1),
       sizeof (cl_uint));
 
-  add_levels (self, GST_PEAK_KERNEL_count, 2, root_level);
+  add_levels (self, GST_PEAK_KERNEL_count, uncounted, p->top_level);
   add (self, GST_PEAK_KERNEL_place, 1, 0);
-  add (self, GST_PEAK_KERNEL_describe, MIN (describers, p->room), root_level);
+  add (self, GST_PEAK_KERNEL_describe, MIN (describers, p->room), 0);
 }
 
 void
@@ -197,13 +195,15 @@ gst_peak_plan_init (
 {
   const gboolean by_prominence = gst_peak_interval_is_set (&recipe->prominence);
   const gboolean by_width = gst_peak_interval_is_set (&recipe->width);
-  gint root_level = 2;
+  const gboolean by_height_alone =
+      !by_prominence && !by_width && recipe->distance == 0;
 
   *self = (GstPeakPlan){ .params = make_params (recipe), .effort = 1 };
-  while (count_nodes (self, root_level) > 1)
-    root_level++;
+  while (count_nodes (self, self->params.top_level) > GST_PEAK_FAN)
+    self->params.top_level++;
 
-  add_survey (self, root_level);
+  add_survey (self);
+  add (self, GST_PEAK_KERNEL_mark, count_nodes (self, 2), by_height_alone);
   if (recipe->distance > 0) {
     add_sweeps (self, for_gpu);
     self->effort = DISTANCE_EFFORT;
@@ -212,5 +212,5 @@ gst_peak_plan_init (
     add (self, GST_PEAK_KERNEL_sift, count_nodes (self, 1), 0);
     self->effort = by_width ? WIDTH_EFFORT : PROMINENCE_EFFORT;
   }
-  add_list (self, root_level, for_gpu);
+  add_list (self, by_height_alone ? 3 : 2, for_gpu);
 }

@@ -10,7 +10,7 @@
 
 /* clang-format off */
 #define GST_PEAK_KERNELS(X) \
-  X (sum_baseline) X (prepare) X (survey) X (grow) X (mark) X (rank) \
+  X (sum_baseline) X (survey) X (grow) X (mark) X (rank) \
   X (explore) X (sweep) X (cull) X (sift) X (count) X (place) X (describe)
 /* clang-format on */
 
@@ -19,7 +19,7 @@ typedef enum {
   GST_PEAK_KERNELS (GST_PEAK_NAME_KERNEL) GST_PEAK_N_KERNELS
 } GstPeakKernelId;
 
-/* The longest records take 34, with a baseline's ranges and a long distance. */
+/* The longest records take 32, with a baseline's ranges and a long distance. */
 #define GST_PEAK_MAX_LAUNCHES 40
 
 typedef struct {

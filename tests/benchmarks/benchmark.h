@@ -88,6 +88,9 @@ cl_kernel build_kernel (
 gdouble measure_copy_rate (const Bench *bench);
 gdouble measure_upload_rate (const Bench *bench, gsize size);
 
+/* Returns: the seconds for @size bytes into pinned memory */
+gdouble time_download (const Bench *bench, gsize size);
+
 /* Returns: the seconds that the kernel which users write first takes */
 gdouble time_plain_sum (
     const Bench *bench, GstBuffer *input, guint length, guint records);

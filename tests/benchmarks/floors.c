@@ -147,6 +147,30 @@ measure_upload_rate (const Bench *bench, gsize size)
 }
 
 static void
+start_download (gpointer data)
+{
+  const Commands *c = data;
+
+  require_cl (clEnqueueReadBuffer (c->queue, c->dest, CL_FALSE, 0, c->size,
+      c->slots[0]->data, 0, NULL, NULL));
+}
+
+gdouble
+time_download (const Bench *bench, gsize size)
+{
+  GError *error = NULL;
+  Commands commands = { .slots = { gst_cl_pool_acquire (
+                            bench->pool, GST_CL_BLOCK_PINNED, size, &error) } };
+
+  require (commands.slots[0] != NULL, &error);
+
+  const gdouble seconds =
+      time_commands (bench, &commands, size, start_download);
+  gst_cl_block_release (commands.slots[0]);
+  return seconds;
+}
+
+static void
 start_kernel (gpointer data)
 {
   const Commands *c = data;

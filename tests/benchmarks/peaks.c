@@ -14,6 +14,7 @@
 #define PULSE_SIGMA 3
 #define LEVEL "100"
 #define DEFAULT_MAX_PEAKS 1000
+#define ROW_SIZE 56
 
 /* A GPU's input repeats this many records; a CPU gets them once. */
 #define PATTERN_RECORDS 50
@@ -182,6 +183,11 @@ benchmark_peaks (const Bench *bench)
 
   g_print ("records in a buffer: %u to search\n", count_records (bench));
   report_case (bench, &by_height, floor, "device copy", HEIGHT_TARGET);
+
+  const gdouble download = time_download (
+      bench, (gsize) count_records (bench) * N_PULSES * ROW_SIZE);
+  report ("  the rows' download alone", download, copy / download,
+      "device copy", 0);
   report_case (bench, &apart, floor, "device copy", 0);
 
   const Times usual = report_case (bench, &noisy, floor, "device copy", 0);
