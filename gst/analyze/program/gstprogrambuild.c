@@ -25,13 +25,16 @@ static const gchar *const widths[] = { "", "2", "3", "4", "8", "16" };
 
 /* Building. */
 
+/* The index makes each device's build a different one. PoCL miscounts the users
+ * of a split kernel that several of its devices run at once, and aborts. */
 static cl_program
 build (const GstProgramBuild *self, const gchar *extra, gchar **log,
     GError **error)
 {
   g_autofree gchar *text = g_strconcat (self->program->source, extra, NULL);
   g_autofree gchar *options =
-      g_strconcat ("-cl-kernel-arg-info -w", self->program->options->str, NULL);
+      g_strdup_printf ("-cl-kernel-arg-info -w -D__CLRECORDS_DEVICE=%u%s",
+          self->context->device.index, self->program->options->str);
 
   return gst_cl_program_build (self->context, text, options, log, error);
 }
