@@ -16,6 +16,8 @@ sources = files(
   'analyze/gstmeasureregions.c',
   'analyze/gstmeasuresyntax.c',
   'analyze/gstresidentkernel.c',
+  'analyze/gstresidentlayout.c',
+  'analyze/gstresidentmail.c',
   'analyze/gsttimeanalysis.c',
   'analyze/gstvaluekernel.c',
   'analyze/program/gstprogram.c',

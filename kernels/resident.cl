@@ -3,30 +3,37 @@
 /* Measures one record after another, as the host puts them into the memory that
  * they share, until it has polled or served as often as it may.
  *
- * It is one group of GROUP. The first work-item polls. All copy the record to
- * device memory, taking turns along it: only volatile loads are sure to pass
- * the caches. They then do the work of `measure` and `probe`, a group at a
- * time. */
+ * A group of GROUP has a part to itself. Its first work-item polls. All copy
+ * the part to device memory, taking turns along it: only volatile loads are
+ * sure to pass the caches. They then do the work of `measure` and `probe`, a
+ * group at a time. */
 
 /* Loads in flight for each work-item, since each crosses the bus. A compiler
  * for AMD waits for each volatile load all the same. */
 #define FETCHES 8
 
-/* Returns: the request's number, which is @last if none has come
- * @polls: (inout): those that are left */
+#define POLLS_FOR_A_LOOK 8
+
+/* Once a group has left that was to serve more, the others do too: its next
+ * request would have to wait for them.
+ * @polls: (inout): those that are left
+ * Returns: the request's number, which is @last if none has come */
 INLINE uint
-poll (global const volatile uint *mailbox, uint last, uint *polls)
+poll (global const volatile uint *mailbox, uint last, uint *polls,
+    global uint *left, uint launch)
 {
   uint seen = *mailbox;
 
-  for (; seen == last && *polls > 0; --*polls)
+  for (bool staying = true; seen == last && *polls > 0 && staying; --*polls) {
     seen = *mailbox;
+    staying = *polls % POLLS_FOR_A_LOOK != 0 || atomic_or (left, 0) != launch;
+  }
   return seen == GST_RESIDENT_STOP ? last : seen;
 }
 
 /* Returns: this work-item's part of the checksum */
 INLINE uint
-fetch_record (global const volatile uint4 *from, global uint4 *to, uint n)
+fetch_part (global const volatile uint4 *from, global uint4 *to, uint n)
 {
   uint4 sum = 0;
 
@@ -59,26 +66,42 @@ reply (global volatile ulong *words, uint n_words, uint request, uint checksum,
   }
 }
 
-/* @served: the number of the last request, from one launch to the next */
+#define WORKSPACE(type, name) ((global type *) (workspace + p.name##_at))
+
 kernel __attribute__ ((reqd_work_group_size (GROUP, 1, 1))) void
-resident (const GstResidentParams p, const GstMeasureParams measuring,
-    const GstMeasureProbeParams probing, global volatile uchar *shared,
-    global uint *served, global uint4 *record,
-    global const GstMeasureWindow *restrict windows,
+resident (const GstResidentParams p, global volatile uchar *shared,
+    global uchar *workspace
+#if PROBES
+    ,
+    const GstMeasureProbeParams probing,
     global const GstMeasureSpan *restrict spans,
-    global const GstMeasureProbe *restrict probes, global moments_t *answers)
+    global const GstMeasureProbe *restrict probes
+#endif
+)
 {
   local moments_t partial[GROUP];
 #if PROBES
-  local part_t parts[GROUP];
+  local part_t found[GROUP];
 #endif
   local uint request, checksum;
   const uint own = get_local_id (0);
-  uint last = *served;
+  global GstResidentPart *place =
+      (global GstResidentPart *) workspace + get_group_id (0);
+  const GstResidentPart part = *place;
+  const GstMeasureParams measuring = part.measuring;
+  global volatile uint *mailbox =
+      (global volatile uint *) (shared + get_group_id (0) * GST_RESIDENT_LINE);
+  global uint *left = WORKSPACE (uint, left);
+  global uint4 *record = WORKSPACE (uint4, copy);
+  global const GstMeasureWindow *windows =
+      WORKSPACE (GstMeasureWindow, windows) + part.first_window;
+  global moments_t *answers =
+      WORKSPACE (moments_t, answers) + part.first_window;
+  uint last = part.served;
   uint polls = p.max_polls;
 
   if (own == 0) {
-    request = poll ((global volatile uint *) shared, last, &polls);
+    request = poll (mailbox, last, &polls, left, p.launch);
     checksum = 0;
   }
   barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
@@ -86,9 +109,9 @@ resident (const GstResidentParams p, const GstMeasureParams measuring,
   for (uint turn = 1; request != last; turn++) {
     last = request;
     atomic_add (&checksum,
-        fetch_record (
-            (global const volatile uint4 *) (shared + GST_RESIDENT_RECORD_AT),
-            record, p.n_pieces));
+        fetch_part ((global const volatile uint4 *) (shared + p.record_at) +
+                part.first_piece,
+            record + part.first_piece, part.n_pieces));
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     for (uint at = 0; at < measuring.n_results * measuring.team; at += GROUP) {
@@ -100,21 +123,24 @@ resident (const GstResidentParams p, const GstMeasureParams measuring,
     for (uint at = 0; at < probing.n_rows * probing.n_probes * probing.team;
          at += GROUP) {
       probe_as (at + own, probing, (global const SAMPLE *) record, windows,
-          spans, probes, answers, parts);
+          spans, probes, answers, found);
       barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     }
 #endif
 
-    reply ((global volatile ulong *) (shared + p.reply_at), p.n_words, last,
-        checksum, turn, (global const uint *) answers);
+    reply ((global volatile ulong *) (shared + p.reply_at) + part.first_word,
+        part.n_words, last, checksum, turn, (global const uint *) answers);
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (own == 0 && turn < p.max_turns) {
-      request = poll ((global volatile uint *) shared, last, &polls);
+      request = poll (mailbox, last, &polls, left, p.launch);
       checksum = 0;
     }
     barrier (CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   }
-  if (own == 0)
-    *served = last;
+  if (own == 0) {
+    place->served = last;
+    if (p.max_turns > 1)
+      atomic_xchg (left, p.launch);
+  }
 }

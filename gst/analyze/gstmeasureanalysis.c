@@ -18,8 +18,11 @@ struct _GstMeasureAnalysis {
   GstClPool *pool;
   GstMeasureRecipe *recipe;
   GstMeasureKernel *kernel;
-  GstValueKernel *values;      /* (nullable): else the host finishes them */
-  GstResidentKernel *resident; /* (nullable) */
+  GstValueKernel *values; /* (nullable): else the host finishes them */
+
+  /* (nullable): one of the two at most */
+  GstResidentKernel *resident; /* stays running */
+  GstResidentKernel *visitor;  /* is launched for each single record */
 };
 
 G_DEFINE_TYPE (GstMeasureAnalysis, gst_measure_analysis, GST_TYPE_CL_ANALYSIS)
@@ -72,11 +75,16 @@ gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
         "the records are in device memory, which a running kernel cannot be "
         "given: set mode=low-latency, or feed it from host memory, as "
         "directgmasrc transport=host zero-copy=true does");
-  if (self->resident) {
+
+  if (self->resident ||
+      (self->visitor && records->data && records->count == 1)) {
     answered = gst_resident_kernel_measure (
-        self->resident, records->data, records->count, error);
+        self->resident ? self->resident : self->visitor, records->data,
+        records->count, error);
     if (!answered) {
-      g_prefix_error (error, "mode=resident failed, so try low-latency: ");
+      g_prefix_error (error, "mode=%s: ",
+          self->resident ? "resident failed, so try low-latency"
+                         : "low-latency failed, so try throughput");
       return FALSE;
     }
   }
@@ -104,7 +112,8 @@ rehearse (GstMeasureAnalysis *self, GError **error)
       gst_cl_job_run (job, error);
 }
 
-/* For low latency the host finishes the values, as that saves a launch. */
+/* For low latency the host finishes the values, as that saves a launch. Where a
+ * visitor can be had, it also saves a GPU two transfers. */
 static gboolean
 prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
 {
@@ -119,9 +128,15 @@ prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
 
   if (mode == GST_CL_MODE_RESIDENT)
     self->resident = gst_resident_kernel_new (
-        self->pool, self->recipe, self->kernel, &obstacle);
+        self->pool, self->recipe, self->kernel, mode, &obstacle);
+  else if (device->is_gpu)
+    self->visitor = gst_resident_kernel_new (
+        self->pool, self->recipe, self->kernel, mode, NULL);
   if (obstacle)
     fall_back (self, obstacle->message);
+
+  gst_cl_analysis_set_reads_host (
+      GST_CL_ANALYSIS (self), self->resident || self->visitor);
   gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self),
       self->resident ? GST_CL_MODE_RESIDENT : GST_CL_MODE_LOW_LATENCY);
   return TRUE;
@@ -305,6 +320,7 @@ gst_measure_analysis_finalize (GObject *object)
   GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (object);
 
   g_clear_pointer (&self->resident, gst_resident_kernel_free);
+  g_clear_pointer (&self->visitor, gst_resident_kernel_free);
   g_clear_pointer (&self->values, gst_value_kernel_free);
   g_clear_pointer (&self->kernel, gst_measure_kernel_free);
   g_clear_pointer (&self->recipe, gst_measure_recipe_free);

@@ -2,82 +2,112 @@
 
 #include "gstresidentkernel.h"
 
-#include "kernels/resident.h"
+#include "gstresidentmail.h"
 #include "opencl/gstclkeeper.h"
 #include "opencl/gstclprogram.h"
-#include "opencl/gstclshared.h"
 
 #include <string.h>
 
-/* Beyond these bytes, moved and read for a record, a launch is faster than one
- * work-group. Within one launch they also bound its time. */
-#define MAX_RECORD_WORK (4 << 20)
+/* Beyond these bytes, moved and read for a record, transfers are faster than a
+ * kernel that stays, or than one that is launched. */
+#define MAX_STAYING_WORK (4 << 20)
+#define MAX_VISITING_WORK (256 << 10)
+
+/* These bound the time of a launch. */
 #define MAX_LAUNCH_WORK (64 << 20)
 #define MAX_TURNS 4096
 
-/* As many loads as may be in flight hide the bus. */
+/* With several groups, the first are at work while the host still writes for
+ * the last. More than these gain nothing, as the bus is then the limit. */
 #define GPU_GROUP 256
+#define GPU_MAX_PARTS 8
 
-#define CACHE_LINE 128
+/* Groups that stay must all run at once, and leave the device free for other
+ * work. */
+#define UNITS_FOR_A_PART 4
+
+/* A visit polls for about a millisecond on a GPU. The driver is asked about it
+ * only once its reply is this late. */
+#define VISIT_POLLS 1024
+#define VISIT_PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
+
 #define MAX_TRIALS 32
 
 struct _GstResidentKernel {
+  GstClContext *context;
+  gboolean stays;
   const GstMeasureRecipe *recipe;
   const GstMeasureTables *tables;
   GstMeasureShape shape;
-  GstResidentParams params;
+  GstResidentLayout layout;
   gsize record_size;
   guint group;
 
   cl_kernel kernel;
-  GstClShared *shared;
-  cl_mem served, record, answers;
-  GstClKeeper *keeper;
-
-  guint32 request; /* the number of the last; it wraps */
-  guint32 *reply;  /* without its request numbers */
+  GstResidentMail *mail;
+  cl_mem workspace;
+  GstClKeeper *keeper; /* if it stays */
+  guint8 *answer;      /* to one record */
 };
 
-/* Requests. */
+/* Launches. */
 
-static guint32
-add_up (const guint8 *data, gsize size)
-{
-  guint32 sums[GST_RESIDENT_PIECE / sizeof (guint32)] = { 0 };
-  guint32 last[G_N_ELEMENTS (sums)] = { 0 };
-  guint32 total = 0;
-
-  for (; size >= sizeof sums; data += sizeof sums, size -= sizeof sums) {
-    guint32 piece[G_N_ELEMENTS (sums)];
-
-    memcpy (piece, data, sizeof piece);
-    for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
-      sums[i] += piece[i];
-  }
-  memcpy (last, data, size);
-  for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
-    total += sums[i] + last[i];
-  return total;
-}
-
-/* The number is read before its half of the word, which came with it.
- * @n_read: (inout): words
- * Returns: TRUE if that is all of them */
 static gboolean
-read_reply (GstResidentKernel *self, gsize *n_read)
+bind_arguments (const GstResidentKernel *self, GError **error)
 {
-  const guint32 *halves =
-      (guint32 *) ((guint8 *) self->shared->data + self->params.reply_at);
+  cl_mem shared = gst_resident_mail_get_handle (self->mail);
+  const GstClArgument arguments[] = {
+    GST_CL_ARGUMENT (self->layout.params),
+    GST_CL_BUFFER_ARGUMENT (shared),
+    GST_CL_BUFFER_ARGUMENT (self->workspace),
 
-  for (; *n_read < self->params.n_words; ++*n_read) {
-    const guint32 *word = halves + 2 * *n_read;
+    /* Only for probes. */
+    GST_CL_ARGUMENT (self->shape.probes),
+    GST_CL_BUFFER_ARGUMENT (self->tables->spans),
+    GST_CL_BUFFER_ARGUMENT (self->tables->probes),
+  };
 
-    if ((guint32) g_atomic_int_get (&word[1]) != self->request)
-      return FALSE;
-    self->reply[*n_read] = g_atomic_int_get (&word[0]);
-  }
-  return TRUE;
+  return gst_cl_kernel_set_arguments (self->kernel, NULL, arguments,
+      G_N_ELEMENTS (arguments) - (self->tables->probes ? 0 : 3), error);
 }
+
+static gboolean
+launch_to_stay (GstClJob *job, guint max_polls, gpointer data, GError **error)
+{
+  GstResidentKernel *self = data;
+
+  self->layout.params.max_polls = max_polls;
+  self->layout.params.launch++;
+  return bind_arguments (self, error) &&
+      gst_cl_job_launch (job,
+          &(GstClLaunch){ self->kernel,
+              .items = { (gsize) self->group * self->layout.parts->len, 1 },
+              .group = { self->group, 1 } },
+          error);
+}
+
+/* Not a job, as the reply shows its end, and an event would only take time. */
+static gboolean
+launch_to_visit (const GstResidentKernel *self, GError **error)
+{
+  cl_command_queue queue = self->context->work_queue;
+  const gsize group = self->group;
+  const gsize items = group * self->layout.parts->len;
+
+  return gst_cl_check (clEnqueueNDRangeKernel (queue, self->kernel, 1, NULL,
+                           &items, &group, 0, NULL, NULL),
+             "clEnqueueNDRangeKernel", error) &&
+      gst_cl_check (clFlush (queue), "clFlush", error);
+}
+
+static gboolean
+end_visits (const GstResidentKernel *self, GError **error)
+{
+  return gst_cl_check (
+      clFinish (self->context->work_queue), "Work on the OpenCL device", error);
+}
+
+/* Requests. */
 
 static gboolean
 refuse_sharing (GError **error, const gchar *symptom)
@@ -90,14 +120,13 @@ refuse_sharing (GError **error, const gchar *symptom)
 }
 
 static gboolean
-await_reply (GstResidentKernel *self, GError **error)
+await_resident (GstResidentKernel *self, GError **error)
 {
   const gint64 start = g_get_monotonic_time ();
   const guint mark = gst_cl_keeper_mark (self->keeper);
   gboolean overdue = FALSE;
-  gsize n_read = 0;
 
-  while (!read_reply (self, &n_read)) {
+  while (!gst_resident_mail_collect (self->mail)) {
     if (overdue)
       return refuse_sharing (error, "it gave no answer");
     if (!gst_cl_keeper_check (self->keeper, error))
@@ -108,21 +137,46 @@ await_reply (GstResidentKernel *self, GError **error)
   return TRUE;
 }
 
-/* The checksum is taken while the device works. */
+/* If this thread was held up, the kernel may have left before the request came.
+ * A second launch is sure to find that. */
 static gboolean
+await_visitor (GstResidentKernel *self, GError **error)
+{
+  const gint64 start = g_get_monotonic_time ();
+
+  for (GTimeSpan waited = 0; waited < VISIT_PATIENCE;
+       waited = g_get_monotonic_time () - start) {
+    if (gst_resident_mail_collect (self->mail))
+      return TRUE;
+    gst_cl_pause_awake (waited);
+  }
+
+  if (!end_visits (self, error))
+    return FALSE;
+  if (gst_resident_mail_collect (self->mail))
+    return TRUE;
+  if (!launch_to_visit (self, error) || !end_visits (self, error))
+    return FALSE;
+  return gst_resident_mail_collect (self->mail) ||
+      refuse_sharing (error, "it gave no answer");
+}
+
+/* A visit starts while the record is being copied.
+ * Returns: (transfer none): the words of the reply */
+static const guint32 *
 ask (GstResidentKernel *self, const guint8 *record, GError **error)
 {
-  guint8 *shared = self->shared->data;
+  if (!self->stays && !launch_to_visit (self, error))
+    return NULL;
 
-  memcpy (shared + GST_RESIDENT_RECORD_AT, record, self->record_size);
-  self->request = (self->request + 1) % GST_RESIDENT_STOP;
-  g_atomic_int_set ((guint32 *) shared, self->request);
+  gst_resident_mail_send (self->mail, record);
+  if (!(self->stays ? await_resident : await_visitor) (self, error))
+    return NULL;
 
-  const guint32 checksum = add_up (record, self->record_size);
-
-  return await_reply (self, error) &&
-      (self->reply[GST_RESIDENT_WORD_CHECKSUM] == checksum ||
-          refuse_sharing (error, "it read other samples than were written"));
+  const guint32 *reply = gst_resident_mail_open (self->mail);
+  if (!reply)
+    refuse_sharing (error, "it read other samples than were written");
+  return reply;
 }
 
 GstMemory *
@@ -133,15 +187,17 @@ gst_resident_kernel_measure (
   const gsize moments =
       self->shape.moments.n_results * sizeof (GstMeasureMoments);
   const gsize findings = size - moments;
-  const guint8 *reply = (guint8 *) &self->reply[GST_RESIDENT_WORD_ANSWERS];
   g_autofree guint8 *answers = g_malloc_n (count, size);
 
   for (gsize i = 0; i < count; i++) {
-    if (!ask (self, data + i * self->record_size, error))
+    const guint32 *reply = ask (self, data + i * self->record_size, error);
+
+    if (!reply)
       return NULL;
-    memcpy (answers + i * moments, reply, moments);
-    memcpy (
-        answers + count * moments + i * findings, reply + moments, findings);
+    gst_resident_layout_join (&self->layout, reply, self->answer);
+    memcpy (answers + i * moments, self->answer, moments);
+    memcpy (answers + count * moments + i * findings, self->answer + moments,
+        findings);
   }
 
   guint8 *all = g_steal_pointer (&answers);
@@ -151,84 +207,56 @@ gst_resident_kernel_measure (
 
 /* Setting up. */
 
-static gboolean
-launch (GstClJob *job, guint max_polls, gpointer data, GError **error)
+static guint
+count_parts_at_once (const GstClDevice *device)
 {
-  const GstResidentKernel *self = data;
-  GstResidentParams params = self->params;
+  guint count = device->is_cpu ? 1 : GPU_MAX_PARTS;
 
-  params.max_polls = max_polls;
-
-  const GstClArgument arguments[] = {
-    GST_CL_ARGUMENT (params),
-    GST_CL_ARGUMENT (self->shape.moments),
-    GST_CL_ARGUMENT (self->shape.probes),
-    GST_CL_BUFFER_ARGUMENT (self->shared->handle),
-    GST_CL_BUFFER_ARGUMENT (self->served),
-    GST_CL_BUFFER_ARGUMENT (self->record),
-    GST_CL_BUFFER_ARGUMENT (self->tables->windows),
-    GST_CL_BUFFER_ARGUMENT (self->tables->spans),
-    GST_CL_BUFFER_ARGUMENT (self->tables->probes),
-    GST_CL_BUFFER_ARGUMENT (self->answers),
-  };
-
-  return gst_cl_job_launch (job,
-      &(GstClLaunch){ self->kernel, arguments, G_N_ELEMENTS (arguments),
-          { self->group, 1 }, { self->group, 1 } },
-      error);
+  while (count > 1 && count * UNITS_FOR_A_PART > device->compute_units)
+    count /= 2;
+  return count;
 }
 
 static gboolean
 plan (GstResidentKernel *self, GError **error)
 {
+  const GstClDevice *device = &self->context->device;
   const guint64 answer_size = gst_measure_recipe_get_answer_size (self->recipe);
   const guint64 work =
       self->record_size + self->shape.bytes_read + 2 * answer_size;
-  const gsize padded = GST_ROUND_UP_N (self->record_size, GST_RESIDENT_PIECE);
+  const guint most = self->stays ? MAX_STAYING_WORK : MAX_VISITING_WORK;
 
-  if (work > MAX_RECORD_WORK) {
+  if (work > most) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
         "moving and measuring a record takes %" G_GUINT64_FORMAT
-        " bytes of traffic, and one work-group is too slow for more than %d",
-        work, MAX_RECORD_WORK);
+        " bytes of traffic, and a resident kernel is too slow for more than %u",
+        work, most);
     return FALSE;
   }
 
-  self->params = (GstResidentParams){
-    .max_turns = MIN (MAX_LAUNCH_WORK / work, MAX_TURNS),
-    .n_pieces = padded / GST_RESIDENT_PIECE,
-    .reply_at = GST_ROUND_UP_N (GST_RESIDENT_RECORD_AT + padded, CACHE_LINE),
-    .n_words = GST_RESIDENT_WORD_ANSWERS + answer_size / sizeof (guint32),
-  };
+  self->group = device->is_gpu ? GPU_GROUP : self->shape.group;
+  gst_resident_layout_init (&self->layout, self->recipe, &self->shape,
+      self->group, self->stays ? count_parts_at_once (device) : GPU_MAX_PARTS);
+  self->layout.params.launch = 1;
+  self->layout.params.max_polls = VISIT_POLLS;
+  self->layout.params.max_turns =
+      self->stays ? MIN (MAX_LAUNCH_WORK / work, MAX_TURNS) : 1;
   return TRUE;
 }
 
 static gboolean
 allocate (GstResidentKernel *self, GstClContext *context, GError **error)
 {
-  const GstResidentParams *params = &self->params;
-  const struct {
-    cl_mem *buffer;
-    gsize size;
-  } buffers[] = {
-    { &self->served, sizeof (cl_uint) },
-    { &self->record, (gsize) params->n_pieces * GST_RESIDENT_PIECE },
-    { &self->answers, params->n_words * sizeof (cl_uint) },
-  };
+  const GstResidentLayout *layout = &self->layout;
+  g_autofree gpointer content = gst_resident_layout_make_workspace (layout);
 
-  self->reply = g_new (guint32, params->n_words);
-  self->shared = gst_cl_shared_new (
-      context, params->reply_at + params->n_words * sizeof (cl_ulong), error);
-  if (!self->shared)
-    return FALSE;
-
-  for (gsize i = 0; i < G_N_ELEMENTS (buffers); i++) {
-    *buffers[i].buffer =
-        gst_cl_context_create_filled (context, NULL, buffers[i].size, error);
-    if (!*buffers[i].buffer)
-      return FALSE;
-  }
-  return TRUE;
+  self->answer = g_malloc (layout->answer_size);
+  self->mail =
+      gst_resident_mail_new (context, layout, self->record_size, error);
+  if (self->mail)
+    self->workspace = gst_cl_context_create_filled (
+        context, content, layout->workspace_size, error);
+  return self->workspace != NULL;
 }
 
 static gboolean
@@ -237,16 +265,6 @@ build (GstResidentKernel *self, GstClContext *context, GError **error)
   static const gchar *const files[] = { "types.h", "pair.cl", "moments.h",
     "probes.h", "resident.h", "chunk.cl", "moments.cl", "measure.cl",
     "probe.cl", "resident.cl", NULL };
-
-  self->group = context->device.is_gpu ? GPU_GROUP : self->shape.group;
-
-  /* Integers give the same bits in any order, so a lone window gets everyone.
-   */
-  GstMeasureParams *moments = &self->shape.moments;
-  if (!self->recipe->info.format->is_float && moments->n_results == 1 &&
-      moments->team > 1)
-    moments->team = self->group;
-
   g_autofree gchar *options = g_strdup_printf ("-DGROUP=%u -DPROBES=%d %s",
       self->group, self->shape.probes.n_probes > 0, self->shape.options);
 
@@ -258,7 +276,7 @@ build (GstResidentKernel *self, GstClContext *context, GError **error)
 }
 
 /* One launch that serves two different records has seen the host's writes, and
- * the host its own, while it ran. */
+ * the host its own, while it ran. If it does not stay, two launches will do. */
 static gboolean
 try_out (GstResidentKernel *self, GError **error)
 {
@@ -266,9 +284,11 @@ try_out (GstResidentKernel *self, GError **error)
 
   for (gint trial = 1; trial <= MAX_TRIALS; trial++) {
     memset (record, trial, self->record_size);
-    if (!ask (self, record, error))
+
+    const guint32 *reply = ask (self, record, error);
+    if (!reply)
       return FALSE;
-    if (self->reply[GST_RESIDENT_WORD_TURN] > 1)
+    if (self->stays ? reply[GST_RESIDENT_WORD_TURN] > 1 : trial > 1)
       return TRUE;
   }
   return refuse_sharing (error, "it answers only once in a launch");
@@ -276,11 +296,13 @@ try_out (GstResidentKernel *self, GError **error)
 
 GstResidentKernel *
 gst_resident_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
-    const GstMeasureKernel *measure, GError **error)
+    const GstMeasureKernel *measure, GstClMode mode, GError **error)
 {
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstResidentKernel) self = g_new0 (GstResidentKernel, 1);
 
+  self->context = gst_object_ref (context);
+  self->stays = mode == GST_CL_MODE_RESIDENT;
   self->recipe = recipe;
   self->tables = gst_measure_kernel_get_tables (measure);
   self->shape =
@@ -290,21 +312,27 @@ gst_resident_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
       !build (self, context, error))
     return NULL;
 
-  self->keeper = gst_cl_keeper_new (pool, launch, self, error);
-  return self->keeper && try_out (self, error) ? g_steal_pointer (&self) : NULL;
+  if (self->stays)
+    self->keeper = gst_cl_keeper_new (pool, launch_to_stay, self, error);
+
+  const gboolean ready =
+      self->stays ? self->keeper != NULL : bind_arguments (self, error);
+  return ready && try_out (self, error) ? g_steal_pointer (&self) : NULL;
 }
 
 void
 gst_resident_kernel_free (GstResidentKernel *self)
 {
-  if (self->shared)
-    g_atomic_int_set ((guint32 *) self->shared->data, GST_RESIDENT_STOP);
+  if (self->mail)
+    gst_resident_mail_stop (self->mail);
   g_clear_pointer (&self->keeper, gst_cl_keeper_free);
+  if (!self->stays && self->kernel)
+    end_visits (self, NULL);
   g_clear_pointer (&self->kernel, clReleaseKernel);
-  g_clear_pointer (&self->served, clReleaseMemObject);
-  g_clear_pointer (&self->record, clReleaseMemObject);
-  g_clear_pointer (&self->answers, clReleaseMemObject);
-  g_clear_pointer (&self->shared, gst_cl_shared_free);
-  g_free (self->reply);
+  g_clear_pointer (&self->workspace, clReleaseMemObject);
+  g_clear_pointer (&self->mail, gst_resident_mail_free);
+  gst_object_unref (self->context);
+  gst_resident_layout_clear (&self->layout);
+  g_free (self->answer);
   g_free (self);
 }

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Answers a recipe without a launch: a kernel stays running, and takes one
- * record at a time from memory that it shares with the host. It is made of the
+/* Answers a recipe without a transfer: a kernel takes one record at a time from
+ * memory that it shares with the host, and replies there. It is made of the
  * device functions of a GstMeasureKernel, and gives the same bits.
+ *
+ * In GST_CL_MODE_RESIDENT it stays running. In GST_CL_MODE_LOW_LATENCY it stays
+ * for one record only, and is launched for each, on the work queue.
  *
  * A checksum shows for every record that the device has read what was written.
  *
@@ -11,6 +14,7 @@
 #pragma once
 
 #include "gstmeasurekernel.h"
+#include "opencl/gstclmode.h"
 
 /* Each record is a round trip, and nothing interrupts a call: so give it no
  * more than this many at once. */
@@ -22,7 +26,7 @@ typedef struct _GstResidentKernel GstResidentKernel;
  * @recipe and @measure must outlive it. */
 GstResidentKernel *gst_resident_kernel_new (GstClPool *pool,
     const GstMeasureRecipe *recipe, const GstMeasureKernel *measure,
-    GError **error);
+    GstClMode mode, GError **error);
 void gst_resident_kernel_free (GstResidentKernel *self);
 
 /* Waits for the answers to the @count records at @data.

@@ -6,6 +6,7 @@ typedef struct {
   GstRecordTable *table;
   guint launch_records;
   GstClMode mode;
+  gboolean reads_host;
   guint depth;
 } GstClAnalysisPrivate;
 
@@ -79,6 +80,18 @@ GstClMode
 gst_cl_analysis_get_mode (GstClAnalysis *self)
 {
   return get_private (self)->mode;
+}
+
+void
+gst_cl_analysis_set_reads_host (GstClAnalysis *self, gboolean reads_host)
+{
+  get_private (self)->reads_host = reads_host;
+}
+
+gboolean
+gst_cl_analysis_get_reads_host (GstClAnalysis *self)
+{
+  return get_private (self)->reads_host;
 }
 
 static GQuark

@@ -18,7 +18,7 @@ G_DECLARE_DERIVABLE_TYPE (
 
 /* What the device makes of @count records from number @first. */
 typedef struct {
-  GstMemory *memory; /* on the host */
+  GstMemory *memory; /* on the host, unless it is to be fetched */
   guint64 first;
   guint count;
 
@@ -67,6 +67,11 @@ guint gst_cl_analysis_get_launch_records (GstClAnalysis *self);
 /* How it is to be fed, by default for throughput. Set before records come. */
 void gst_cl_analysis_set_mode (GstClAnalysis *self, GstClMode mode);
 GstClMode gst_cl_analysis_get_mode (GstClAnalysis *self);
+
+/* Whether records in host memory are to stay there, as the `data` of their
+ * slice. By default they do not. Set before records come. */
+void gst_cl_analysis_set_reads_host (GstClAnalysis *self, gboolean reads_host);
+gboolean gst_cl_analysis_get_reads_host (GstClAnalysis *self);
 
 /* Adds commands to @job, and zero or more buffers to @results, whose offsets
  * are the numbers of their records. */

@@ -120,7 +120,12 @@ dispatch (
   g_autoptr (GstClFence) fence =
       job_fence ? gst_cl_fence_ref (job_fence) : NULL;
 
-  gst_cl_retirer_add (get_private (self)->retirer, job);
+  /* A job without commands only holds memory, and can wait for the rows. */
+  g_autoptr (GstClJob) idle =
+      !fence && get_private (self)->mode != GST_CL_MODE_THROUGHPUT ? job : NULL;
+
+  if (!idle)
+    gst_cl_retirer_add (get_private (self)->retirer, job);
   while (flow == GST_FLOW_OK && gst_buffer_list_length (outputs) > 0) {
     GstBuffer *output = gst_buffer_ref (gst_buffer_list_get (outputs, 0));
 
@@ -234,8 +239,8 @@ configure (GstClElement *self, GstCaps *caps, GError **error)
 
   priv->caps = gst_caps_ref (caps);
   priv->mode = config.mode;
-  gst_cl_input_configure (
-      priv->input, &priv->info, config.launch_records, config.mode);
+  gst_cl_input_configure (priv->input, &priv->info, config.launch_records,
+      config.mode, config.reads_host);
   klass->push_event (self, gst_event_new_caps (output_caps));
   return TRUE;
 }

@@ -27,6 +27,7 @@ typedef struct {
   GstCaps *output_caps; /* (out) (transfer full) */
   guint launch_records; /* (out): the most records for one `submit` */
   GstClMode mode;       /* (out) (optional) */
+  gboolean reads_host;  /* (out) (optional): see `data` in GstClSlice */
 } GstClConfiguration;
 
 struct _GstClElementClass {

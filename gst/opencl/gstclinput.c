@@ -21,7 +21,7 @@ struct _GstClInput {
 
   gsize record_size;
   guint launch_records;
-  GstClMode mode;
+  gboolean reads_host;
   gboolean parsed;
   gboolean timed; /* the segment is in time */
 
@@ -54,11 +54,11 @@ gst_cl_input_free (GstClInput *self)
 
 void
 gst_cl_input_configure (GstClInput *self, const GstRecordInfo *info,
-    guint launch_records, GstClMode mode)
+    guint launch_records, GstClMode mode, gboolean reads_host)
 {
   self->record_size = gst_record_info_get_size (info);
   self->launch_records = launch_records;
-  self->mode = mode;
+  self->reads_host = reads_host;
   self->parsed = info->parsed;
   gst_record_framer_configure (self->framer, info,
       mode == GST_CL_MODE_THROUGHPUT &&
@@ -114,7 +114,7 @@ gst_cl_input_take (
     .times = times ? times + self->taken : NULL,
     .pts = self->timed ? GST_BUFFER_PTS (self->buffer) : GST_CLOCK_TIME_NONE,
   };
-  if (self->mode == GST_CL_MODE_RESIDENT &&
+  if (self->reads_host &&
       !gst_cl_buffer_is_in_context (
           self->buffer, gst_cl_pool_get_context (self->pool)))
     records->data = gst_cl_job_map (

@@ -17,9 +17,10 @@ typedef struct _GstClInput GstClInput;
 GstClInput *gst_cl_input_new (GstClPool *pool, GstPad *sinkpad);
 void gst_cl_input_free (GstClInput *self);
 
-/* Call before the first push, and later only after a restart. */
+/* Call before the first push, and later only after a restart.
+ * @reads_host: records in host memory stay there */
 void gst_cl_input_configure (GstClInput *self, const GstRecordInfo *info,
-    guint launch_records, GstClMode mode);
+    guint launch_records, GstClMode mode, gboolean reads_host);
 
 /* Follows a segment. The first after a start or a flush, if in bytes, also
  * gives the first record's number. */

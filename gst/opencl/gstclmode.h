@@ -13,8 +13,8 @@ typedef enum {
   /* The thread that brings a buffer sees it through, and polls for its end. */
   GST_CL_MODE_LOW_LATENCY,
 
-  /* The same, but records in host memory are not uploaded: a kernel that stays
-   * running fetches them. */
+  /* The same, but nothing is launched: a kernel that stays running fetches
+   * records from host memory. */
   GST_CL_MODE_RESIDENT,
 } GstClMode;
 

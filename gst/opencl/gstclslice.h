@@ -19,7 +19,7 @@ typedef struct {
   const gdouble *times; /* (nullable): a trigger time for each record */
   GstClockTime pts;
 
-  /* Only in GST_CL_MODE_RESIDENT: in place of @handle, records that came in
+  /* Only for an element that asks: in place of @handle, records that came in
    * host memory, and have stayed there. */
   gconstpointer data;
 } GstClSlice;

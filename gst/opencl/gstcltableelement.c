@@ -206,6 +206,7 @@ gst_cl_table_element_configure (
   config->output_caps = g_steal_pointer (&caps);
   config->launch_records = gst_cl_analysis_get_launch_records (priv->analysis);
   config->mode = gst_cl_analysis_get_mode (priv->analysis);
+  config->reads_host = gst_cl_analysis_get_reads_host (priv->analysis);
   return TRUE;
 }
 

@@ -8,6 +8,7 @@
 #include "analyze/gstresidentkernel.h"
 
 #define N_RECORDS 3
+#define MAX_VISITING_SIZE 100000
 
 static const struct {
   gboolean as_gpu;
@@ -16,6 +17,12 @@ static const struct {
   const gchar *measure, *baseline;
 } shapes[] = {
   { TRUE, S16, 30000, 1, "mean,std,min,max,argmax", "0" },
+
+  /* Parts that cut windows and channels, that have several, and none. */
+  { TRUE, U8, 40003, 2, "argmin[:900],argmax[-2000:-9],clipped[-77:]",
+      "0:100+200:300" },
+  { TRUE, S32, 7001, 3, "mean,std,argmax,centroid[5:]", "0:100" },
+
   /* More teams than fit in a group, and a record that ends within a piece. */
   { TRUE, F32, 40001, 3,
       "mean,std,argmax,centroid,cfd(0.5),fwhm,count(0),late=rms[-999:]",
@@ -71,7 +78,7 @@ compare (const GstMeasureRecipe *recipe, GstMemory *got, GstMemory *right)
 
 GST_START_TEST (test_same_bits_as_a_launch)
 {
-  const guint length = bench_is_simulated () ? shapes[__i__].length / 32 + 1100
+  const guint length = bench_is_simulated () ? shapes[__i__].length / 32 + 3000
                                              : shapes[__i__].length;
   const Format format = shapes[__i__].format;
   const GstRecordInfo info =
@@ -93,18 +100,25 @@ GST_START_TEST (test_same_bits_as_a_launch)
     sample_set (format, data, i, sample_random (format, bench->rand));
 
   g_autoptr (GstMemory) right = launch (bench, kernel, data, size);
-  g_autoptr (GstResidentKernel) resident =
-      gst_resident_kernel_new (bench->pool, recipe, kernel, &error);
-  expect_ok (resident);
 
-  /* The second time, it has had time to end, and to be started again. */
-  for (guint round = 0; round < 2; round++) {
-    g_autoptr (GstMemory) got =
-        gst_resident_kernel_measure (resident, data, N_RECORDS, &error);
+  for (GstClMode mode = GST_CL_MODE_RESIDENT; mode != GST_CL_MODE_THROUGHPUT;
+       mode--) {
+    if (mode == GST_CL_MODE_LOW_LATENCY && size > MAX_VISITING_SIZE)
+      break;
 
-    expect_ok (got);
-    compare (recipe, got, right);
-    tempt ();
+    g_autoptr (GstResidentKernel) resident =
+        gst_resident_kernel_new (bench->pool, recipe, kernel, mode, &error);
+    expect_ok (resident);
+
+    /* The second time, it has had time to end, and to be started again. */
+    for (guint round = 0; round < 2; round++) {
+      g_autoptr (GstMemory) got =
+          gst_resident_kernel_measure (resident, data, N_RECORDS, &error);
+
+      expect_ok (got);
+      compare (recipe, got, right);
+      tempt ();
+    }
   }
 }
 GST_END_TEST
@@ -117,7 +131,7 @@ resident_suite (void)
   const gboolean all = bench_tries_all () || bench_is_simulated ();
 
   tcase_add_loop_test (suite_add_case (suite, "resident"),
-      test_same_bits_as_a_launch, 0, all ? G_N_ELEMENTS (shapes) : 1);
+      test_same_bits_as_a_launch, 0, all ? G_N_ELEMENTS (shapes) : 3);
   return suite;
 }
 

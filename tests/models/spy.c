@@ -99,6 +99,30 @@ spy_clCreateBuffer (cl_context context, cl_mem_flags flags, size_t size,
   return objects_ref (OBJECT_MEM, buffer);
 }
 
+/* NVIDIA's way to a buffer in host memory, which is released like any other. */
+static cl_mem (CL_API_CALL *create_buffer_nv) (
+    cl_context, cl_mem_flags, cl_bitfield, size_t, void *, cl_int *);
+
+static cl_mem CL_API_CALL
+spy_clCreateBufferNV (cl_context context, cl_mem_flags flags,
+    cl_bitfield nv_flags, size_t size, void *data, cl_int *status)
+{
+  return objects_ref (OBJECT_MEM,
+      create_buffer_nv (context, flags, nv_flags, size, data, status));
+}
+
+static void *CL_API_CALL
+find_function (cl_platform_id platform, const char *name)
+{
+  void *function =
+      spy_next->clGetExtensionFunctionAddressForPlatform (platform, name);
+
+  if (!function || !g_str_equal (name, "clCreateBufferNV"))
+    return function;
+  create_buffer_nv = function;
+  return spy_clCreateBufferNV;
+}
+
 static cl_mem CL_API_CALL
 spy_clCreateSubBuffer (cl_mem buffer, cl_mem_flags flags,
     cl_buffer_create_type type, const void *region, cl_int *status)
@@ -246,6 +270,7 @@ install (cl_icd_dispatch *table)
   FUNCTIONS (SPY_INSTALL)
   QUERIES (INSTALL_QUERY)
   OBJECTS (INSTALL_REFERENCES)
+  table->clGetExtensionFunctionAddressForPlatform = find_function;
 }
 
 const cl_icd_dispatch *

@@ -135,7 +135,8 @@ class Run:
             env["CL_AMD_MODEL"] = ",".join(filter(None, options))
             print(f"CL_AMD_MODEL={env['CL_AMD_MODEL']}", end=" ")
         elif layered:
-            env["OPENCL_LAYERS"] = require("CLRECORDS_SPY")
+            layers = [env.get("OPENCL_LAYERS"), require("CLRECORDS_SPY")]
+            env["OPENCL_LAYERS"] = os.pathsep.join(filter(None, layers))
             env["CL_SPY_REPORT"] = str(self._report)
             env["CL_SPY_FAIL"] = fail or ""
 

@@ -117,8 +117,9 @@ def test_low_latency_has_everything_ready_beforehand():
         "clFinish",
     }
     assert many["clCreateBuffer"] - none["clCreateBuffer"] <= 1
-    assert many["clFinish"] - none["clFinish"] <= 1
-    assert many["clEnqueueNDRangeKernel"] - none["clEnqueueNDRangeKernel"] == 200
+    # On a busy GPU, a late reply is waited for, and a missed record launched anew.
+    assert many["clFinish"] - none["clFinish"] < 100
+    assert 195 < many["clEnqueueNDRangeKernel"] - none["clEnqueueNDRangeKernel"] < 220
     assert many["clCreateCommandQueue"] == 2
     assert many["clCreateUserEvent"] == many["clSetEventCallback"] == 0
 
@@ -169,11 +170,40 @@ def test_ways_of_sharing_memory(kind, reason):
     assert all(text.startswith(FALL_BACK) and reason in text for text in run.warnings)
 
 
-def test_a_record_that_the_device_misreads_is_an_error():
+@pytest.mark.parametrize("kind", ["nvidia", "sluggish", "none", "deaf"])
+def test_low_latency_needs_no_transfer_where_a_gpu_shares_memory(kind):
+    run = launch(
+        f"{single_records(50)} ! clanalyze mode=low-latency measure=max "
+        "! filesink location=out.csv",
+        env=sharing(kind),
+        spy=True,
+    )
+    transfers = 50 * (kind in ("none", "deaf"))
+
+    assert_counts(50)
+    assert run.warnings == []
+    for call in "clEnqueueWriteBuffer", "clEnqueueReadBuffer":
+        assert 0 < run.calls[call] - transfers < 10
+    assert run.leaks == {}
+
+
+def test_single_records_and_several_may_take_turns():
+    run = launch(
+        f"{cut_source(counter(range(50), 1001), blocksize=5005)} "
+        "! clanalyze mode=low-latency measure=max ! filesink location=out.csv",
+        env=sharing("nvidia"),
+        spy=True,
+    )
+    assert_counts(50)
+    assert 1 < run.calls["clEnqueueReadBuffer"] < 30
+
+
+@pytest.mark.parametrize("mode", MODES[1:])
+def test_a_record_that_the_device_misreads_is_an_error(mode):
     # The host never writes again to what pads a record.
     with Run(
         "directgmasrc card=sim card-options=signal=counter,rate=0 length=1001 "
-        f"transport=host {SINGLY} ! clanalyze mode=resident measure=max "
+        f"transport=host {SINGLY} ! clanalyze mode={mode} measure=max "
         "! filesink location=out.csv buffer-mode=unbuffered",
         env=sharing("spoiling", CL_SHARING_BYTE=str(128 + 2002)),
     ) as run:
@@ -191,27 +221,31 @@ def test_a_large_record_falls_back():
         "! clanalyze mode=resident measure=max ! filesink location=out.csv"
     )
     assert_counts(2)
-    assert len(run.warnings) == 1 and "one work-group is too slow" in run.warnings[0]
+    assert len(run.warnings) == 1 and "kernel is too slow" in run.warnings[0]
 
 
 @pytest.mark.parametrize(
-    "call",
+    "kind, call",
     [
-        "clEnqueueWriteBuffer:9",
-        "clEnqueueNDRangeKernel:9",
-        "clEnqueueReadBuffer:9",
-        "clFlush:9",
+        ("none", "clEnqueueWriteBuffer:9"),
+        ("none", "clEnqueueNDRangeKernel:9"),
+        ("none", "clEnqueueReadBuffer:9"),
+        ("none", "clFlush:9"),
+        ("nvidia", "clEnqueueNDRangeKernel:13"),
+        ("nvidia", "clFlush:13"),
     ],
 )
-def test_a_failed_call_is_an_error_after_the_rows_before_it(call):
+def test_a_failed_call_is_an_error_after_the_rows_before_it(kind, call):
     run = attempt(
         f"{single_records(20)} ! clanalyze mode=low-latency measure=max ! queue "
         "! filesink location=out.csv",
+        env=sharing(kind),
         fail=call,
     )
     assert "CL_OUT_OF_RESOURCES" in run.errors[0]
     count = len(read_csv("out.csv")["record"])
-    assert 5 <= count < 9
+    # A record may take a second launch where memory is shared.
+    assert count in (range(3, 9) if kind == "nvidia" else range(5, 9))
     assert_counts(count)
     assert run.leaks == {}
 

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+
+/* The host's side of the talk that kernels/resident.h describes. Nothing here
+ * waits, or knows whether a kernel runs.
+ *
+ * One thread at a time. */
+
+#pragma once
+
+#include "gstresidentlayout.h"
+
+typedef struct _GstResidentMail GstResidentMail;
+
+/* @layout must outlive it. */
+GstResidentMail *gst_resident_mail_new (GstClContext *context,
+    const GstResidentLayout *layout, gsize record_size, GError **error);
+
+/* No kernel may still be running. */
+void gst_resident_mail_free (GstResidentMail *self);
+
+/* Returns: (transfer none): the memory that the kernel shares */
+cl_mem gst_resident_mail_get_handle (const GstResidentMail *self);
+
+/* Asks for the answer to @record. The last request must have had its reply. */
+void gst_resident_mail_send (GstResidentMail *self, const guint8 *record);
+
+/* Returns: TRUE once the whole reply has come */
+gboolean gst_resident_mail_collect (GstResidentMail *self);
+
+/* Returns: (transfer none) (nullable): the words of that reply, unless the
+ * device has read other samples than were sent */
+const guint32 *gst_resident_mail_open (const GstResidentMail *self);
+
+/* Has every launch end at once. */
+void gst_resident_mail_stop (GstResidentMail *self);
