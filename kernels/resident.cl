@@ -47,7 +47,7 @@ fetch_part (global const volatile uint4 *from, global uint4 *to, uint n)
     for (uint i = 0; i < FETCHES; i++) {
       if (at + i * GROUP < n)
         to[at + i * GROUP] = pieces[i];
-      sum += pieces[i];
+      sum += pieces[i] * (8 * (n - at - i * GROUP) + (uint4) (1, 3, 5, 7));
     }
   }
   return FOLD4 (ADD, sum);

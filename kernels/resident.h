@@ -23,9 +23,13 @@
 /* A record is padded with zeros to a whole number of these, in bytes. */
 #define GST_RESIDENT_PIECE 16
 
+/* A part's checksum is the sum of its cl_uints, each times an odd number of its
+ * own, so that a pulse which has only moved changes it too: 8 for each piece
+ * from its own to the last, plus 1, 3, 5 or 7 by its place in the piece. */
+
 /* Each is a cl_ulong: the request's number above 32 bits of the reply. */
 typedef enum {
-  GST_RESIDENT_WORD_CHECKSUM, /* the sum of the part, as cl_uints */
+  GST_RESIDENT_WORD_CHECKSUM, /* of the part */
   GST_RESIDENT_WORD_TURN,     /* 1 for the first request that a launch serves */
   GST_RESIDENT_WORD_ANSWERS,  /* from here on, as the other kernels give them */
 } GstResidentWord;

@@ -292,8 +292,8 @@ gst_batch_analysis_new (
       return NULL;
   }
 
-  gst_cl_analysis_set_reads_host (GST_CL_ANALYSIS (self),
-      !self->kernel && gst_cl_analysis_get_reads_host (self->measures));
+  gst_cl_analysis_set_reads_host (
+      GST_CL_ANALYSIS (self), gst_cl_analysis_get_reads_host (self->measures));
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), table,
       self->kernel ? gst_batch_kernel_get_launch_records (self->kernel)
                    : gst_cl_analysis_get_launch_records (self->measures));

@@ -20,12 +20,17 @@ struct _GstMeasureAnalysis {
   GstMeasureKernel *kernel;
   GstValueKernel *values; /* (nullable): else the host finishes them */
 
-  /* (nullable): one of the two at most */
-  GstResidentKernel *resident; /* stays running */
-  GstResidentKernel *visitor;  /* is launched for each single record */
+  /* (nullable): stays in GST_CL_MODE_RESIDENT, and else visits */
+  GstResidentKernel *resident;
 };
 
-G_DEFINE_TYPE (GstMeasureAnalysis, gst_measure_analysis, GST_TYPE_CL_ANALYSIS)
+GST_DEBUG_CATEGORY_STATIC (gst_measure_analysis_debug);
+#define GST_CAT_DEFAULT gst_measure_analysis_debug
+
+G_DEFINE_TYPE_WITH_CODE (GstMeasureAnalysis, gst_measure_analysis,
+    GST_TYPE_CL_ANALYSIS,
+    GST_DEBUG_CATEGORY_INIT (
+        gst_measure_analysis_debug, "clmeasure", 0, "Built-in measures"))
 
 /* The device's half. */
 
@@ -68,23 +73,23 @@ gst_measure_analysis_enqueue (GstClAnalysis *analysis, GstClJob *job,
     const GstClSlice *records, GstBufferList *results, GError **error)
 {
   GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (analysis);
+  const gboolean stays =
+      gst_cl_analysis_get_mode (analysis) == GST_CL_MODE_RESIDENT;
   g_autoptr (GstMemory) answered = NULL;
 
-  if (self->resident && !records->data)
+  if (self->resident && stays && !records->data)
     fall_back (self,
         "the records are in device memory, which a running kernel cannot be "
         "given: set mode=low-latency, or feed it from host memory, as "
         "directgmasrc transport=host zero-copy=true does");
 
-  if (self->resident ||
-      (self->visitor && records->data && records->count == 1)) {
+  if (self->resident && records->data && (stays || records->count == 1)) {
     answered = gst_resident_kernel_measure (
-        self->resident ? self->resident : self->visitor, records->data,
-        records->count, error);
+        self->resident, records->data, records->count, error);
     if (!answered) {
-      g_prefix_error (error, "mode=%s: ",
-          self->resident ? "resident failed, so try low-latency"
-                         : "low-latency failed, so try throughput");
+      g_prefix_error (error, "%s: ",
+          stays ? "mode=resident failed, so try low-latency"
+                : "mode=low-latency failed, so try throughput");
       return FALSE;
     }
   }
@@ -112,8 +117,8 @@ rehearse (GstMeasureAnalysis *self, GError **error)
       gst_cl_job_run (job, error);
 }
 
-/* For low latency the host finishes the values, as that saves a launch. Where a
- * visitor can be had, it also saves a GPU two transfers. */
+/* For low latency the host finishes the values, as that saves a launch. A
+ * resident kernel that visits saves a GPU two transfers more. */
 static gboolean
 prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
 {
@@ -126,24 +131,25 @@ prepare (GstMeasureAnalysis *self, GstClMode mode, GError **error)
   if (!rehearse (self, error))
     return FALSE;
 
-  if (mode == GST_CL_MODE_RESIDENT)
+  const gboolean stays = mode == GST_CL_MODE_RESIDENT;
+
+  if (stays || device->is_gpu)
     self->resident = gst_resident_kernel_new (
-        self->pool, self->recipe, self->kernel, mode, &obstacle);
-  else if (device->is_gpu)
-    self->visitor = gst_resident_kernel_new (
-        self->pool, self->recipe, self->kernel, mode, NULL);
-  if (obstacle)
+        self->pool, self->recipe, self->kernel, stays, &obstacle);
+  if (obstacle && stays)
     fall_back (self, obstacle->message);
+  else if (obstacle)
+    GST_INFO ("single records take transfers, as %s", obstacle->message);
 
   gst_cl_analysis_set_reads_host (
-      GST_CL_ANALYSIS (self), self->resident || self->visitor);
-  gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self),
-      self->resident ? GST_CL_MODE_RESIDENT : GST_CL_MODE_LOW_LATENCY);
+      GST_CL_ANALYSIS (self), self->resident != NULL);
+  gst_cl_analysis_set_mode (
+      GST_CL_ANALYSIS (self), self->resident ? mode : GST_CL_MODE_LOW_LATENCY);
   return TRUE;
 }
 
 static guint
-get_launch_records (const GstMeasureAnalysis *self)
+get_launch_records (GstMeasureAnalysis *self)
 {
   const GstMeasureRecipe *recipe = self->recipe;
 
@@ -153,7 +159,10 @@ get_launch_records (const GstMeasureAnalysis *self)
   const guint most = MIN (
       gst_measure_kernel_get_launch_records (self->kernel, MAX_RESULT_BYTES),
       GST_MEASURE_MAX_CELLS / (recipe->info.channels * recipe->cells->len));
-  return self->resident ? MIN (most, GST_RESIDENT_KERNEL_MAX_RECORDS) : most;
+  return gst_cl_analysis_get_mode (GST_CL_ANALYSIS (self)) ==
+          GST_CL_MODE_RESIDENT
+      ? MIN (most, GST_RESIDENT_KERNEL_MAX_RECORDS)
+      : most;
 }
 
 GstClAnalysis *
@@ -186,6 +195,10 @@ GstValueKernel *
 gst_measure_analysis_ensure_value_kernel (
     GstMeasureAnalysis *self, GError **error)
 {
+  /* That gives moments, where values are now wanted. */
+  g_clear_pointer (&self->resident, gst_resident_kernel_free);
+  gst_cl_analysis_set_reads_host (GST_CL_ANALYSIS (self), FALSE);
+
   if (!self->values)
     self->values =
         gst_value_kernel_new (self->pool, self->recipe, self->kernel, error);
@@ -320,7 +333,6 @@ gst_measure_analysis_finalize (GObject *object)
   GstMeasureAnalysis *self = GST_MEASURE_ANALYSIS (object);
 
   g_clear_pointer (&self->resident, gst_resident_kernel_free);
-  g_clear_pointer (&self->visitor, gst_resident_kernel_free);
   g_clear_pointer (&self->values, gst_value_kernel_free);
   g_clear_pointer (&self->kernel, gst_measure_kernel_free);
   g_clear_pointer (&self->recipe, gst_measure_recipe_free);

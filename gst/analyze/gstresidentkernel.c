@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* Beyond these bytes, moved and read for a record, transfers are faster than a
- * kernel that stays, or than one that is launched. */
+ * kernel that stays, or than one that visits. */
 #define MAX_STAYING_WORK (4 << 20)
 #define MAX_VISITING_WORK (256 << 10)
 
@@ -26,15 +26,21 @@
  * work. */
 #define UNITS_FOR_A_PART 4
 
-/* A visit polls for about a millisecond on a GPU. The driver is asked about it
- * only once its reply is this late. */
+/* A visit is launched ahead of its record, and polls for about a millisecond on
+ * a GPU. If it misses the record, this many of the next come before their
+ * launch. */
 #define VISIT_POLLS 1024
-#define VISIT_PATIENCE (2 * G_TIME_SPAN_MILLISECOND)
+#define CAUTIOUS_VISITS 4096
+
+/* The driver is asked about a visit once its reply is this late, in
+ * microseconds. */
+#define VISIT_PATIENCE 200
 
 #define MAX_TRIALS 32
 
 struct _GstResidentKernel {
-  GstClContext *context;
+  GstClPool *pool;
+  GstClContext *context; /* the pool's */
   gboolean stays;
   const GstMeasureRecipe *recipe;
   const GstMeasureTables *tables;
@@ -47,6 +53,7 @@ struct _GstResidentKernel {
   GstResidentMail *mail;
   cl_mem workspace;
   GstClKeeper *keeper; /* if it stays */
+  guint n_cautious;    /* visits that are left of those */
   guint8 *answer;      /* to one record */
 };
 
@@ -100,13 +107,6 @@ launch_to_visit (const GstResidentKernel *self, GError **error)
       gst_cl_check (clFlush (queue), "clFlush", error);
 }
 
-static gboolean
-end_visits (const GstResidentKernel *self, GError **error)
-{
-  return gst_cl_check (
-      clFinish (self->context->work_queue), "Work on the OpenCL device", error);
-}
-
 /* Requests. */
 
 static gboolean
@@ -120,8 +120,10 @@ refuse_sharing (GError **error, const gchar *symptom)
 }
 
 static gboolean
-await_resident (GstResidentKernel *self, GError **error)
+ask_resident (GstResidentKernel *self, const guint8 *record, GError **error)
 {
+  gst_resident_mail_send (self->mail, record);
+
   const gint64 start = g_get_monotonic_time ();
   const guint mark = gst_cl_keeper_mark (self->keeper);
   gboolean overdue = FALSE;
@@ -137,40 +139,54 @@ await_resident (GstResidentKernel *self, GError **error)
   return TRUE;
 }
 
-/* If this thread was held up, the kernel may have left before the request came.
- * A second launch is sure to find that. */
+/* Waits until the reply has come, or the visits so far have ended without it.
+ */
 static gboolean
-await_visitor (GstResidentKernel *self, GError **error)
+await_visits (GstResidentKernel *self, GError **error)
 {
   const gint64 start = g_get_monotonic_time ();
 
-  for (GTimeSpan waited = 0; waited < VISIT_PATIENCE;
-       waited = g_get_monotonic_time () - start) {
+  while (g_get_monotonic_time () - start < VISIT_PATIENCE) {
     if (gst_resident_mail_collect (self->mail))
       return TRUE;
-    gst_cl_pause_awake (waited);
   }
 
-  if (!end_visits (self, error))
-    return FALSE;
-  if (gst_resident_mail_collect (self->mail))
-    return TRUE;
-  if (!launch_to_visit (self, error) || !end_visits (self, error))
-    return FALSE;
-  return gst_resident_mail_collect (self->mail) ||
-      refuse_sharing (error, "it gave no answer");
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (self->pool);
+  const cl_int status = clEnqueueMarkerWithWaitList (
+      gst_cl_job_get_queue (job), 0, NULL, gst_cl_job_next_event (job));
+
+  return gst_cl_check (status, "clEnqueueMarkerWithWaitList", error) &&
+      gst_cl_job_run_awake (job, error);
 }
 
-/* A visit starts while the record is being copied.
- * Returns: (transfer none): the words of the reply */
+static gboolean
+ask_visitor (GstResidentKernel *self, const guint8 *record, GError **error)
+{
+  const gboolean ahead = self->n_cautious == 0;
+
+  if (ahead && !launch_to_visit (self, error))
+    return FALSE;
+  gst_resident_mail_send (self->mail, record);
+
+  if (ahead) {
+    if (!await_visits (self, error))
+      return FALSE;
+    if (gst_resident_mail_collect (self->mail))
+      return TRUE;
+    self->n_cautious = CAUTIOUS_VISITS;
+  }
+
+  self->n_cautious--;
+  return launch_to_visit (self, error) && await_visits (self, error) &&
+      (gst_resident_mail_collect (self->mail) ||
+          refuse_sharing (error, "it gave no answer"));
+}
+
+/* Returns: (transfer none): the words of the reply */
 static const guint32 *
 ask (GstResidentKernel *self, const guint8 *record, GError **error)
 {
-  if (!self->stays && !launch_to_visit (self, error))
-    return NULL;
-
-  gst_resident_mail_send (self->mail, record);
-  if (!(self->stays ? await_resident : await_visitor) (self, error))
+  if (!(self->stays ? ask_resident : ask_visitor) (self, record, error))
     return NULL;
 
   const guint32 *reply = gst_resident_mail_open (self->mail);
@@ -296,13 +312,14 @@ try_out (GstResidentKernel *self, GError **error)
 
 GstResidentKernel *
 gst_resident_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
-    const GstMeasureKernel *measure, GstClMode mode, GError **error)
+    const GstMeasureKernel *measure, gboolean stays, GError **error)
 {
   GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstResidentKernel) self = g_new0 (GstResidentKernel, 1);
 
-  self->context = gst_object_ref (context);
-  self->stays = mode == GST_CL_MODE_RESIDENT;
+  self->pool = gst_object_ref (pool);
+  self->context = context;
+  self->stays = stays;
   self->recipe = recipe;
   self->tables = gst_measure_kernel_get_tables (measure);
   self->shape =
@@ -327,11 +344,11 @@ gst_resident_kernel_free (GstResidentKernel *self)
     gst_resident_mail_stop (self->mail);
   g_clear_pointer (&self->keeper, gst_cl_keeper_free);
   if (!self->stays && self->kernel)
-    end_visits (self, NULL);
+    clFinish (self->context->work_queue);
   g_clear_pointer (&self->kernel, clReleaseKernel);
   g_clear_pointer (&self->workspace, clReleaseMemObject);
   g_clear_pointer (&self->mail, gst_resident_mail_free);
-  gst_object_unref (self->context);
+  gst_object_unref (self->pool);
   gst_resident_layout_clear (&self->layout);
   g_free (self->answer);
   g_free (self);

@@ -4,17 +4,17 @@
  * memory that it shares with the host, and replies there. It is made of the
  * device functions of a GstMeasureKernel, and gives the same bits.
  *
- * In GST_CL_MODE_RESIDENT it stays running. In GST_CL_MODE_LOW_LATENCY it stays
- * for one record only, and is launched for each, on the work queue.
+ * It either stays running, or visits: it is launched on the work queue for each
+ * record, and leaves with its reply.
  *
- * A checksum shows for every record that the device has read what was written.
+ * A checksum of every record guards against a device that reads other samples
+ * than were written.
  *
  * One thread at a time. */
 
 #pragma once
 
 #include "gstmeasurekernel.h"
-#include "opencl/gstclmode.h"
 
 /* Each record is a round trip, and nothing interrupts a call: so give it no
  * more than this many at once. */
@@ -26,7 +26,7 @@ typedef struct _GstResidentKernel GstResidentKernel;
  * @recipe and @measure must outlive it. */
 GstResidentKernel *gst_resident_kernel_new (GstClPool *pool,
     const GstMeasureRecipe *recipe, const GstMeasureKernel *measure,
-    GstClMode mode, GError **error);
+    gboolean stays, GError **error);
 void gst_resident_kernel_free (GstResidentKernel *self);
 
 /* Waits for the answers to the @count records at @data.

@@ -16,12 +16,12 @@
 typedef struct {
   GstResidentParams params;
   GArray *parts;   /* GstResidentPart, in the record's order */
-  guint n_words;   /* in all their replies */
+  guint n_words;   /* GstResidentWord, in all their replies */
   GArray *windows; /* GstMeasureWindow, of one part after another */
   gsize shared_size, workspace_size;
 
   /* (nullable): if the record is divided, the result that each window belongs
-   * to. Those then count samples through all channels. */
+   * to. A window then counts samples through all channels. */
   GArray *owners;
 
   gsize answer_size;

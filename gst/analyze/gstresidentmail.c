@@ -83,23 +83,39 @@ post (GstResidentMail *self, gsize part, guint32 request)
   atomic_store_explicit (mailbox, request, memory_order_release);
 }
 
-static guint32
-add_up (const guint8 *data, gsize size)
+#define LANES (GST_RESIDENT_PIECE / sizeof (guint32))
+
+/* Fletcher's running sums, which weigh the pieces without a multiplication. */
+typedef struct {
+  guint32 plain[LANES], weighed[LANES];
+} Sums;
+
+static inline void
+add_piece (Sums *sums, const guint8 *data, gsize size)
 {
-  guint32 sums[GST_RESIDENT_PIECE / sizeof (guint32)] = { 0 };
-  guint32 last[G_N_ELEMENTS (sums)] = { 0 };
+  guint32 piece[LANES] = { 0 };
+
+  memcpy (piece, data, size);
+  for (gsize i = 0; i < LANES; i++) {
+    sums->plain[i] += piece[i];
+    sums->weighed[i] += sums->plain[i];
+  }
+}
+
+static guint32
+take_checksum (const guint8 *data, gsize size)
+{
+  const gsize rest = size % GST_RESIDENT_PIECE;
+  Sums sums = { 0 };
   guint32 total = 0;
 
-  for (; size >= sizeof sums; data += sizeof sums, size -= sizeof sums) {
-    guint32 piece[G_N_ELEMENTS (sums)];
+  for (gsize at = 0; at < size - rest; at += GST_RESIDENT_PIECE)
+    add_piece (&sums, data + at, GST_RESIDENT_PIECE);
+  if (rest > 0)
+    add_piece (&sums, data + size - rest, rest);
 
-    memcpy (piece, data, sizeof piece);
-    for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
-      sums[i] += piece[i];
-  }
-  memcpy (last, data, size);
-  for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
-    total += sums[i] + last[i];
+  for (guint i = 0; i < LANES; i++)
+    total += 8 * sums.weighed[i] + (2 * i + 1) * sums.plain[i];
   return total;
 }
 
@@ -122,7 +138,7 @@ gst_resident_mail_send (GstResidentMail *self, const guint8 *record)
   for (guint i = 0; i < n_parts; i++) {
     const gsize size = locate_part (self, i, &from);
 
-    self->checksums[i] = add_up (record + from, size);
+    self->checksums[i] = take_checksum (record + from, size);
   }
 }
 

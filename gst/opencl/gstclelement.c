@@ -120,11 +120,12 @@ dispatch (
   g_autoptr (GstClFence) fence =
       job_fence ? gst_cl_fence_ref (job_fence) : NULL;
 
-  /* A job without commands only holds memory, and can wait for the rows. */
-  g_autoptr (GstClJob) idle =
+  /* For low latency, a job without commands lets go of its input only once the
+   * rows have been pushed. */
+  g_autoptr (GstClJob) spent =
       !fence && get_private (self)->mode != GST_CL_MODE_THROUGHPUT ? job : NULL;
 
-  if (!idle)
+  if (!spent)
     gst_cl_retirer_add (get_private (self)->retirer, job);
   while (flow == GST_FLOW_OK && gst_buffer_list_length (outputs) > 0) {
     GstBuffer *output = gst_buffer_ref (gst_buffer_list_get (outputs, 0));

@@ -318,6 +318,17 @@ gst_cl_job_run (GstClJob *self, GError **error)
       (!self->fence || gst_cl_fence_finish (self->fence, error));
 }
 
+gboolean
+gst_cl_job_run_awake (GstClJob *self, GError **error)
+{
+  if (!gst_cl_job_commit (self, error))
+    return FALSE;
+
+  if (self->fence)
+    gst_cl_fence_wait_with (self->fence, G_MAXINT64, gst_cl_pause_awake);
+  return !self->fence || gst_cl_fence_finish (self->fence, error);
+}
+
 GstClFence *
 gst_cl_job_get_fence (const GstClJob *self)
 {

@@ -132,13 +132,8 @@ download (GstClPool *pool, cl_mem source, gsize offset, gsize size,
   const cl_int status = clEnqueueReadBuffer (queue, source, CL_FALSE, offset,
       size, data, 0, NULL, gst_cl_job_next_event (job));
 
-  if (!gst_cl_check (status, "Downloading peaks", error) ||
-      !gst_cl_job_commit (job, error))
-    return FALSE;
-
-  gst_cl_fence_wait_with (
-      gst_cl_job_get_fence (job), G_MAXINT64, gst_cl_pause_awake);
-  return gst_cl_fence_finish (gst_cl_job_get_fence (job), error);
+  return gst_cl_check (status, "Downloading peaks", error) &&
+      gst_cl_job_run_awake (job, error);
 }
 
 /* @data: (out) (transfer none)

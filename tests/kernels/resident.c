@@ -101,13 +101,9 @@ GST_START_TEST (test_same_bits_as_a_launch)
 
   g_autoptr (GstMemory) right = launch (bench, kernel, data, size);
 
-  for (GstClMode mode = GST_CL_MODE_RESIDENT; mode != GST_CL_MODE_THROUGHPUT;
-       mode--) {
-    if (mode == GST_CL_MODE_LOW_LATENCY && size > MAX_VISITING_SIZE)
-      break;
-
+  for (gboolean stays = size > MAX_VISITING_SIZE; stays <= TRUE; stays++) {
     g_autoptr (GstResidentKernel) resident =
-        gst_resident_kernel_new (bench->pool, recipe, kernel, mode, &error);
+        gst_resident_kernel_new (bench->pool, recipe, kernel, stays, &error);
     expect_ok (resident);
 
     /* The second time, it has had time to end, and to be started again. */

@@ -7,6 +7,8 @@
  *   nvidia    through cl_nv_create_buffer alone
  *   deaf      through SVM, but kernels never see the host's writes
  *   sluggish  through SVM, but only as a kernel starts and ends
+ *   stale     likewise, but only its first cache line while there is a
+ *             file named "spoil"
  *   spoiling  through SVM, whose byte number CL_SHARING_BYTE goes wrong at any
  *             launch while there is a file named "spoil"
  *
@@ -17,6 +19,7 @@
 #include <string.h>
 
 #define LOCATION_HOST_NV 1
+#define LINE_WORDS 16
 
 static const char *kind;
 
@@ -111,7 +114,9 @@ launch (cl_command_queue queue, cl_kernel kernel, cl_uint n_dimensions,
     const size_t *offset, const size_t *items, const size_t *group,
     EVENT_PARAMETERS)
 {
-  const size_t n_words = shared.host && is ("sluggish") ? shared.n_words : 0;
+  const size_t n_words =
+      shared.host && (is ("sluggish") || is ("stale")) ? shared.n_words : 0;
+  const bool stale = is ("stale") && g_file_test ("spoil", G_FILE_TEST_EXISTS);
   g_autofree guint64 *before = g_new (guint64, n_words);
 
   if (shared.host && is ("spoiling") &&
@@ -119,9 +124,11 @@ launch (cl_command_queue queue, cl_kernel kernel, cl_uint n_dimensions,
     ((guint8 *) shared
             .host)[g_ascii_strtoull (g_getenv ("CL_SHARING_BYTE"), NULL, 10)] =
         1;
-  for (size_t i = 0; i < n_words; i++)
-    shared.device[i] = before[i] =
-        atomic_load ((_Atomic guint64 *) &shared.host[i]);
+  for (size_t i = 0; i < n_words; i++) {
+    if (!stale || i < LINE_WORDS)
+      shared.device[i] = atomic_load ((_Atomic guint64 *) &shared.host[i]);
+    before[i] = shared.device[i];
+  }
 
   const cl_int status = driver.clEnqueueNDRangeKernel (
       queue, kernel, n_dimensions, offset, items, group, EVENT_ARGUMENTS);

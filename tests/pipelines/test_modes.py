@@ -105,6 +105,7 @@ def test_low_latency_has_everything_ready_beforehand():
         "clEnqueueWriteBuffer",
         "clEnqueueNDRangeKernel",
         "clEnqueueReadBuffer",
+        "clEnqueueMarkerWithWaitList",
         "clFlush",
         "clGetEventInfo",
         "calls",
@@ -117,9 +118,9 @@ def test_low_latency_has_everything_ready_beforehand():
         "clFinish",
     }
     assert many["clCreateBuffer"] - none["clCreateBuffer"] <= 1
-    # On a busy GPU, a late reply is waited for, and a missed record launched anew.
-    assert many["clFinish"] - none["clFinish"] < 100
-    assert 195 < many["clEnqueueNDRangeKernel"] - none["clEnqueueNDRangeKernel"] < 220
+    assert many["clFinish"] - none["clFinish"] <= 1
+    # In either run, a launch on a GPU may once come too early for its record.
+    assert 199 <= many["clEnqueueNDRangeKernel"] - none["clEnqueueNDRangeKernel"] <= 201
     assert many["clCreateCommandQueue"] == 2
     assert many["clCreateUserEvent"] == many["clSetEventCallback"] == 0
 
@@ -184,6 +185,7 @@ def test_low_latency_needs_no_transfer_where_a_gpu_shares_memory(kind):
     assert run.warnings == []
     for call in "clEnqueueWriteBuffer", "clEnqueueReadBuffer":
         assert 0 < run.calls[call] - transfers < 10
+    assert run.calls["clEnqueueNDRangeKernel"] < 50 + 10
     assert run.leaks == {}
 
 
@@ -215,6 +217,34 @@ def test_a_record_that_the_device_misreads_is_an_error(mode):
     assert_counts(len(read_csv("out.csv")["record"]))
 
 
+def test_a_stale_record_is_an_error_though_its_pulse_has_only_moved():
+    x = np.zeros((400, 1000), "<i2")
+    x[range(400), range(0, 800, 2)] = 1000
+    with Run(
+        f"{cut_source(x, blocksize=2000)} ! identity sleep-time=20000 "
+        "! clanalyze mode=low-latency measure=argmax "
+        "! filesink location=out.csv buffer-mode=unbuffered",
+        env=sharing("stale"),
+    ) as run:
+        run.wait_for_lines("out.csv", 5)
+        Path("spoil").touch()
+        run.finish()
+    table = read_csv("out.csv")
+    assert "read other samples than were written" in run.errors[0]
+    assert list(table["argmax"]) == list(2 * table["record"])
+
+
+def test_groups_that_stay_share_a_record():
+    """Eight compute units give two groups."""
+    x, _, _ = random_pulses(np.random.default_rng(8), "S16LE", (20, 9001))
+    settings = dict(measure="mean,std,argmin,argmax,centroid", baseline="0:500")
+    launch(
+        f"{source(0, x, 9000)} ! {element(0, mode='resident', **settings)}",
+        env=sharing("nvidia", POCL_MAX_PTHREAD_COUNT="8"),
+    )
+    check(0, x, rate=RATE, **settings)
+
+
 def test_a_large_record_falls_back():
     run = launch(
         f"{cut_source(counter(range(2), 1 << 21), blocksize=1 << 22)} "
@@ -232,7 +262,7 @@ def test_a_large_record_falls_back():
         ("none", "clEnqueueReadBuffer:9"),
         ("none", "clFlush:9"),
         ("nvidia", "clEnqueueNDRangeKernel:13"),
-        ("nvidia", "clFlush:13"),
+        ("nvidia", "clFlush:17"),
     ],
 )
 def test_a_failed_call_is_an_error_after_the_rows_before_it(kind, call):
@@ -244,8 +274,8 @@ def test_a_failed_call_is_an_error_after_the_rows_before_it(kind, call):
     )
     assert "CL_OUT_OF_RESOURCES" in run.errors[0]
     count = len(read_csv("out.csv")["record"])
-    # A record may take a second launch where memory is shared.
-    assert count in (range(3, 9) if kind == "nvidia" else range(5, 9))
+    # Where memory is shared, a late reply takes more calls.
+    assert count in (range(3, 13) if kind == "nvidia" else range(5, 9))
     assert_counts(count)
     assert run.leaks == {}
 
