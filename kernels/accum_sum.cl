@@ -101,6 +101,7 @@ add_far (sum_t sum, global const SAMPLE *record, int stride, uint count,
 
 #pragma unroll 1
   for (; count > 0; count -= FAR_AHEAD) {
+    /* The last round loads its own records again, as no others may follow. */
     if (count > FAR_AHEAD)
       record += (long) FAR_AHEAD * stride;
 #pragma unroll

@@ -76,7 +76,7 @@ INLINE void
 peak_write_values (const GstPeakParams *p, GstPeakNumber sum, GstPeak peak,
     GLOBAL GstPeakCell *values)
 {
-  const GstPeakCell level = { p->level };
+  const GstPeakCell level = { p->baseline_bits };
   const double baseline = p->baseline_samples > 0
       ? ((double) sum.high + sum.low) / p->baseline_samples
       : level.real;

@@ -74,6 +74,8 @@ survey_floats (const GstPeakParams *p, int16 bits)
       as_int (REDUCE (max, unsigned_bits)));
   const int3 keys = FLOAT_KEY (outermost ^ (p->negative ? INT_MIN : 0));
   const int greatest = max (max (keys.x, keys.y), keys.z);
+
+  /* A subtraction of the value, in either polarity. */
   const float16 drops =
       fma (as_float16 (bits), (float16) (p->negative ? 1.0f : -1.0f),
           (float16) as_float (FLOAT_BITS (greatest)));
@@ -112,8 +114,7 @@ PEAK_KERNEL (survey)
       p.is_float ? survey_floats (&p, bits) : survey_integers (&p, bits));
 }
 
-/* A work-item for each node of the level in the argument. A last node's deficit
- * is never asked for, so it does not matter what the empty places add to it. */
+/* A work-item for each node of the level in the argument. */
 PEAK_KERNEL (grow)
 {
   TAKE_ITEM ();
@@ -128,8 +129,10 @@ PEAK_KERNEL (grow)
   const float16 deficits = child_samples * drops +
       SCRATCH (&plane, float16,
           deficits)[peak_find_level (p.end, level - 1) / FAN + item];
+  const float16 present =
+      find_children (&p, level, item) ? deficits : (float16) 0;
   const node_t node = { (int2) (REDUCE (min, family.least), greatest),
-    REDUCE (PLUS, deficits) };
+    REDUCE (PLUS, present) };
 
   store_node (&plane, peak_find_level (p.end, level) + item, node);
 

@@ -53,9 +53,9 @@ typedef struct {
 } GstPeakScratch;
 
 typedef struct {
-  cl_ulong offset; /* bytes before the first plane */
-  cl_ulong record; /* the number of that plane's */
-  cl_ulong level;  /* `baseline` again, as the bits of a double */
+  cl_ulong offset;        /* bytes before the first plane */
+  cl_ulong record;        /* the number of the first record */
+  cl_ulong baseline_bits; /* `baseline` again, as a double */
   cl_uint channels;
   cl_uint n_planes;
   cl_uint length; /* samples in a plane */
@@ -67,8 +67,9 @@ typedef struct {
 
   cl_int origin;
   cl_int first, end; /* the range, as positions */
-  cl_int
-      top_level; /* the trees' last: the first from 2 on that is one family */
+
+  /* The trees' last level: the first from 2 on that is a single family. */
+  cl_int top_level;
 
   GstPeakNumber baseline; /* as a value, if it has no ranges */
   cl_uint baseline_ranges;

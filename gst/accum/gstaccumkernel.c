@@ -5,23 +5,23 @@
 #include "opencl/gstclprogram.h"
 #include "records/gstrecordreport.h"
 
-/* How the work is spread. */
+/* How the work is shared out. */
 typedef struct {
   guint lanes; /* samples for a work-item */
   guint ahead; /* records that it loads at once; more cost registers */
   guint group_size;
-  guint far_ahead; /* likewise, while that many are left; or 0 */
-} Spread;
+  guint far_ahead; /* for `ahead`, while that many are left; or 0 */
+} Layout;
 
-static const Spread cpu_spread = { 16, 4, 128 };
-static const Spread gpu_spread = { 4, 4, 128 };
-static const Spread gpu_sliding_spread = { 4, 8, 128 };
+static const Layout cpu_layout = { 16, 4, 128 };
+static const Layout gpu_layout = { 4, 4, 128 };
+static const Layout gpu_sliding_layout = { 4, 8, 128 };
 
 /* A launch has few sums of this many records or more, and each is added up in
  * order. It then takes more work-items, in more groups and with more loads in
  * flight, to keep a GPU's memory busy. */
 #define LONG_SUM 256
-static const Spread gpu_long_spread = { 2, 8, 64, 32 };
+static const Layout gpu_long_layout = { 2, 8, 64, 32 };
 
 /* A segment of sliding sums is as few whole sums long as make this many
  * records. */
@@ -33,7 +33,7 @@ struct _GstAccumKernel {
   guint launch_records;
 
   cl_kernel kernel;
-  Spread spread;
+  Layout layout;
   gsize items; /* along a record, in whole groups */
   gsize group[2];
 
@@ -53,18 +53,18 @@ gst_accum_settings_fit_int32 (const GstAccumSettings *settings)
       settings->records * format->min >= G_MININT32;
 }
 
-static Spread
-choose_spread (const GstAccumSettings *settings, const GstClDevice *device)
+static Layout
+choose_layout (const GstAccumSettings *settings, const GstClDevice *device)
 {
   const guint width = gst_record_info_get_width (&settings->input);
 
   if (!device->is_gpu)
-    return cpu_spread;
+    return cpu_layout;
   if (gst_accum_settings_overlap (settings))
-    return width % gpu_spread.lanes == 0 ? gpu_sliding_spread : gpu_spread;
+    return width % gpu_layout.lanes == 0 ? gpu_sliding_layout : gpu_layout;
   return settings->records == 0 || settings->records >= LONG_SUM
-      ? gpu_long_spread
-      : gpu_spread;
+      ? gpu_long_layout
+      : gpu_layout;
 }
 
 static void
@@ -78,15 +78,15 @@ plan_launches (GstAccumKernel *self, const GstClDevice *device)
       ? (guint64) width * settings->output->size / settings->step
       : 0;
 
-  self->spread = choose_spread (settings, device);
+  self->layout = choose_layout (settings, device);
 
-  const guint items = (width + self->spread.lanes - 1) / self->spread.lanes;
+  const guint items = (width + self->layout.lanes - 1) / self->layout.lanes;
 
   /* Short records share a group. */
-  self->group[0] = self->spread.group_size;
+  self->group[0] = self->layout.group_size;
   while (self->group[0] / 4 >= items)
     self->group[0] /= 4;
-  self->group[1] = self->spread.group_size / self->group[0];
+  self->group[1] = self->layout.group_size / self->group[0];
   self->items = GST_ROUND_UP_N (items, self->group[0]);
   self->launch_records =
       gst_cl_device_get_launch_records (device, read + written);
@@ -126,7 +126,7 @@ allocate_state (GstAccumKernel *self, GstClContext *context, GError **error)
 {
   const GstAccumSettings *settings = &self->settings;
   const gboolean sliding = gst_accum_settings_overlap (settings);
-  const guint64 row_size = (guint64) self->items * self->spread.lanes *
+  const guint64 row_size = (guint64) self->items * self->layout.lanes *
       (gst_accum_settings_fit_int32 (settings) ? 4 : 8);
   const struct {
     cl_mem *buffer;
@@ -166,7 +166,7 @@ build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
   const GstAccumSettings *settings = &self->settings;
   const gboolean sliding = gst_accum_settings_overlap (settings);
   const gboolean aligned =
-      context->device.is_gpu && self->params.width % self->spread.lanes == 0;
+      context->device.is_gpu && self->params.width % self->layout.lanes == 0;
   const gchar *const files[] = { "types.h", "pair.cl", "accum.h",
     "accum_lanes.cl", "accum_sum.cl",
     sliding ? "accum_sliding.cl" : "accum_blocks.cl", NULL };
@@ -174,7 +174,7 @@ build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
       "-DLANES=%u -DAHEAD=%u -DFAR_AHEAD=%u -DALIGNED=%d -DSPREAD=%d "
       "-DTOTAL=%s -DOUTPUT=%s "
       "-DAVERAGE=%d %s",
-      self->spread.lanes, self->spread.ahead, self->spread.far_ahead, aligned,
+      self->layout.lanes, self->layout.ahead, self->layout.far_ahead, aligned,
       context->device.is_gpu && !aligned,
       gst_accum_settings_fit_int32 (settings) ? "int" : "long",
       settings->output->kernel_type, settings->average,

@@ -104,7 +104,7 @@ make_rows (GstBuffer *results, const GstClParcel *parcel, GError **error)
   return write_rows (parcel, rows);
 }
 
-/* Likewise for the next rows that the device has made. */
+/* Returns: (transfer full): the next rows that the device has made, if any */
 static GstBuffer *
 fetch_rows (GstBuffer *results, const GstClParcel *parcel, GError **error)
 {

@@ -3,6 +3,7 @@
 #include "gstpeakkernel.h"
 
 #include "opencl/gstclprogram.h"
+#include "records/gstrecordreport.h"
 
 /* A CPU runs a group on one thread, and some launches have a single work-item
  * for each plane. */
@@ -104,6 +105,21 @@ get_answer_room (const GstPeakKernel *self, guint records)
       (sizeof (GstPeakList) + cells * sizeof (GstPeakCell));
 }
 
+static gboolean
+check_room (const GstPeakKernel *self, GError **error)
+{
+  const GstPeakParams *p = &self->plan.params;
+  const guint64 share = self->device.max_buffer_size / p->channels;
+  const guint64 rows = (share - sizeof (GstPeakList)) /
+      (peak_count_cells (p) * sizeof (GstPeakCell));
+
+  return p->room < rows ||
+      gst_record_refuse_setting (error,
+          "max-peaks: the rows of one record may not fit in a buffer of %s: "
+          "set it to %" G_GUINT64_FORMAT " or less",
+          self->device.name, rows - 1);
+}
+
 GstPeakKernel *
 gst_peak_kernel_new (
     GstClPool *pool, const GstPeakRecipe *recipe, GError **error)
@@ -115,9 +131,9 @@ gst_peak_kernel_new (
   self->recipe = recipe;
   self->device = context->device;
   gst_peak_plan_init (&self->plan, recipe, self->device.is_gpu);
-  if (!gst_cl_device_check_size (&self->device,
-          MAX (get_scratch_size (self, 1), get_answer_room (self, 1)),
-          "The search for a record's peaks", error))
+  if (!gst_cl_device_check_size (&self->device, get_scratch_size (self, 1),
+          "The search for a record's peaks", error) ||
+      !check_room (self, error))
     return NULL;
 
   self->baseline_ranges =

@@ -66,7 +66,7 @@ make_params (const GstPeakRecipe *recipe)
     floor (recipe->prominence.max) };
 
   return (GstPeakParams){
-    .level = level.bits,
+    .baseline_bits = level.bits,
     .channels = recipe->info.channels,
     .length = recipe->info.length,
     .sample_size = format->size,
@@ -169,9 +169,9 @@ add_sweeps (GstPeakPlan *self, gboolean for_gpu)
   }
 }
 
-/* @uncounted: the first level that is */
+/* @first_level: of those whose peaks are still to be counted */
 static void
-add_list (GstPeakPlan *self, gint uncounted, gboolean for_gpu)
+add_list (GstPeakPlan *self, gint first_level, gboolean for_gpu)
 {
   GstPeakParams *p = &self->params;
   const guint describers = for_gpu
@@ -184,7 +184,7 @@ add_list (GstPeakPlan *self, gint uncounted, gboolean for_gpu)
           peak_count_places (p->end, 1),
       sizeof (cl_uint));
 
-  add_levels (self, GST_PEAK_KERNEL_count, uncounted, p->top_level);
+  add_levels (self, GST_PEAK_KERNEL_count, first_level, p->top_level);
   add (self, GST_PEAK_KERNEL_place, 1, 0);
   add (self, GST_PEAK_KERNEL_describe, MIN (describers, p->room), 0);
 }

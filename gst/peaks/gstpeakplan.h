@@ -19,7 +19,8 @@ typedef enum {
   GST_PEAK_KERNELS (GST_PEAK_NAME_KERNEL) GST_PEAK_N_KERNELS
 } GstPeakKernelId;
 
-/* The longest records take 32, with a baseline's ranges and a long distance. */
+/* The longest records take about 30, with a baseline's ranges and a long
+ * distance. */
 #define GST_PEAK_MAX_LAUNCHES 40
 
 typedef struct {

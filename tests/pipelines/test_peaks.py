@@ -225,7 +225,6 @@ def test_nan_is_an_edge_and_infinity_has_no_width():
 
 
 def test_peaks_beyond_max_peaks_are_counted_in_the_table_and_two_warnings():
-    """So many records that a launch gives several results."""
     counts = np.resize([2, 1000, 3, 1001, 0, 1200, *[1] * 94], 300)
     i = np.arange(2402)
     x = ((i % 2 == 1) & (i < 2 * counts[:, None])).astype("u1")
@@ -243,6 +242,35 @@ def test_peaks_beyond_max_peaks_are_counted_in_the_table_and_two_warnings():
     first, last = run.warnings
     assert first.startswith("max-peaks=1000: record 3 has 1001 peaks")
     assert "603 peaks were left out of 6 records: max-peaks=1200" in last
+
+
+@pytest.mark.parametrize("fail", [None, "clEnqueueReadBuffer:3"])
+def test_the_rows_of_one_launch_leave_in_several_buffers(fail):
+    """A buffer has at most 2 ** 18 rows, so the third record starts another."""
+    counts = np.array([[70000, 70000], [0, 0], [70000, 60000], [3, 70005], [9, 70000]])
+    i = np.arange(140020)
+    x = ((i % 2 == 1) & (i < 2 * counts[..., None])).astype("u1")
+    run = attempt(
+        f"{file_source(x, x.nbytes)} ! clrecordpeaks max-peaks=70000 output=table "
+        "! filesink location=out.raw",
+        spy=True,
+        fail=fail,
+    )
+    rows = np.fromfile("out.raw", "<i8").reshape(-1, 8)
+
+    expected = [
+        (record, channel, index)
+        for (record, channel), n in np.ndenumerate(counts[:2] if fail else counts)
+        for index in [*range(1, 2 * min(n, 70000), 2)] + [-5] * int(n > 70000)
+    ]
+    assert_array_equal(rows[:, :3], expected)
+    assert run.leaks == {}
+    if fail:
+        assert run.errors[0].startswith("Downloading peaks")
+    else:
+        assert run.status == 0
+        assert run.calls["clEnqueueReadBuffer"] == 4
+        assert "record 3 has 70005 peaks in channel 1" in run.warnings[0]
 
 
 def test_only_the_peaks_come_back_however_the_input_is_cut():
@@ -307,3 +335,13 @@ def test_a_bad_setting_is_named(setting, words):
     )
     assert error.startswith(f"{setting}: ")
     assert words in error
+
+
+def test_more_rows_than_the_device_can_hold_are_refused():
+    error = refusal(
+        "filesrc location=/dev/null ! application/x-records,format=U8,length=16777216 "
+        "! clrecordpeaks max-peaks=0 ! fakesink",
+        env=dict(POCL_MEMORY_LIMIT="1", GST_CL_DEVICE="cpu"),
+    )
+    most = (2**28 - 16) // 56 - 1
+    assert error.startswith("max-peaks: ") and error.endswith(f"{most} or less")
