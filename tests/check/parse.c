@@ -138,24 +138,25 @@ GST_START_TEST (test_the_source_fills_downstreams_pool)
   g_autoptr (GstPad) out =
       gst_element_get_static_pad (rig_child (pipeline, "sink"), "sink");
   g_autoptr (GstBufferPool) pool = gst_buffer_pool_new ();
-  g_autoptr (GPtrArray) addresses = g_ptr_array_new ();
+  g_autoptr (GPtrArray) pulled = g_ptr_array_new ();
+  g_autoptr (GPtrArray) pushed = g_ptr_array_new ();
   Collector *sink = collector_attach (pipeline, "sink");
 
-  gst_pad_add_probe (
-      in, GST_PAD_PROBE_TYPE_BUFFER, note_memory, addresses, NULL);
-  gst_pad_add_probe (
-      out, GST_PAD_PROBE_TYPE_BUFFER, note_memory, addresses, NULL);
+  /* Reading and pushing are on two threads. */
+  gst_pad_add_probe (in, GST_PAD_PROBE_TYPE_BUFFER, note_memory, pulled, NULL);
+  gst_pad_add_probe (out, GST_PAD_PROBE_TYPE_BUFFER, note_memory, pushed, NULL);
   gst_pad_add_probe (
       out, GST_PAD_PROBE_TYPE_QUERY_DOWNSTREAM, propose_pool, pool, NULL);
   rig_set_state (pipeline, GST_STATE_PLAYING);
   rig_await_eos (pipeline);
 
-  expect_equal (addresses->len, 6);
-  for (guint i = 0; i < 6; i += 2) {
+  expect_equal (pulled->len, 3);
+  expect_equal (pushed->len, 3);
+  for (guint i = 0; i < 3; i++) {
     g_autoptr (GstBuffer) buffer = collector_pop (sink);
 
     fail_unless (buffer->pool == pool);
-    fail_unless (addresses->pdata[i] == addresses->pdata[i + 1]);
+    fail_unless (pulled->pdata[i] == pushed->pdata[i]);
   }
   rig_stop (pipeline);
 }
