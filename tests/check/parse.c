@@ -9,7 +9,7 @@
 #include "rig.h"
 #include "specimens.h"
 
-#include <glib/gstdio.h>
+#include <gio/gio.h>
 
 /* Records that are a buffer each. */
 #define LARGE "length=2097152 header-bytes=0"
@@ -172,14 +172,15 @@ GST_START_TEST (test_a_file_that_shrinks_is_an_error)
   rig_set_state (pipeline, GST_STATE_PLAYING);
   await (collector_is_blocking (sink));
 
-  FILE *file = g_fopen ("input", "wb");
-  fseek (file, LARGE_SIZE + 100, SEEK_SET);
-  fputc (0, file);
-  fclose (file);
+  /* The second record is being read ahead; the third waits for the sink. */
+  g_autoptr (GFile) file = g_file_new_for_path ("input");
+  g_autoptr (GFileIOStream) stream = g_file_open_readwrite (file, NULL, NULL);
+  fail_unless (g_seekable_truncate (
+      G_SEEKABLE (stream), 2L * LARGE_SIZE + 100, NULL, NULL));
 
   collector_set_stalled (sink, FALSE);
   rig_await_text (pipeline, GST_MESSAGE_ERROR, "shortened");
-  expect_equal (collector_count (sink), 1);
+  expect_equal (collector_count (sink), 2);
   rig_stop (pipeline);
 }
 GST_END_TEST
