@@ -6,7 +6,8 @@
  * CL_SPY_REPORT  A file that gets a "name value" line for each count, at exit.
  * CL_SPY_FAIL    "clFinish:3" fails the third call of clFinish, and
  *                "clFinish:3+" every later one too. A failed call does nothing
- *                and gives CL_OUT_OF_RESOURCES. */
+ *                and gives CL_OUT_OF_RESOURCES.
+ * CL_SPY_BUFFER  The bytes that every device gives as its largest buffer. */
 
 #include "calls.h"
 #include "objects.h"
@@ -38,10 +39,27 @@ write_report (void)
   fclose (file);
 }
 
+static cl_int CL_API_CALL
+get_device_info (cl_device_id device, cl_device_info name, INFO_PARAMETERS)
+{
+  const char *text = g_getenv ("CL_SPY_BUFFER");
+
+  if (!text || name != CL_DEVICE_MAX_MEM_ALLOC_SIZE)
+    return driver.clGetDeviceInfo (device, name, INFO_ARGUMENTS);
+
+  const cl_ulong bytes = g_ascii_strtoull (text, NULL, 10);
+  return layer_answer (&bytes, sizeof bytes, INFO_ARGUMENTS);
+}
+
 const cl_icd_dispatch *
 layer_start (void)
 {
-  const cl_icd_dispatch *table = spy_start (&driver, SPY_COUNT_EVERY_POLL);
+  static cl_icd_dispatch below;
+
+  below = driver;
+  below.clGetDeviceInfo = get_device_info;
+
+  const cl_icd_dispatch *table = spy_start (&below, SPY_COUNT_EVERY_POLL);
   const char *plan = g_getenv ("CL_SPY_FAIL");
 
   if (plan)

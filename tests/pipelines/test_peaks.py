@@ -341,7 +341,8 @@ def test_more_rows_than_the_device_can_hold_are_refused():
     error = refusal(
         "filesrc location=/dev/null ! application/x-records,format=U8,length=16777216 "
         "! clrecordpeaks max-peaks=0 ! fakesink",
-        env=dict(POCL_MEMORY_LIMIT="1", GST_CL_DEVICE="cpu"),
+        env=dict(CL_SPY_BUFFER=str(2**28)),
+        spy=True,
     )
     most = (2**28 - 16) // 56 - 1
     assert error.startswith("max-peaks: ") and error.endswith(f"{most} or less")
