@@ -276,9 +276,7 @@ gst_batch_analysis_new (
   self->n_series = recipe->info.channels * recipe->cells->len;
   self->tallies = g_new0 (GstMeasureTally, self->n_series);
 
-  const GstClMode mode = gst_cl_analysis_get_mode (self->measures);
-  gst_cl_analysis_set_mode (GST_CL_ANALYSIS (self), mode);
-  if (mode != GST_CL_MODE_RESIDENT &&
+  if (gst_cl_analysis_get_mode (self->measures) != GST_CL_MODE_RESIDENT &&
       gst_batch_kernel_pays (
           recipe, &gst_cl_pool_get_context (pool)->device, size)) {
     GstValueKernel *values =
@@ -292,8 +290,7 @@ gst_batch_analysis_new (
       return NULL;
   }
 
-  gst_cl_analysis_set_reads_host (
-      GST_CL_ANALYSIS (self), gst_cl_analysis_get_reads_host (self->measures));
+  gst_cl_analysis_feed_like (GST_CL_ANALYSIS (self), self->measures);
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), table,
       self->kernel ? gst_batch_kernel_get_launch_records (self->kernel)
                    : gst_cl_analysis_get_launch_records (self->measures));

@@ -261,22 +261,22 @@ plan (GstResidentKernel *self, GError **error)
 }
 
 static gboolean
-allocate (GstResidentKernel *self, GstClContext *context, GError **error)
+allocate (GstResidentKernel *self, GError **error)
 {
   const GstResidentLayout *layout = &self->layout;
   g_autofree gpointer content = gst_resident_layout_make_workspace (layout);
 
   self->answer = g_malloc (layout->answer_size);
   self->mail =
-      gst_resident_mail_new (context, layout, self->record_size, error);
+      gst_resident_mail_new (self->context, layout, self->record_size, error);
   if (self->mail)
     self->workspace = gst_cl_context_create_filled (
-        context, content, layout->workspace_size, error);
+        self->context, content, layout->workspace_size, error);
   return self->workspace != NULL;
 }
 
 static gboolean
-build (GstResidentKernel *self, GstClContext *context, GError **error)
+build (GstResidentKernel *self, GError **error)
 {
   static const gchar *const files[] = { "types.h", "pair.cl", "moments.h",
     "probes.h", "resident.h", "chunk.cl", "moments.cl", "measure.cl",
@@ -284,7 +284,7 @@ build (GstResidentKernel *self, GstClContext *context, GError **error)
   g_autofree gchar *options = g_strdup_printf ("-DGROUP=%u -DPROBES=%d %s",
       self->group, self->shape.probes.n_probes > 0, self->shape.options);
 
-  self->kernel = gst_cl_kernel_build (context,
+  self->kernel = gst_cl_kernel_build (self->context,
       &(GstClKernelSource){
           "resident", files, self->recipe->info.format, options },
       error);
@@ -314,19 +314,17 @@ GstResidentKernel *
 gst_resident_kernel_new (GstClPool *pool, const GstMeasureRecipe *recipe,
     const GstMeasureKernel *measure, gboolean stays, GError **error)
 {
-  GstClContext *context = gst_cl_pool_get_context (pool);
   g_autoptr (GstResidentKernel) self = g_new0 (GstResidentKernel, 1);
 
   self->pool = gst_object_ref (pool);
-  self->context = context;
+  self->context = gst_cl_pool_get_context (pool);
   self->stays = stays;
   self->recipe = recipe;
   self->tables = gst_measure_kernel_get_tables (measure);
   self->shape =
       gst_measure_kernel_get_shape (measure, &(GstClSlice){ .count = 1 });
   self->record_size = gst_record_info_get_size (&recipe->info);
-  if (!plan (self, error) || !allocate (self, context, error) ||
-      !build (self, context, error))
+  if (!plan (self, error) || !allocate (self, error) || !build (self, error))
     return NULL;
 
   if (self->stays)

@@ -180,10 +180,7 @@ gst_time_analysis_wrap (GstClPool *pool, GstClAnalysis *inner,
 
   gst_cl_analysis_describe (GST_CL_ANALYSIS (self), table,
       gst_cl_analysis_get_launch_records (inner));
-  gst_cl_analysis_set_mode (
-      GST_CL_ANALYSIS (self), gst_cl_analysis_get_mode (inner));
-  gst_cl_analysis_set_reads_host (
-      GST_CL_ANALYSIS (self), gst_cl_analysis_get_reads_host (inner));
+  gst_cl_analysis_feed_like (GST_CL_ANALYSIS (self), inner);
   return GST_CL_ANALYSIS (self);
 }
 

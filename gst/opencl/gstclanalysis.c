@@ -94,6 +94,13 @@ gst_cl_analysis_get_reads_host (GstClAnalysis *self)
   return get_private (self)->reads_host;
 }
 
+void
+gst_cl_analysis_feed_like (GstClAnalysis *self, GstClAnalysis *inner)
+{
+  get_private (self)->mode = get_private (inner)->mode;
+  get_private (self)->reads_host = get_private (inner)->reads_host;
+}
+
 static GQuark
 result_fence_quark (void)
 {

@@ -73,6 +73,9 @@ GstClMode gst_cl_analysis_get_mode (GstClAnalysis *self);
 void gst_cl_analysis_set_reads_host (GstClAnalysis *self, gboolean reads_host);
 gboolean gst_cl_analysis_get_reads_host (GstClAnalysis *self);
 
+/* Takes both of those from @inner, which @self passes its records to. */
+void gst_cl_analysis_feed_like (GstClAnalysis *self, GstClAnalysis *inner);
+
 /* Adds commands to @job, and zero or more buffers to @results, whose offsets
  * are the numbers of their records. */
 gboolean gst_cl_analysis_enqueue (GstClAnalysis *self, GstClJob *job,

@@ -311,11 +311,16 @@ gst_cl_job_commit (GstClJob *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+finish (GstClJob *self, GError **error)
+{
+  return !self->fence || gst_cl_fence_finish (self->fence, error);
+}
+
 gboolean
 gst_cl_job_run (GstClJob *self, GError **error)
 {
-  return gst_cl_job_commit (self, error) &&
-      (!self->fence || gst_cl_fence_finish (self->fence, error));
+  return gst_cl_job_commit (self, error) && finish (self, error);
 }
 
 gboolean
@@ -326,7 +331,7 @@ gst_cl_job_run_awake (GstClJob *self, GError **error)
 
   if (self->fence)
     gst_cl_fence_wait_with (self->fence, G_MAXINT64, gst_cl_pause_awake);
-  return !self->fence || gst_cl_fence_finish (self->fence, error);
+  return finish (self, error);
 }
 
 GstClFence *
