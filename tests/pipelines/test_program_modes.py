@@ -31,6 +31,24 @@ kernel void look(global const short *x, int length, int count, global long *all,
 }
 """
 
+# Slow enough for each batch to take several launches.
+SQUARER = """
+//! result int last[count]
+//! result int build[count]
+//! run square(records, last, build, length) global(size(records)) local(7) split
+kernel void square(global const short *x, global int *last, global int *build,
+    int length) {
+  size_t i = get_global_id(0);
+  volatile int value = x[i];
+  for (int k = 0; k < 2000; k++)
+    value = x[i] * x[i];
+  if (i % length == length - 1) {
+    last[i / length] = value;
+    build[i / length] = __CLRECORDS_BUILD;
+  }
+}
+"""
+
 
 def attempt(source, settings, program=SERIES, **options):
     Path("p.cl").write_text(program)
@@ -79,6 +97,22 @@ def test_every_way_agrees_behind_a_card_that_loses_records():
     for i in range(len(ways)):
         Path(f"{i}.csv").replace("out.csv")
         assert_series(RECORDS, 20, numbers, n=2)
+
+
+def test_elements_run_one_split_kernel_at_once_on_a_cpu():
+    """PoCL aborts now and then unless their builds differ."""
+    records = np.tile(RECORDS, (5, 1))
+    Path("p.cl").write_text(SQUARER)
+    line = f"{cut_source(records, 65536)} ! tee name=t"
+    for i in range(4):
+        line += " t. ! queue ! clanalyze program=p.cl batch=40 device=cpu"
+        line += f" ! filesink location={i}.csv"
+    launcher.launch(line, env={"POCL_MAX_PTHREAD_COUNT": "8"})
+
+    tables = [read_csv(f"{i}.csv") for i in range(4)]
+    assert sorted(table["build"][0] for table in tables) == [0, 1, 2, 3]
+    for table in tables:
+        assert_array_equal(table["last"], records[:, -1].astype(int) ** 2)
 
 
 def test_a_state_runs_on_one_device_of_any_context_but_not_on_two():

@@ -17,24 +17,52 @@
 struct _GstProgramBuild {
   const GstProgram *program;
   GstClContext *context;
+  guint number;
   cl_program handle;
   GHashTable *codes; /* of the types whose names are known */
 };
 
 static const gchar *const widths[] = { "", "2", "3", "4", "8", "16" };
 
+/* Numbers. PoCL takes equal builds for one, in any context. It miscounts the
+ * users of a split kernel that two queues run at once, and aborts. So a number
+ * tells apart the builds that are alive. It is the lowest that is free, which
+ * lets a driver find the build in its cache. */
+
+G_LOCK_DEFINE_STATIC (numbers);
+static GSList *numbers;
+
+static guint
+claim_number (void)
+{
+  guint number = 0;
+
+  G_LOCK (numbers);
+  while (g_slist_find (numbers, GUINT_TO_POINTER (number)))
+    number++;
+  numbers = g_slist_prepend (numbers, GUINT_TO_POINTER (number));
+  G_UNLOCK (numbers);
+  return number;
+}
+
+static void
+release_number (guint number)
+{
+  G_LOCK (numbers);
+  numbers = g_slist_remove (numbers, GUINT_TO_POINTER (number));
+  G_UNLOCK (numbers);
+}
+
 /* Building. */
 
-/* The index makes each device's build a different one. PoCL miscounts the users
- * of a split kernel that several of its devices run at once, and aborts. */
 static cl_program
 build (const GstProgramBuild *self, const gchar *extra, gchar **log,
     GError **error)
 {
   g_autofree gchar *text = g_strconcat (self->program->source, extra, NULL);
   g_autofree gchar *options =
-      g_strdup_printf ("-cl-kernel-arg-info -w -D__CLRECORDS_DEVICE=%u%s",
-          self->context->device.index, self->program->options->str);
+      g_strdup_printf ("-cl-kernel-arg-info -w -D__CLRECORDS_BUILD=%u%s",
+          self->number, self->program->options->str);
 
   return gst_cl_program_build (self->context, text, options, log, error);
 }
@@ -135,6 +163,7 @@ gst_program_build_new (
 
   self->program = program;
   self->context = context;
+  self->number = claim_number ();
   self->codes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   add_built_in_codes (self);
 
@@ -148,6 +177,7 @@ void
 gst_program_build_free (GstProgramBuild *self)
 {
   g_clear_pointer (&self->handle, clReleaseProgram);
+  release_number (self->number);
   g_hash_table_unref (self->codes);
   g_free (self);
 }

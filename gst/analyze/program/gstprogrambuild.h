@@ -31,7 +31,7 @@ GstProgramBuild *gst_program_build_new (
     const GstProgram *program, GstClContext *context, GError **error);
 void gst_program_build_free (GstProgramBuild *self);
 
-/* Returns: (transfer full) */
+/* Returns: (transfer full): a kernel, to be run only while @self lives */
 cl_kernel gst_program_build_create_kernel (
     GstProgramBuild *self, const gchar *name, GError **error);
 

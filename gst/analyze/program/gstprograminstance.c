@@ -15,19 +15,20 @@ static gboolean
 create_kernels (GstProgramInstance *self, const GstProgramSettings *settings,
     GError **error)
 {
-  g_autoptr (GstProgramBuild) build =
-      gst_program_build_new (self->program, self->context, error);
+  self->build = gst_program_build_new (self->program, self->context, error);
+  if (!self->build)
+    return FALSE;
 
-  for (guint i = 0; build && i < self->program->steps->len; i++) {
+  for (guint i = 0; i < self->program->steps->len; i++) {
     const GstProgramStep *step = self->program->steps->pdata[i];
     GstProgramKernel *kernel = gst_program_kernel_new (
-        build, &self->context->device, settings, step, error);
+        self->build, &self->context->device, settings, step, error);
 
     if (!kernel)
       return blame_step (self, i, error);
     g_ptr_array_add (self->kernels, kernel);
   }
-  return build != NULL;
+  return TRUE;
 }
 
 /* Filling makes a driver that allocates lazily do so now. */
@@ -130,6 +131,7 @@ void
 gst_program_instance_free (GstProgramInstance *self)
 {
   g_ptr_array_unref (self->kernels);
+  g_clear_pointer (&self->build, gst_program_build_free);
   for (guint i = 0; i < GST_PROGRAM_N_BATCHES; i++)
     g_clear_pointer (&self->batches[i], clReleaseMemObject);
   for (guint i = GST_PROGRAM_N_GIVEN; i < self->program->symbols->len; i++)

@@ -20,6 +20,7 @@ typedef enum {
 typedef struct {
   GstClContext *context;
   GstProgram *program;
+  GstProgramBuild *build;
   GPtrArray *kernels; /* a GstProgramKernel for each step */
   cl_mem batches[GST_PROGRAM_N_BATCHES];
 
