@@ -128,6 +128,7 @@ sources = files(
   'opencl/gstclretirer.c',
   'opencl/gstclshared.c',
   'opencl/gstcltableelement.c',
+  'opencl/gstclzero.c',
   'peaks/gstclrecordpeaks.c',
   'peaks/gstpeakanalysis.c',
   'peaks/gstpeakkernel.c',

@@ -2,6 +2,8 @@
 
 #include "gstclcontext.h"
 
+#include "gstclzero.h"
+
 G_DEFINE_TYPE (GstClContext, gst_cl_context, GST_TYPE_OBJECT)
 
 static void
@@ -110,23 +112,31 @@ gst_cl_context_get_allocated (GstClContext *self)
   return allocated;
 }
 
+static gboolean
+fill (GstClContext *self, cl_mem buffer, gconstpointer data, gsize size,
+    GError **error)
+{
+  cl_command_queue queue = self->host_queue;
+
+  if (data)
+    return gst_cl_check (clEnqueueWriteBuffer (queue, buffer, CL_TRUE, 0, size,
+                             data, 0, NULL, NULL),
+               "Filling device memory", error) &&
+        gst_cl_check (clFinish (queue), "Filling device memory", error);
+
+  g_autoptr (GstClFence) zeroed = gst_cl_zero (queue, buffer, size, 1, error);
+  return zeroed &&
+      gst_cl_check (clFinish (queue), "Zeroing device memory", error) &&
+      gst_cl_fence_finish (zeroed, error);
+}
+
 cl_mem
 gst_cl_context_create_filled (
     GstClContext *self, gconstpointer data, gsize size, GError **error)
 {
-  static const cl_uchar zero = 0;
   cl_mem buffer = gst_cl_context_create_buffer (self, size, error);
 
-  if (!buffer)
-    return NULL;
-
-  cl_int status = data ? clEnqueueWriteBuffer (self->host_queue, buffer,
-                             CL_TRUE, 0, size, data, 0, NULL, NULL)
-                       : clEnqueueFillBuffer (self->host_queue, buffer, &zero,
-                             sizeof zero, 0, size, 0, NULL, NULL);
-  if (status == CL_SUCCESS)
-    status = clFinish (self->host_queue);
-  if (!gst_cl_check (status, "Filling device memory", error))
+  if (buffer && !fill (self, buffer, data, size, error))
     g_clear_pointer (&buffer, clReleaseMemObject);
   return buffer;
 }

@@ -20,6 +20,20 @@ kernel void pick (global short *x, global int *value, long length) {
 }
 """
 
+# Counts the marks that the batch before left at 257 places of a buffer.
+MARKS = """
+//! param  long n = 1
+//! buffer TYPE large[n]
+//! result int found[1]
+//! run mark(large, found, n) global(1)
+kernel void mark (global TYPE *large, global int *found, long n) {
+  for (long i = 0; i <= 256; i++) {
+    found[0] += large[(n - 1) * i / 256];
+    large[(n - 1) * i / 256] = 1;
+  }
+}
+"""
+
 
 @pytest.fixture
 def write_sparse(own_folder):
@@ -58,6 +72,25 @@ def test_a_batch_of_three_gigabytes_is_processed_or_refused(write_sparse):
         assert list(read_csv("out.csv")["value"]) == [0] * 29999 + [1000]
     else:
         assert 0 < int(re.search(r"batch=(\d+) would fit", run.errors[0])[1]) < 30000
+
+
+@pytest.mark.parametrize("mode", ["throughput", "low-latency"])
+@pytest.mark.parametrize("type, n", [("int", 2**26 + 3), ("char", 2**32 + 2**28 + 3)])
+def test_a_large_buffer_is_zeroed_to_its_end(type, n, mode):
+    """That is at the start and before a cut batch. NVIDIA's driver hangs if it is
+    asked to fill 2 GiB at once."""
+    Path("p.cl").write_text(MARKS.replace("TYPE", type))
+    run = attempt(
+        "directgmasrc card=sim length=16 backlog=1M num-records=5 "
+        f"! clanalyze program=p.cl batch=2 params=n={n} mode={mode} "
+        "! filesink location=out.csv",
+        env={"POCL_MEMORY_LIMIT": "2"},
+    )
+    if n > 2**32 and run.status != 0:
+        assert "no smaller batch would fit" in run.errors[0]
+    else:
+        run.assert_success()
+        assert list(read_csv("out.csv")["found"]) == [0, 257, 0]
 
 
 def test_record_numbers_pass_32_bits_in_every_table(write_sparse):

@@ -4,6 +4,7 @@
 
 #include "gstprogramfills.h"
 #include "gstprograminstance.h"
+#include "opencl/gstclzero.h"
 
 /* Those of jobs in flight, and of results that are being made into rows. */
 #define N_READY_OUTPUTS 4
@@ -87,10 +88,14 @@ zero_memory (GstProgramDirect *self, GstClJob *job, GError **error)
     const gsize n_items = gst_program_plan_count_zeros (
         self->plan, self->settings, symbol, self->state_is_stale);
 
-    if (n_items > 0 && symbol->kind != GST_PROGRAM_RESULT &&
-        !gst_program_instance_zero (self->instance, gst_cl_job_get_queue (job),
-            symbol, n_items, gst_cl_job_next_event (job), error))
+    if (n_items == 0 || symbol->kind == GST_PROGRAM_RESULT)
+      continue;
+
+    GstClFence *zeroed = gst_program_instance_zero (
+        self->instance, gst_cl_job_get_queue (job), symbol, n_items, error);
+    if (!zeroed)
       return FALSE;
+    gst_cl_job_add_cause (job, zeroed);
   }
   self->state_is_stale = FALSE;
   return TRUE;
@@ -145,16 +150,12 @@ download (GstProgramDirect *self, GstClJob *job, GError **error)
 static gboolean
 zero_results (GstProgramDirect *self, cl_command_queue queue, GError **error)
 {
-  static const cl_uchar zero = 0;
-  cl_event event;
+  GstClFence *zeroed = gst_cl_zero (
+      queue, self->instance->results, self->instance->results_size, 1, error);
 
-  if (!gst_cl_check (
-          clEnqueueFillBuffer (queue, self->instance->results, &zero,
-              sizeof zero, 0, self->instance->results_size, 0, NULL, &event),
-          "clEnqueueFillBuffer", error))
-    return FALSE;
-  g_queue_push_tail (&self->fills, gst_cl_fence_new (event, queue));
-  return TRUE;
+  if (zeroed)
+    g_queue_push_tail (&self->fills, zeroed);
+  return zeroed != NULL;
 }
 
 static gboolean

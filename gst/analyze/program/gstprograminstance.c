@@ -2,6 +2,8 @@
 
 #include "gstprograminstance.h"
 
+#include "opencl/gstclzero.h"
+
 /* Returns: FALSE */
 static gboolean
 blame_step (const GstProgramInstance *self, guint index, GError **error)
@@ -199,17 +201,12 @@ gst_program_instance_bind (GstProgramInstance *self, const GstProgramPlan *plan,
       blame_step (self, index, error);
 }
 
-gboolean
+GstClFence *
 gst_program_instance_zero (GstProgramInstance *self, cl_command_queue queue,
-    const GstProgramSymbol *symbol, gsize n_items, cl_event *event,
-    GError **error)
+    const GstProgramSymbol *symbol, gsize n_items, GError **error)
 {
-  static const cl_ulong zero = 0;
-
-  return gst_cl_check (
-      clEnqueueFillBuffer (queue, self->memory[symbol->index], &zero,
-          symbol->type->size, 0, n_items * symbol->type->size, 0, NULL, event),
-      "clEnqueueFillBuffer", error);
+  return gst_cl_zero (
+      queue, self->memory[symbol->index], n_items, symbol->type->size, error);
 }
 
 gboolean

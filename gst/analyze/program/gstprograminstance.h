@@ -8,6 +8,7 @@
 #pragma once
 
 #include "gstprogramkernel.h"
+#include "opencl/gstclfence.h"
 
 typedef enum {
   /* Two batches, and a buffer for each result. */
@@ -55,14 +56,14 @@ GstProgramPlan *gst_program_instance_plan (const GstProgramInstance *self,
 gboolean gst_program_instance_bind (GstProgramInstance *self,
     const GstProgramPlan *plan, guint index, GError **error);
 
-/* These enqueue one command, and give its @event. */
-
-/* Zeroes the first @n_items of @symbol. */
-gboolean gst_program_instance_zero (GstProgramInstance *self,
+/* Enqueues the zeroing of the first @n_items (at least one) of @symbol.
+ * Returns: (transfer full) */
+GstClFence *gst_program_instance_zero (GstProgramInstance *self,
     cl_command_queue queue, const GstProgramSymbol *symbol, gsize n_items,
-    cl_event *event, GError **error);
+    GError **error);
 
-/* Launches @size work-items of a bound step, from @offset (nullable). */
+/* Enqueues @size work-items of a bound step, from @offset (nullable), and gives
+ * their @event. */
 gboolean gst_program_instance_launch (GstProgramInstance *self,
     cl_command_queue queue, const GstProgramPlan *plan, guint index,
     const gsize *offset, const gsize *size, cl_event *event, GError **error);

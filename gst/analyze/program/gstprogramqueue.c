@@ -130,18 +130,24 @@ make_room (GstProgramQueue *self, GstClockTime expected, GError **error)
   return FALSE;
 }
 
-/* Sends off the command that gave @event (transfer full). */
+/* Sends off the commands of @entry, and takes its fence. */
+static gboolean
+send_off (GstProgramQueue *self, const Entry *entry, GError **error)
+{
+  if (!gst_cl_check (clFlush (self->handle), "clFlush", error)) {
+    gst_cl_fence_unref (entry->fence);
+    return FALSE;
+  }
+  add_entry (self, entry);
+  return TRUE;
+}
+
+/* The same for the command that gave @event (transfer full). */
 static gboolean
 track (GstProgramQueue *self, cl_event event, Entry entry, GError **error)
 {
-  g_autoptr (GstClFence) fence = gst_cl_fence_new (event, self->handle);
-
-  if (!gst_cl_check (clFlush (self->handle), "clFlush", error))
-    return FALSE;
-
-  entry.fence = g_steal_pointer (&fence);
-  add_entry (self, &entry);
-  return TRUE;
+  entry.fence = gst_cl_fence_new (event, self->handle);
+  return send_off (self, &entry, error);
 }
 
 /* The commands of a run. */
@@ -179,12 +185,13 @@ zero_memory (GstProgramQueue *self, const GstProgramRun *run,
     const GstProgramSymbol *symbol = symbols->pdata[i];
     const gsize n_items = gst_program_plan_count_zeros (
         plan, run->settings, symbol, self->state_is_stale);
-    cl_event event;
 
-    if (n_items > 0 &&
-        !(gst_program_instance_zero (
-              self->instance, self->handle, symbol, n_items, &event, error) &&
-            track (self, event, (Entry){ 0 }, error)))
+    if (n_items == 0)
+      continue;
+
+    GstClFence *zeroed = gst_program_instance_zero (
+        self->instance, self->handle, symbol, n_items, error);
+    if (!zeroed || !send_off (self, &(Entry){ zeroed }, error))
       return FALSE;
   }
   self->state_is_stale = FALSE;
