@@ -74,7 +74,8 @@ gst_cl_fence_get_event_for (GstClFence *self, cl_command_queue queue)
       : self->event;
 }
 
-/* Recurses once for each element that the records have passed. */
+/* Recurses once for each element that the records have passed, or each piece
+ * of a large fill. */
 static cl_int
 get_status (GstClFence *self) /* NOLINT(misc-no-recursion) */
 {

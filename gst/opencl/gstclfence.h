@@ -15,7 +15,8 @@
 
 typedef struct _GstClFence GstClFence;
 
-/* @event: (transfer full): of a command that was flushed to @queue */
+/* @event: (transfer full): of a command on @queue, which is flushed before
+ *   anyone waits */
 GstClFence *gst_cl_fence_new (cl_event event, cl_command_queue queue);
 
 /* A fence for work that a thread has yet to enqueue. Only the host can wait for

@@ -3,8 +3,8 @@
 /* A few commands on one in-order queue, and all the memory that they use.
  *
  * A job keeps that memory alive until its commands have ended, which is what
- * makes tee and the reuse of pooled blocks safe. Only freeing a job and running
- * one wait for the device.
+ * makes tee and the reuse of pooled blocks safe. Only running a job, freeing
+ * one, and taking device memory by way of the host wait for the device.
  *
  * One thread at a time. */
 

@@ -33,6 +33,7 @@ kernel void mark (global TYPE *large, global int *found, long n) {
   }
 }
 """
+FILL = "clEnqueueFillBuffer"
 
 
 @pytest.fixture
@@ -74,23 +75,43 @@ def test_a_batch_of_three_gigabytes_is_processed_or_refused(write_sparse):
         assert 0 < int(re.search(r"batch=(\d+) would fit", run.errors[0])[1]) < 30000
 
 
-@pytest.mark.parametrize("mode", ["throughput", "low-latency"])
-@pytest.mark.parametrize("type, n", [("int", 2**26 + 3), ("char", 2**32 + 2**28 + 3)])
-def test_a_large_buffer_is_zeroed_to_its_end(type, n, mode):
-    """That is at the start and before a cut batch. NVIDIA's driver hangs if it is
-    asked to fill 2 GiB at once."""
+def mark(type, n, mode="throughput", **options):
     Path("p.cl").write_text(MARKS.replace("TYPE", type))
-    run = attempt(
+    return attempt(
         "directgmasrc card=sim length=16 backlog=1M num-records=5 "
         f"! clanalyze program=p.cl batch=2 params=n={n} mode={mode} "
         "! filesink location=out.csv",
         env={"POCL_MEMORY_LIMIT": "2"},
+        spy=True,
+        **options,
     )
-    if n > 2**32 and run.status != 0:
-        assert "no smaller batch would fit" in run.errors[0]
-    else:
-        run.assert_success()
+
+
+@pytest.mark.parametrize("mode", ["throughput", "low-latency"])
+def test_a_large_buffer_is_zeroed_in_pieces_to_its_end(mode):
+    """That is at the start and before a cut batch. NVIDIA's driver hangs if it is
+    asked to fill 2 GiB at once."""
+    small = mark("int", 257, mode).assert_success()
+    large = mark("int", 2**26 + 3, mode).assert_success()
+    assert list(read_csv("out.csv")["found"]) == [0, 257, 0]
+    assert large.calls[FILL] == small.calls[FILL] + 2
+    assert large.leaks == {}
+
+
+def test_a_buffer_past_32_bits_is_zeroed_or_refused():
+    run = mark("char", 2**32 + 2**28 + 3)
+    if run.status == 0:
         assert list(read_csv("out.csv")["found"]) == [0, 257, 0]
+    else:
+        assert "no smaller batch would fit" in run.errors[0]
+
+
+@pytest.mark.parametrize("mode", ["throughput", "low-latency"])
+def test_a_failure_in_any_piece_of_zeros_is_an_error(mode):
+    for call in range(1, mark("int", 2**26 + 3, mode).calls[FILL] + 1):
+        run = mark("int", 2**26 + 3, mode, fail=f"{FILL}:{call}")
+        assert "CL_OUT_OF_RESOURCES" in run.errors[0]
+        assert run.leaks == {}
 
 
 def test_record_numbers_pass_32_bits_in_every_table(write_sparse):

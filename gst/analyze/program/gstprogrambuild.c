@@ -17,7 +17,7 @@
 struct _GstProgramBuild {
   const GstProgram *program;
   GstClContext *context;
-  guint number;
+  guint number; /* from 1 for a CPU, else 0 */
   cl_program handle;
   GHashTable *codes; /* of the types whose names are known */
 };
@@ -26,8 +26,8 @@ static const gchar *const widths[] = { "", "2", "3", "4", "8", "16" };
 
 /* Numbers. PoCL takes equal builds for one, in any context. It miscounts the
  * users of a split kernel that two queues run at once, and aborts. So a number
- * tells apart the builds that are alive. It is the lowest that is free, which
- * lets a driver find the build in its cache. */
+ * tells apart the builds for CPUs that are alive. It is the lowest that is
+ * free, so that a driver's cache sees few of them. */
 
 G_LOCK_DEFINE_STATIC (numbers);
 static GSList *numbers;
@@ -35,7 +35,7 @@ static GSList *numbers;
 static guint
 claim_number (void)
 {
-  guint number = 0;
+  guint number = 1;
 
   G_LOCK (numbers);
   while (g_slist_find (numbers, GUINT_TO_POINTER (number)))
@@ -163,7 +163,7 @@ gst_program_build_new (
 
   self->program = program;
   self->context = context;
-  self->number = claim_number ();
+  self->number = context->device.is_cpu ? claim_number () : 0;
   self->codes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   add_built_in_codes (self);
 
