@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
+/* On NVIDIA's driver, a fill that reaches past 2 GiB of a buffer ruins the
+ * context, however short it is. So only the first piece is filled, and the
+ * others are copies of it. */
+
 #include "gstclzero.h"
 
-/* NVIDIA's driver hangs in a fill of 2 GiB or more. */
-#define MAX_FILL_SIZE ((gsize) 256 << 20)
+#define PIECE_SIZE ((gsize) 256 << 20)
 
 GstClFence *
 gst_cl_zero (cl_command_queue queue, cl_mem buffer, gsize n_items,
@@ -13,10 +16,14 @@ gst_cl_zero (cl_command_queue queue, cl_mem buffer, gsize n_items,
   const gsize size = n_items * item_size;
   g_autoptr (GstClFence) last = NULL;
 
-  for (gsize offset = 0; offset < size; offset += MAX_FILL_SIZE) {
+  for (gsize offset = 0; offset < size; offset += PIECE_SIZE) {
+    const gsize piece = MIN (size - offset, PIECE_SIZE);
     cl_event event;
-    const cl_int status = clEnqueueFillBuffer (queue, buffer, &zero, item_size,
-        offset, MIN (size - offset, MAX_FILL_SIZE), 0, NULL, &event);
+    const cl_int status = offset == 0
+        ? clEnqueueFillBuffer (
+              queue, buffer, &zero, item_size, 0, piece, 0, NULL, &event)
+        : clEnqueueCopyBuffer (
+              queue, buffer, buffer, 0, offset, piece, 0, NULL, &event);
 
     if (!gst_cl_check (status, "Zeroing device memory", error))
       return NULL;

@@ -33,7 +33,7 @@ kernel void mark (global TYPE *large, global int *found, long n) {
   }
 }
 """
-FILL = "clEnqueueFillBuffer"
+FILL, COPY = "clEnqueueFillBuffer", "clEnqueueCopyBuffer"
 
 
 @pytest.fixture
@@ -89,12 +89,13 @@ def mark(type, n, mode="throughput", **options):
 
 @pytest.mark.parametrize("mode", ["throughput", "low-latency"])
 def test_a_large_buffer_is_zeroed_in_pieces_to_its_end(mode):
-    """That is at the start and before a cut batch. NVIDIA's driver hangs if it is
-    asked to fill 2 GiB at once."""
+    """That is at the start and before a cut batch. NVIDIA's driver cannot fill
+    past 2 GiB, so all pieces but the first are copies."""
     small = mark("int", 257, mode).assert_success()
     large = mark("int", 2**26 + 3, mode).assert_success()
     assert list(read_csv("out.csv")["found"]) == [0, 257, 0]
-    assert large.calls[FILL] == small.calls[FILL] + 2
+    assert large.calls[FILL] == small.calls[FILL]
+    assert large.calls[COPY] == small.calls[COPY] + 2
     assert large.leaks == {}
 
 
@@ -107,10 +108,11 @@ def test_a_buffer_past_32_bits_is_zeroed_or_refused():
 
 
 @pytest.mark.parametrize("mode", ["throughput", "low-latency"])
-def test_a_failure_in_any_piece_of_zeros_is_an_error(mode):
-    for call in range(1, mark("int", 2**26 + 3, mode).calls[FILL] + 1):
-        run = mark("int", 2**26 + 3, mode, fail=f"{FILL}:{call}")
-        assert "CL_OUT_OF_RESOURCES" in run.errors[0]
+def test_a_failed_copy_of_zeros_is_an_error(mode):
+    """The first is at the start, and the last before the cut batch."""
+    for call in (1, mark("int", 2**26 + 3, mode).calls[COPY]):
+        run = mark("int", 2**26 + 3, mode, fail=f"{COPY}:{call}")
+        assert "Zeroing device memory failed with CL_OUT_OF_RES" in run.errors[0]
         assert run.leaks == {}
 
 
