@@ -234,7 +234,7 @@ def run_block(block, slot_time):
         assert not running, "a server has no client"
 
 
-@pytest.mark.parametrize("block", find_blocks())
+@pytest.mark.parametrize("block", list(find_blocks()))
 def test_block(block, tmp_path, monkeypatch):
     def trial(slot_time):
         folder = tmp_path / str(slot_time)
