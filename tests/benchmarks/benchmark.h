@@ -144,6 +144,15 @@ void load_launch (Load *self);
 /* Waits for the launches since the last call. Returns: how many they were */
 guint load_collect (Load *self, gdouble *mean_seconds);
 
+/* pauses.c */
+
+typedef struct _PauseWatch PauseWatch;
+
+PauseWatch *pause_watch_start (void);
+
+/* Frees @self. Returns: the most seconds by which a napping thread woke late */
+gdouble pause_watch_end (PauseWatch *self);
+
 /* elements.c */
 
 /* Returns: the seconds that the element takes for @input */

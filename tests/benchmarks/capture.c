@@ -41,13 +41,17 @@ make_run (const Bench *bench, const gchar *signal, guint rate, guint fifo_mib,
 static gboolean
 play (const Run *run)
 {
+  PauseWatch *watch = pause_watch_start ();
+
   gst_element_set_state (run->pipeline, GST_STATE_PLAYING);
   run_await_end (run, GST_CLOCK_TIME_NONE);
 
+  const gdouble pause = pause_watch_end (watch);
   const gboolean whole = run_get_statistic (run, "overruns") == 0;
   g_print ("%" G_GUINT64_FORMAT " records, %s, backlog peak %.0f MB\n",
       run_get_statistic (run, "records"), whole ? "none lost" : "then a loss",
       (gdouble) run_get_statistic (run, "backlog-peak") / 1e6);
+  g_print ("  the host's longest pause was %.1f ms\n", pause * 1e3);
   return whole;
 }
 
