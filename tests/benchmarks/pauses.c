@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* How long the system keeps a thread from running. That tells a loss which the
- * host caused from one which the device did. */
+/* How late a napping thread wakes. That shows a pause of the whole host, which
+ * can explain a loss. It misses a pause of another thread alone. */
 
 #include "benchmark.h"
 
