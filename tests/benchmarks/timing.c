@@ -41,6 +41,18 @@ find_median (gdouble *seconds, guint count)
   return seconds[count / 2];
 }
 
+/* The wait at a round's end must not weigh. One short trial would not do: a
+ * hiccup in it would make every round too short. */
+static guint
+count_repetitions (const Work *work)
+{
+  guint repetitions = 1;
+
+  while (repetitions * time_round (work, repetitions) < ROUND_SECONDS)
+    repetitions *= 2;
+  return repetitions;
+}
+
 gdouble
 time_work (const Work *work)
 {
@@ -48,7 +60,7 @@ time_work (const Work *work)
 
   time_round (work, 8);
 
-  const guint repetitions = (guint) (ROUND_SECONDS / time_round (work, 2)) + 1;
+  const guint repetitions = count_repetitions (work);
   for (guint i = 0; i < ROUNDS; i++)
     seconds[i] = time_round (work, repetitions);
   return find_median (seconds, ROUNDS);
