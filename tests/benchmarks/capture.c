@@ -83,40 +83,38 @@ launch_after_batch (GstPad *pad, GstPadProbeInfo *info, gpointer load)
   return GST_PAD_PROBE_OK;
 }
 
-/* A simulator that writes as a peer cannot write a counter this fast. */
 static gboolean
-survives_load (const Bench *bench, Load *load, guint fifo_mib)
+survives_load (
+    const Bench *bench, Load *load, const gchar *signal, guint fifo_mib)
 {
-  const gboolean counts = g_str_equal (bench->transport, "host");
-  Run run = make_run (bench, counts ? "counter" : "still", CARD_RATE, fifo_mib,
-      bench->paced_seconds);
+  Run run = make_run (bench, signal, CARD_RATE, fifo_mib, bench->paced_seconds);
   g_autoptr (GstPad) pad = gst_element_get_static_pad (run.source, "src");
   gdouble seconds;
 
   gst_pad_add_probe (
       pad, GST_PAD_PROBE_TYPE_BUFFER, launch_after_batch, load, NULL);
-  g_print ("4 GB/s with long kernels, transport=%s, kind=%s, fifo=%uM: ",
-      bench->transport, bench->kind, fifo_mib);
+  g_print ("4 GB/s with long kernels, transport=%s, kind=%s, signal=%s, "
+           "fifo=%uM: ",
+      bench->transport, bench->kind, signal, fifo_mib);
 
   const gboolean whole = play (&run);
   g_autofree gchar *table = run_end (&run);
   const guint n_kernels = load_collect (load, &seconds);
 
   g_print ("  %u kernels of %.1f ms\n", n_kernels, seconds * 1e3);
-  if (counts)
+  if (g_str_equal (signal, "counter"))
     check_counter (table);
   return whole;
 }
 
-void
-benchmark_stalls (const Bench *bench)
+static void
+find_least_fifo (const Bench *bench, Load *load, const gchar *signal)
 {
-  Load *load = load_new (bench->context, KERNEL_SECONDS);
   guint fifo_mib = bench->fifo_mib;
 
-  while (fifo_mib <= MAX_FIFO_MIB && !survives_load (bench, load, fifo_mib))
+  while (fifo_mib <= MAX_FIFO_MIB &&
+      !survives_load (bench, load, signal, fifo_mib))
     fifo_mib += FIFO_STEP_MIB;
-  load_free (load);
 
   if (fifo_mib > MAX_FIFO_MIB)
     g_print ("no fifo up to %dM is enough", MAX_FIFO_MIB);
@@ -126,6 +124,20 @@ benchmark_stalls (const Bench *bench)
   if (g_str_equal (bench->transport, "host"))
     g_print ("; target 0%s", fifo_mib > 0 ? "  MISSED" : "");
   g_print ("\n");
+}
+
+/* Still slots cost the host nothing, as with a card's DMA. A counter shows that
+ * the samples are right, but writing it can take a whole core, and then the
+ * simulator itself falls behind. As a peer it cannot write one this fast. */
+void
+benchmark_stalls (const Bench *bench)
+{
+  Load *load = load_new (bench->context, KERNEL_SECONDS);
+
+  find_least_fifo (bench, load, "still");
+  if (g_str_equal (bench->transport, "host"))
+    find_least_fifo (bench, load, "counter");
+  load_free (load);
 }
 
 void
