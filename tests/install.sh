@@ -44,6 +44,11 @@ install_package() {
     lintian --fail-on error,warning --suppress-tags bogus-mail-host "${package[@]}"
   fi
   dpkg-deb --extract "${package[@]}" "$1"
+
+  # The pages link to each other by their places in the tree.
+  local manual=$1/usr/share/doc/gstreamer1.0-clrecords
+  cmp "$checkout/README.md" "$manual/README.md"
+  diff -r -x debian -x '*.sh' "$checkout/docs" "$manual/docs"
 }
 
 (($# > 0)) || set -- clone tarball package
