@@ -116,6 +116,7 @@ find_least_fifo (const Bench *bench, Load *load, const gchar *signal)
       !survives_load (bench, load, signal, fifo_mib))
     fifo_mib += FIFO_STEP_MIB;
 
+  g_print ("signal=%s: ", signal);
   if (fifo_mib > MAX_FIFO_MIB)
     g_print ("no fifo up to %dM is enough", MAX_FIFO_MIB);
   else
@@ -126,9 +127,9 @@ find_least_fifo (const Bench *bench, Load *load, const gchar *signal)
   g_print ("\n");
 }
 
-/* Still slots cost the host nothing, as with a card's DMA. A counter shows that
- * the samples are right, but writing it can take a whole core, and then the
- * simulator itself falls behind. As a peer it cannot write one this fast. */
+/* Still slots cost the host next to nothing, like a card's DMA. A counter shows
+ * that the samples are right, but writing it can take a whole core, and then
+ * the simulator itself falls behind. A peer cannot write one this fast. */
 void
 benchmark_stalls (const Bench *bench)
 {
