@@ -309,3 +309,19 @@ def refusal(line, **options):
     assert run.status != 0
     assert run.errors
     return run.errors[0]
+
+
+def peak_memory(line, size):
+    """In bytes, shortly before a line without a sink has given all `size` bytes."""
+    read, write = os.pipe()
+    asan = ENVIRONMENT.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
+    line += f" ! fdsink fd={write}"
+    with Run(line, {"ASAN_OPTIONS": asan}, pass_fds=[write]) as run:
+        os.close(write)
+        with open(read, "rb") as pipe:
+            assert len(pipe.read(size - 2**20)) == size - 2**20
+            status = Path(f"/proc/{run.process.pid}/status").read_text()
+            assert len(pipe.read()) == 2**20
+        run.finish().assert_success()
+    peak = re.search(r"VmHWM:\s*(\d+)", status) or pytest.skip("no peak in /proc")
+    return 1024 * int(peak[1])

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from hdf5files import expect, expect_fault, expect_refusal, read, write_array
-from launcher import refusal
+from launcher import peak_memory, refusal
 
 RNG = np.random.default_rng(1)
 X = RNG.integers(0, 100, (23, 2, 11), np.int16)
@@ -239,3 +239,12 @@ def test_other_elements_point_to_hdf5src():
     write_array(X)
     for rest in "recordparse", "application/x-records,format=U8,length=4 ! clanalyze":
         assert "hdf5src" in refusal(f"filesrc location=in.h5 ! {rest} ! fakesink")
+
+
+def test_the_index_of_chunks_does_not_stay_in_memory():
+    peaks = []
+    for count in (2**13, 2**16):
+        x = np.zeros((count, 1024), np.int16)
+        write_array(x, path=f"{count}.h5", chunks=(1, 1024), compression="gzip")
+        peaks.append(peak_memory(f"hdf5src location={count}.h5", x.nbytes))
+    assert peaks[1] < peaks[0] + 4e6

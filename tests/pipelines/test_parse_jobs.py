@@ -1,7 +1,5 @@
 """A file stands in for the card, whole or shared out, in flat memory."""
 
-import os
-import re
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +8,7 @@ from numpy.testing import assert_array_equal
 
 import reference
 from files import lecroy, npy, send, text, wavedump
-from launcher import ENVIRONMENT, Run, launch, refusal
+from launcher import launch, peak_memory, refusal
 from streams import random_records, read_csv
 
 JOB = "clrecordaccum records=4 ! clanalyze ! filesink location=out.csv"
@@ -87,22 +85,11 @@ def test_the_simulator_refuses_a_file_that_it_would_replay_in_part(content, word
     assert words in refusal(f"{SIM} length=10 num-records=9 ! fakesink")
 
 
-def peak_memory(content, size, between):
-    """In bytes, shortly before the last of `size` bytes of records is out."""
+def read_with_peak(content, size, between):
     Path("input").write_bytes(content)
-    read, write = os.pipe()
-    line = f"filesrc location=input {between} ! recordparse ! fdsink fd={write}"
-    asan = ENVIRONMENT.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=0"
-    with Run(line, {"ASAN_OPTIONS": asan}, pass_fds=[write]) as run:
-        os.close(write)
-        with open(read, "rb") as pipe:
-            assert len(pipe.read(size - 2**20)) == size - 2**20
-            status = Path(f"/proc/{run.process.pid}/status").read_text()
-            assert len(pipe.read()) == 2**20
-        run.finish().assert_success()
+    peak = peak_memory(f"filesrc location=input {between} ! recordparse", size)
     Path("input").unlink()
-    peak = re.search(r"VmHWM:\s*(\d+)", status) or pytest.skip("no peak in /proc")
-    return 1024 * int(peak[1])
+    return peak
 
 
 @pytest.mark.parametrize(
@@ -117,7 +104,7 @@ def peak_memory(content, size, between):
 )
 def test_ten_times_the_file_takes_no_more_memory(write, dtype, count, between):
     small, large = (
-        peak_memory(write(x), x.nbytes, between)
+        read_with_peak(write(x), x.nbytes, between)
         for x in (np.zeros((n, 1000), dtype) for n in (count, 10 * count))
     )
     assert large < small + 20e6

@@ -276,7 +276,11 @@ create_root (GstHdf5File *self)
     return FALSE;
 
   self->id = H5Fcreate (self->path, H5F_ACC_EXCL, creation, access);
-  return self->id >= 0;
+  if (self->id < 0)
+    return FALSE;
+
+  gst_hdf5_shrink_cache (self->id);
+  return TRUE;
 }
 
 static gboolean

@@ -2,6 +2,8 @@
 
 #include "gsthdf5library.h"
 
+#define SMALL_CACHE_SIZE (64 << 10)
+
 struct _GstHdf5Lock {
   GRecMutex mutex;
   guint depth;
@@ -62,6 +64,20 @@ gst_hdf5_open_to_read (const gchar *path)
 #else
   return H5Fopen (path, H5F_ACC_RDONLY, H5P_DEFAULT);
 #endif
+}
+
+/* The library keeps 2 MiB of a file's structures, as measured on the disk. In
+ * memory, the nodes of a chunk index are seven times as large. It still
+ * enlarges the cache if that proves too small, as for a wide table. */
+void
+gst_hdf5_shrink_cache (hid_t file)
+{
+  H5AC_cache_config_t config = { .version = H5AC__CURR_CACHE_CONFIG_VERSION };
+
+  H5Fget_mdc_config (file, &config);
+  config.set_initial_size = TRUE;
+  config.initial_size = config.min_size = SMALL_CACHE_SIZE;
+  H5Fset_mdc_config (file, &config);
 }
 
 /* The innermost entry names the cause, and the others only its consequences.

@@ -39,6 +39,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstHdf5Id, gst_hdf5_id_clear)
  * Returns: (transfer full): a negative value on failure */
 GstHdf5Id gst_hdf5_open_to_read (const gchar *path);
 
+/* Keeps memory from growing with the size of @file, which is read or written in
+ * order. Call it under the lock. */
+void gst_hdf5_shrink_cache (hid_t file);
+
 /* Sets @error, in the domain GST_RESOURCE_ERROR, to the text of @format, a
  * colon, and the cause of the library's last failure. Call it under the same
  * lock as the call that failed, and before any other call but

@@ -60,7 +60,7 @@ gst_hdf5_read_blocks_new (
   if (part->samples && part->samples->is_plain) {
     GST_HDF5_LOCK_SCOPE ();
 
-    self->locator = gst_hdf5_read_locator_new (part->file->path, part->samples);
+    self->locator = gst_hdf5_read_locator_new (part->file, part->samples);
   }
   if (self->locator)
     self->reader = gst_parallel_reader_new (part->file->path);

@@ -112,7 +112,18 @@ gst_hdf5_read_file_open (const gchar *path, GError **error)
     explain_failure (error);
     return NULL;
   }
-  return read_run (self, error) ? g_steal_pointer (&self) : NULL;
+  if (!read_run (self, error))
+    return NULL;
+
+  if (!gst_hdf5_read_file_may_grow (self))
+    gst_hdf5_shrink_cache (self->id);
+  return g_steal_pointer (&self);
+}
+
+gboolean
+gst_hdf5_read_file_may_grow (const GstHdf5ReadFile *self)
+{
+  return self->run && !self->is_complete;
 }
 
 void

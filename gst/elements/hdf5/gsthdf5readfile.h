@@ -41,4 +41,8 @@ gboolean gst_hdf5_read_file_check (GstHdf5ReadFile *self, GError **error);
  * just opened it again may have another */
 gboolean gst_hdf5_read_file_is_at_path (const GstHdf5ReadFile *self);
 
+/* Returns: whether a run may still be writing it. The library must then keep
+ * its whole cache, which holds the indices as they were at the opening. */
+gboolean gst_hdf5_read_file_may_grow (const GstHdf5ReadFile *self);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHdf5ReadFile, gst_hdf5_read_file_free)

@@ -142,7 +142,8 @@ find_row (GstHdf5ReadLocator *self, guint64 row)
 }
 
 GstHdf5ReadLocator *
-gst_hdf5_read_locator_new (const gchar *path, const GstHdf5ReadArray *array)
+gst_hdf5_read_locator_new (
+    const GstHdf5ReadFile *file, const GstHdf5ReadArray *array)
 {
   GstHdf5ReadLocator *self = g_new0 (GstHdf5ReadLocator, 1);
   g_auto (GstHdf5Id) file_access = H5Pcreate (H5P_FILE_ACCESS);
@@ -158,7 +159,7 @@ gst_hdf5_read_locator_new (const gchar *path, const GstHdf5ReadArray *array)
   H5Pset_chunk_cache (access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
   self->driver = H5FDregister (&driver_class);
   if (H5Pset_driver (file_access, self->driver, NULL) >= 0)
-    self->file = H5Fopen (path, H5F_ACC_RDONLY, file_access);
+    self->file = H5Fopen (file->path, H5F_ACC_RDONLY, file_access);
   self->dataset = H5Dopen2 (self->file, array->name, access);
   self->type = H5Dget_type (self->dataset);
   self->space = H5Dget_space (self->dataset);
@@ -173,9 +174,11 @@ gst_hdf5_read_locator_new (const gchar *path, const GstHdf5ReadArray *array)
   }
   self->driver_file = handle;
 
-  /* If the file is still being written, this loads the only part of the chunks'
-   * index that will change. */
-  if (array->shape[0] > 0)
+  /* Finding the last row loads the only part of the chunks' index that a later
+   * commit changes. */
+  if (!gst_hdf5_read_file_may_grow (file))
+    gst_hdf5_shrink_cache (self->file);
+  else if (array->shape[0] > 0)
     find_row (self, array->shape[0] - 1);
   return self;
 }

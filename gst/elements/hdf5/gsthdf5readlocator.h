@@ -14,13 +14,14 @@
 
 #include "formats/gstparallelreader.h"
 #include "gsthdf5readarray.h"
+#include "gsthdf5readfile.h"
 
 typedef struct _GstHdf5ReadLocator GstHdf5ReadLocator;
 
-/* @array: is in the file @path and `is_plain`. It must outlive the locator.
+/* @array: is in @file and `is_plain`. It must outlive the locator.
  * Returns: (transfer full) (nullable) */
 GstHdf5ReadLocator *gst_hdf5_read_locator_new (
-    const gchar *path, const GstHdf5ReadArray *array);
+    const GstHdf5ReadFile *file, const GstHdf5ReadArray *array);
 void gst_hdf5_read_locator_free (GstHdf5ReadLocator *self);
 
 /* Sets @extents (element-type GstFileExtent) to the bytes of @count rows.
