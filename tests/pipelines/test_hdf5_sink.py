@@ -303,6 +303,34 @@ def test_overwrite_replaces_a_file_that_is_being_read():
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        f"{COUNTER},fail-at=0",
+        f"{COUNTER},fail-at=0 ! clanalyze ! clhistogram x=max range=0:9",
+        f"{COUNTER} ! tee name=t ! queue ! clanalyze measure=x ! fakesink t. ! queue",
+    ],
+)
+def test_a_run_that_fails_before_its_first_record_replaces_nothing(line):
+    Path("run-0.h5").write_text("precious")
+    refusal(f"{line} ! hdf5sink location=run-%d.h5 overwrite=true")
+
+    assert Path("run-0.h5").read_bytes() == b"precious"
+    assert [path.name for path in Path().glob("*.h5*")] == ["run-0.h5"]
+
+
+@pytest.mark.parametrize(
+    "analysis, rows", [("", 0), ("! clanalyze ! clhistogram x=max range=0:9", 1024)]
+)
+def test_a_run_without_records_replaces_the_file_at_its_end(analysis, rows):
+    Path("run.h5").write_text("old")
+    source = file_source(counter(range(0), 8))
+    launch(f"{source} {analysis} ! hdf5sink location=run.h5 overwrite=true")
+    root, group, _ = read("run.h5")
+
+    assert (root["complete"], group["valid_rows"]) == (1, rows)
+
+
+@pytest.mark.parametrize(
     "settings, words",
     [
         ("", "There is no location"),

@@ -43,7 +43,8 @@ struct _GstHdf5Member {
   GHashTable *saved_settings; /* of the pipeline, from before data flowed */
   GstHdf5Watch *watch;        /* the recording's too, once there is a stream */
   GstHdf5Stream *stream;      /* the recording's, from `begin` */
-  gboolean is_closed;         /* by EOS, or by the barrier before an error */
+  gboolean has_written;
+  gboolean is_closed; /* by EOS, or by the barrier before an error */
 };
 
 /* Guards `destinations`, and is held while a member joins or leaves. */
@@ -345,10 +346,18 @@ gst_hdf5_member_write (GstHdf5Member *self, const GstHdf5Rows *rows,
     guint64 position, GError **error)
 {
   Destination *destination = self->destination;
+  const gboolean is_too_late = !self->has_written &&
+      gst_record_run_has_failed (GST_ELEMENT (self->element));
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&destination->lock);
 
   if (!write_pending (destination, error))
     return FALSE;
+
+  /* A card can give a few records after another branch has failed to start. */
+  if (is_too_late && gst_hdf5_recording_keeps_old_file (destination->recording))
+    return TRUE;
+
+  self->has_written = TRUE;
   if (rows->count * rows->row_size < MIN_THREADED_SIZE ||
       !gst_hdf5_recording_is_open (destination->recording))
     return gst_hdf5_recording_write (

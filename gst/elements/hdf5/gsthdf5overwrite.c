@@ -10,6 +10,9 @@
 #include <glib/gstdio.h>
 #include <gst/gst.h>
 
+/* With less free space than this, a new file needs that of the old one. */
+#define MIN_FREE_SPACE (1 << 30)
+
 static gboolean
 refuse (GError **error, const gchar *path, const gchar *reason)
 {
@@ -19,19 +22,17 @@ refuse (GError **error, const gchar *path, const gchar *reason)
 }
 
 static gboolean
-is_read_only (const gchar *path)
+is_denied (const gchar *path, const gchar *access)
 {
   g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GFileInfo) info = g_file_query_info (file,
-      G_FILE_ATTRIBUTE_ACCESS_CAN_WRITE, G_FILE_QUERY_INFO_NONE, NULL, NULL);
+  g_autoptr (GFileInfo) info =
+      g_file_query_info (file, access, G_FILE_QUERY_INFO_NONE, NULL, NULL);
 
-  return info &&
-      !g_file_info_get_attribute_boolean (
-          info, G_FILE_ATTRIBUTE_ACCESS_CAN_WRITE);
+  return info && !g_file_info_get_attribute_boolean (info, access);
 }
 
 gboolean
-gst_hdf5_make_way (const gchar *path, gboolean overwrite, GError **error)
+gst_hdf5_check_may_write (const gchar *path, gboolean overwrite, GError **error)
 {
   if (!g_file_test (path, G_FILE_TEST_EXISTS))
     return TRUE;
@@ -42,9 +43,50 @@ gst_hdf5_make_way (const gchar *path, gboolean overwrite, GError **error)
     return refuse (error, path,
         "choose another location, or set overwrite=true to discard all that it "
         "holds");
-  if (is_read_only (path))
+  if (is_denied (path, G_FILE_ATTRIBUTE_ACCESS_CAN_WRITE))
     return refuse (error, path, "it is read-only");
-  return g_unlink (path) == 0 || refuse (error, path, g_strerror (errno));
+  return !is_denied (path, G_FILE_ATTRIBUTE_ACCESS_CAN_DELETE) ||
+      refuse (error, path, "its folder does not allow it to be removed");
+}
+
+/* Freeing a large file takes seconds, for which a card would have to wait. The
+ * system does that when the file is last closed, which another thread can do.
+ * Windows removes no file that is open.
+ * Returns: (transfer full) (nullable) */
+static GFileInputStream *
+hold_open (const gchar *path)
+{
+#ifndef G_OS_WIN32
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GFileInfo) disk = g_file_query_filesystem_info (
+      file, G_FILE_ATTRIBUTE_FILESYSTEM_FREE, NULL, NULL);
+
+  if (disk &&
+      g_file_info_get_attribute_uint64 (
+          disk, G_FILE_ATTRIBUTE_FILESYSTEM_FREE) >= MIN_FREE_SPACE)
+    return g_file_read (file, NULL, NULL);
+#endif
+  return NULL;
+}
+
+static gpointer
+close_stream (gpointer stream)
+{
+  g_object_unref (stream);
+  return NULL;
+}
+
+gboolean
+gst_hdf5_remove_old_file (const gchar *path, GError **error)
+{
+  g_autoptr (GFileInputStream) stream = hold_open (path);
+
+  if (g_unlink (path) != 0 && errno != ENOENT)
+    return refuse (error, path, g_strerror (errno));
+  if (stream)
+    g_thread_unref (
+        g_thread_new ("hdf5remove", close_stream, g_steal_pointer (&stream)));
+  return TRUE;
 }
 
 gboolean
@@ -58,7 +100,7 @@ gst_hdf5_check_series_is_new (const gchar *location, GError **error)
       ? gst_hdf5_location_get_path (location, g_array_index (indices, guint, 0))
       : NULL;
 
-  return !path || gst_hdf5_make_way (path, FALSE, error);
+  return !path || gst_hdf5_check_may_write (path, FALSE, error);
 }
 
 /* Returns: (transfer full): the paths of @location's files, by their ids */

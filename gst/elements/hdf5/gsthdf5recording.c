@@ -36,6 +36,7 @@ struct _GstHdf5Recording {
   /* The current file. */
   GstHdf5File *file; /* NULL once it is complete, and after a failure */
   guint index;
+  gchar *old_path; /* of an older file in its place, which delays all commits */
   gint64 first_row_time; /* 0 until it has rows */
   gint64 commit_time;
   guint64 committed_size;
@@ -71,6 +72,12 @@ gboolean
 gst_hdf5_recording_is_open (const GstHdf5Recording *self)
 {
   return self->file != NULL;
+}
+
+gboolean
+gst_hdf5_recording_keeps_old_file (const GstHdf5Recording *self)
+{
+  return self->old_path != NULL;
 }
 
 static gboolean
@@ -149,9 +156,13 @@ static gboolean
 commit (GstHdf5Recording *self, gboolean is_last)
 {
   GST_HDF5_LOCK_SCOPE ();
-  gboolean succeeded = store_inputs (self) && store_events (self);
 
   self->commit_time = g_get_monotonic_time ();
+  if (self->old_path)
+    return TRUE;
+
+  gboolean succeeded = store_inputs (self) && store_events (self);
+
   for (guint i = 0; succeeded && i < self->streams->len; i++)
     succeeded = gst_hdf5_stream_flush (self->streams->pdata[i], is_last);
   if (!check (self, succeeded) ||
@@ -211,8 +222,21 @@ open_file (GstHdf5Recording *self)
     succeeded = open_stream (self, self->streams->pdata[i]);
   for (guint i = 0; succeeded && i < self->changes->len; i++)
     succeeded = gst_hdf5_file_add_event (self->file, self->changes->pdata[i]);
+  if (g_file_test (path, G_FILE_TEST_EXISTS))
+    self->old_path = g_strdup (path);
   return check (self, succeeded) &&
-      gst_hdf5_make_way (path, self->settings.overwrite, &self->error);
+      gst_hdf5_check_may_write (path, self->settings.overwrite, &self->error);
+}
+
+/* This waits for the first records or EOS, so that a run which fails before
+ * them destroys nothing. */
+static gboolean
+replace_old_file (GstHdf5Recording *self)
+{
+  g_autofree gchar *path = g_steal_pointer (&self->old_path);
+
+  return !path ||
+      (gst_hdf5_remove_old_file (path, &self->error) && commit (self, FALSE));
 }
 
 static gboolean
@@ -233,7 +257,7 @@ start_next_file (GstHdf5Recording *self)
   if (!complete_file (self, TRUE))
     return FALSE;
   self->index++;
-  return open_file (self) && commit (self, FALSE);
+  return open_file (self) && replace_old_file (self) && commit (self, FALSE);
 }
 
 /* Returns: TRUE if the next chunk of @stream belongs in another file */
@@ -243,7 +267,7 @@ is_file_full (const GstHdf5Recording *self, const GstHdf5Stream *stream)
   const GstHdf5FileSettings *limits = &self->settings;
   guint64 size = gst_hdf5_file_get_size (self->file);
 
-  if (self->first_row_time == 0)
+  if (self->first_row_time == 0 || self->old_path)
     return FALSE;
   if (limits->max_time > 0 &&
       g_get_monotonic_time () - self->first_row_time >= limits->max_time)
@@ -285,6 +309,8 @@ gst_hdf5_recording_write (GstHdf5Recording *self, GstHdf5Stream *stream,
 
   while (succeeded && rest.count > 0)
     succeeded = (!is_file_full (self, stream) || start_next_file (self)) &&
+        (gst_hdf5_stream_sums_up_no_records (stream) ||
+            replace_old_file (self)) &&
         write_part (self, stream, &rest, position) &&
         (!is_commit_due (self) || commit (self, FALSE));
   return get_result (self, error);
@@ -315,7 +341,7 @@ gboolean
 gst_hdf5_recording_complete (GstHdf5Recording *self, GError **error)
 {
   self->is_empty = FALSE;
-  if (self->file)
+  if (self->file && replace_old_file (self))
     complete_file (self, FALSE);
   return get_result (self, error);
 }
@@ -353,7 +379,8 @@ gst_hdf5_recording_new (const GstHdf5FileSettings *settings,
 void
 gst_hdf5_recording_free (GstHdf5Recording *self, gboolean discard)
 {
-  g_autofree gchar *path = discard && self->file && self->is_empty
+  g_autofree gchar *path =
+      discard && self->file && self->is_empty && !self->old_path
       ? gst_hdf5_location_get_path (self->settings.location, 0)
       : NULL;
 
@@ -367,6 +394,7 @@ gst_hdf5_recording_free (GstHdf5Recording *self, gboolean discard)
   g_ptr_array_unref (self->elements);
   gst_hdf5_run_clear (&self->run);
   g_clear_error (&self->error);
+  g_free (self->old_path);
   g_free (self->settings.location);
   g_free (self);
 }

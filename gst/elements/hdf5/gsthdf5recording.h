@@ -24,7 +24,8 @@ typedef struct {
 
 typedef struct _GstHdf5Recording GstHdf5Recording;
 
-/* Creates the first file.
+/* Starts the first file. An older one in its place stays until there are rows
+ * of records to write, or the recording is completed.
  * @elements: those of the pipeline, whose inputs are stored
  * @run: its strings are taken, and it is left empty
  * Returns: (transfer full) (nullable) */
@@ -42,6 +43,9 @@ gboolean gst_hdf5_recording_add_stream (GstHdf5Recording *self,
 
 /* Returns: FALSE once it is complete, and after a failure */
 gboolean gst_hdf5_recording_is_open (const GstHdf5Recording *self);
+
+/* Returns: TRUE until it has replaced the older file */
+gboolean gst_hdf5_recording_keeps_old_file (const GstHdf5Recording *self);
 
 /* Commits, and goes on to the next file, as that becomes due. */
 gboolean gst_hdf5_recording_write (GstHdf5Recording *self,

@@ -14,7 +14,8 @@ struct _GstHdf5Stream {
   GstHdf5GroupState state;
   gboolean follows_file; /* an earlier file has the start of the stream */
   gboolean has_rows;
-  GstHdf5Results *results; /* (nullable) */
+  gboolean sums_up_no_records; /* its last summary says so */
+  GstHdf5Results *results;     /* (nullable) */
 
   /* From open to close. */
   GstHdf5File *file;
@@ -129,24 +130,27 @@ gst_hdf5_stream_write (
   return gst_hdf5_group_append (self->group, rows);
 }
 
-static void
-handle_running_event (GstHdf5Stream *self, GstEvent *event)
+gboolean
+gst_hdf5_stream_sums_up_no_records (const GstHdf5Stream *self)
 {
-  guint64 n_rows;
-  g_autoptr (GstStructure) counts =
-      gst_event_parse_record_summary (event, &n_rows);
-
-  if (counts)
-    gst_hdf5_results_add_summary (self->results, n_rows, counts);
+  return self->sums_up_no_records;
 }
 
 void
 gst_hdf5_stream_handle_event (GstHdf5Stream *self, GstEvent *event)
 {
   GstHdf5GroupState *state = &self->state;
+  guint64 n_rows, n_records;
+  g_autoptr (GstStructure) counts =
+      gst_event_parse_record_summary (event, &n_rows);
 
+  if (counts)
+    self->sums_up_no_records =
+        gst_structure_get_uint64 (counts, "records", &n_records) &&
+        n_records == 0;
   if (self->results) {
-    handle_running_event (self, event);
+    if (counts)
+      gst_hdf5_results_add_summary (self->results, n_rows, counts);
     return;
   }
 
@@ -162,9 +166,9 @@ gst_hdf5_stream_handle_event (GstHdf5Stream *self, GstEvent *event)
   } else if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_STOP &&
       !self->has_rows) {
     state->span = (GstRecordSpan){ NONE, NONE };
-  } else if (gst_event_is_record_summary (event)) {
+  } else if (counts) {
     g_clear_pointer (&state->counts, gst_structure_free);
-    state->counts = gst_event_parse_record_summary (event, NULL);
+    state->counts = g_steal_pointer (&counts);
   } else {
     return;
   }
