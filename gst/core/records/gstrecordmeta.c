@@ -3,125 +3,109 @@
 #include "gstrecordmeta.h"
 
 #define SELECTED_FIELD "selected"
+#define TIMES_FIELD "times"
+#define NUMBERS_FIELD "numbers"
 
-typedef struct {
-  GstMeta meta;
-  gsize n_records;
-  gdouble *times;   /* (nullable) */
-  guint64 *numbers; /* (nullable) */
-} GstRecordMeta;
+static gboolean transform_meta (GstBuffer *dest, GstCustomMeta *meta,
+    GstBuffer *source, GQuark type, gpointer data, gpointer unused);
 
-static gboolean
-record_meta_init (GstMeta *meta, gpointer params, GstBuffer *buffer)
+static gpointer
+register_meta (gpointer unused)
 {
-  GstRecordMeta *self = (GstRecordMeta *) meta;
+  static const gchar *tags[] = { NULL };
 
-  self->n_records = 0;
-  self->times = NULL;
-  self->numbers = NULL;
-  return TRUE;
+  return (gpointer) gst_meta_register_custom (
+      "GstRecordMeta", tags, transform_meta, NULL, NULL);
 }
 
+static const GstMetaInfo *
+get_meta_info (void)
+{
+  static GOnce once = G_ONCE_INIT;
+
+  return g_once (&once, register_meta, NULL);
+}
+
+/* @bytes: (nullable) */
 static void
-record_meta_free (GstMeta *meta, GstBuffer *buffer)
+set_values (GstBuffer *buffer, const gchar *field, GBytes *bytes)
 {
-  g_clear_pointer (&((GstRecordMeta *) meta)->times, g_free);
-  g_clear_pointer (&((GstRecordMeta *) meta)->numbers, g_free);
+  if (!bytes)
+    return;
+
+  GstMeta *meta = gst_buffer_get_meta (buffer, get_meta_info ()->api);
+
+  if (!meta)
+    meta = gst_buffer_add_meta (buffer, get_meta_info (), NULL);
+  gst_structure_set (gst_custom_meta_get_structure ((GstCustomMeta *) meta),
+      field, G_TYPE_BYTES, bytes, NULL);
+}
+
+/* Returns: (transfer none) (nullable) */
+static GBytes *
+get_values (GstBuffer *buffer, const gchar *field)
+{
+  GstMeta *meta = gst_buffer_get_meta (buffer, get_meta_info ()->api);
+  const GValue *value = meta
+      ? gst_structure_get_value (
+            gst_custom_meta_get_structure ((GstCustomMeta *) meta), field)
+      : NULL;
+
+  return G_VALUE_HOLDS (value, G_TYPE_BYTES) ? g_value_get_boxed (value) : NULL;
+}
+
+static gconstpointer
+get_data (GstBuffer *buffer, const gchar *field, gsize size)
+{
+  GBytes *bytes = get_values (buffer, field);
+
+  return bytes && g_bytes_get_size (bytes) == size
+      ? g_bytes_get_data (bytes, NULL)
+      : NULL;
 }
 
 static gboolean
-record_meta_transform (GstBuffer *dest, GstMeta *meta, GstBuffer *source,
-    GQuark type, gpointer data)
+transform_meta (GstBuffer *dest, GstCustomMeta *meta, GstBuffer *source,
+    GQuark type, gpointer data, gpointer unused)
 {
-  const GstRecordMeta *self = (GstRecordMeta *) meta;
   const GstMetaTransformCopy *copy = data;
 
   if (!GST_META_TRANSFORM_IS_COPY (type) || copy->region)
     return FALSE;
-  if (self->times)
-    gst_buffer_add_record_times (dest, self->times, self->n_records);
-  if (self->numbers)
-    gst_buffer_add_record_numbers (dest, self->numbers, self->n_records);
+
+  set_values (dest, TIMES_FIELD, get_values (source, TIMES_FIELD));
+  set_values (dest, NUMBERS_FIELD, get_values (source, NUMBERS_FIELD));
   return TRUE;
-}
-
-static gpointer
-register_record_meta (gpointer unused)
-{
-  static const gchar *tags[] = { NULL };
-
-  return (gpointer) gst_meta_register (
-      gst_meta_api_type_register ("GstRecordMetaAPI", tags), "GstRecordMeta",
-      sizeof (GstRecordMeta), record_meta_init, record_meta_free,
-      record_meta_transform);
-}
-
-static const GstMetaInfo *
-record_meta_get_info (void)
-{
-  static GOnce once = G_ONCE_INIT;
-
-  return g_once (&once, register_record_meta, NULL);
-}
-
-static GstRecordMeta *
-find_meta (GstBuffer *buffer)
-{
-  return (GstRecordMeta *) gst_buffer_get_meta (
-      buffer, record_meta_get_info ()->api);
-}
-
-/* Values for another number of records are dropped. */
-static GstRecordMeta *
-ensure_meta (GstBuffer *buffer, gsize n_records)
-{
-  GstRecordMeta *self = find_meta (buffer);
-
-  if (!self)
-    self = (GstRecordMeta *) gst_buffer_add_meta (
-        buffer, record_meta_get_info (), NULL);
-  if (self->n_records != n_records)
-    record_meta_free (&self->meta, buffer);
-  self->n_records = n_records;
-  return self;
 }
 
 void
 gst_buffer_add_record_times (
     GstBuffer *buffer, const gdouble *times, gsize n_records)
 {
-  gdouble *copy = g_memdup2 (times, n_records * sizeof *times);
-  GstRecordMeta *self = ensure_meta (buffer, n_records);
+  g_autoptr (GBytes) bytes = g_bytes_new (times, n_records * sizeof *times);
 
-  g_free (self->times);
-  self->times = copy;
+  set_values (buffer, TIMES_FIELD, bytes);
 }
 
 void
 gst_buffer_add_record_numbers (
     GstBuffer *buffer, const guint64 *numbers, gsize n_records)
 {
-  guint64 *copy = g_memdup2 (numbers, n_records * sizeof *numbers);
-  GstRecordMeta *self = ensure_meta (buffer, n_records);
+  g_autoptr (GBytes) bytes = g_bytes_new (numbers, n_records * sizeof *numbers);
 
-  g_free (self->numbers);
-  self->numbers = copy;
+  set_values (buffer, NUMBERS_FIELD, bytes);
 }
 
 const gdouble *
 gst_buffer_get_record_times (GstBuffer *buffer, gsize n_records)
 {
-  const GstRecordMeta *self = find_meta (buffer);
-
-  return self && self->n_records == n_records ? self->times : NULL;
+  return get_data (buffer, TIMES_FIELD, n_records * sizeof (gdouble));
 }
 
 const guint64 *
 gst_buffer_get_record_numbers (GstBuffer *buffer, gsize n_records)
 {
-  const GstRecordMeta *self = find_meta (buffer);
-
-  return self && self->n_records == n_records ? self->numbers : NULL;
+  return get_data (buffer, NUMBERS_FIELD, n_records * sizeof (guint64));
 }
 
 gboolean

@@ -14,7 +14,8 @@
  * first buffer cannot lack them unnoticed. An element whose output has numbers
  * of its own, such as sums, removes that field.
  *
- * The meta follows the copy of a whole buffer, but not that of a part. */
+ * The meta follows the copy of a whole buffer, but not that of a part. It is a
+ * GstCustomMeta, so that applications can read it as docs/embedding.md says. */
 
 #pragma once
 
