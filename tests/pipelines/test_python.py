@@ -3,6 +3,8 @@
 import pickle
 import signal
 import sys
+import warnings
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -64,8 +66,16 @@ def test_a_result_behaves_as_an_array():
     assert copy.caps["unit"] == "V" and list(copy.numbers) == list(range(120))
     assert set(map(type, [copy[1:], copy + 1, copy.sum(0)])) == {np.ndarray}
     assert type(copy.max()) is np.int16
-    assert copy.reshape(-1).numbers is None
+    assert copy.reshape(-1).numbers is None and np.roll(copy, 1, 0).numbers is None
+    for same in (copy.copy(), copy.astype(float), deepcopy(copy)):
+        assert np.array_equal(same, X) and list(same.numbers) == list(range(120))
     assert (records[0] == 1).all()
+
+
+def test_the_stats_of_steps_are_plain_values_too():
+    result = clrecords.run(f"{FILE} ! clrecordfilter chain=smooth(3)")
+    stats = pickle.loads(pickle.dumps(result)).stats["clrecordfilter"]
+    assert [step["name"] for step in stats["steps"]] == ["smooth(3)"]
 
 
 def test_bare_records_may_be_cut_anywhere():
@@ -79,10 +89,38 @@ def test_bare_records_may_be_cut_anywhere():
     assert_same(failure.value.result, X)
 
 
-def test_selected_records_do_not_claim_numbers():
-    kept = clrecords.run(f'{FILE} ! clrecordselect where="record%3==1"')
-    assert_same(kept, X[1::3])
-    assert kept.numbers is None and kept.losses == ()
+@pytest.mark.parametrize("wanted", [range(1, 120, 3), range(0)])
+def test_selected_records_have_their_original_numbers(wanted):
+    where = f"record%3==1 and record<{wanted.stop}"
+    kept = clrecords.run(f"{FILE} ! clrecordselect where='{where}'")
+    assert_same(kept, X[list(wanted)])
+    assert list(kept.numbers) == list(wanted) and kept.losses == ()
+
+
+@pytest.mark.parametrize(
+    "name, quoted",
+    [
+        ("a b!.npy", "'a b!.npy'"),
+        ("it's='µ' .npy", "\"it's='µ' .npy\""),
+        ('a\\b "c".npy', "'a\\b \"c\".npy'"),
+    ],
+)
+def test_quotes_and_continued_lines_are_as_in_a_shell(name, quoted):
+    Path("x.npy").rename(name)
+    records = clrecords.run(
+        f"filesrc location={quoted} \\\n ! recordparse "
+        "! 'application/x-records,channel-names=<a,b>'"
+    )
+    assert_same(records, X)
+    assert records.caps["channel-names"] == ["a", "b"]
+
+
+def test_a_tee_that_lacks_queues_says_why_it_waits(monkeypatch):
+    monkeypatch.setattr("clrecords._run.PREROLL_TIME", 0.1)
+    monkeypatch.setattr("clrecords._run.CLOSING_TIME", 0)
+    warnings.filterwarnings("ignore", ".*without EOS")
+    with pytest.raises(clrecords.PipelineWarning, match="start each with a queue"):
+        clrecords.run(f"{FILE} ! tee name=t t. ! fakesink t. ! identity")
 
 
 def test_other_branches_have_their_own_sinks():
@@ -163,6 +201,7 @@ def test_an_array_is_described_as_a_file_is():
 
     records = clrecords.process(X, "queue", gain=np.array([0.5, 2]), unit="V")
     assert records.caps["gain"] == [0.5, 2]
+    assert clrecords.process(X, "application/x-records,unit=V").caps["unit"] == "V"
 
 
 @pytest.mark.parametrize(
@@ -192,6 +231,7 @@ def test_an_array_that_would_change_is_refused(array, words):
         (f"{FILE} ! clanalyze measure=medium", "^measure=medium: "),
         (f"{FILE} ! clanalyze device=77", "^device: "),
         (f"{FILE} ! clanalyze output=csv", "output=table"),
+        (f"{FILE} ! appsink", "appsink: leave it out"),
         (f"{FILE} ! npyenc", "take off its encoder"),
         (f"{FILE} ! tee name=t t. ! queue t. ! queue", "Only one branch"),
         ("filesrc location=absent.npy ! recordparse", "absent.npy"),

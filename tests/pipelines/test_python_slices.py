@@ -196,7 +196,13 @@ def save_series(ends=(0, 100, 101, 101, 350, 503), first=0):
 def test_a_series_of_npy_files_is_one_stream(threads):
     save_series()
     source = "multifilesrc location=part%02d.npy ! recordparse"
+    np.save("part1.npy", X), np.save("part001.npy", X)
     compare(source, "part%02d.npy", LINES[2], threads)
+
+
+def test_a_file_may_have_a_name_that_looks_like_a_series(threads):
+    np.save("it's 100%done.npy", X)
+    assert_same(clrecords.map_file("it's 100%done.npy", "queue", threads), X)
 
 
 def test_a_series_keeps_its_caps_and_refuses_a_change(threads):
@@ -318,7 +324,7 @@ def test_ctrl_c_gives_the_first_slices():
 @pytest.mark.parametrize("method", ["spawn", "fork"])
 def test_processes(method):
     with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as executor:
-        compare(FILE, "x.npy", MAIN, executor, slices=2)
+        compare(FILE, "x.npy", LINES[-1], executor, slices=2)
 
 
 def kill_this_worker_once(function, *arguments):

@@ -32,7 +32,7 @@ def test_each_run_has_the_new_settings():
     with clrecords.Pipeline(f"{FILE} ! clrecordaccum name=sums") as pipeline:
         for settings in (
             dict(threshold=np.float64(-100), polarity="negative", records=np.int8(3)),
-            dict(threshold=200, polarity="positive", average=True, records=4),
+            dict(threshold=200, polarity="positive", average=True, records=np.int64(4)),
         ):
             pipeline.set("sums", **settings)
             reference.assert_close(pipeline.run(), reference.sums(X, **settings))
@@ -76,6 +76,7 @@ def test_a_failed_point_does_not_spoil_the_next():
         ("queue", {}, "choose from .*queue0, queue1"),
         ("clanalyze", {"colour": 1}, "no property colour: choose from baseline"),
         ("clanalyze", {"batch": 1.5}, "does not take batch=1.5"),
+        ("clanalyze", {"batch": 2**32}, "does not take batch=4294967296"),
         ("clanalyze", {"polarity": "up"}, "does not take polarity=up"),
         ("clanalyze", {"stats": 1}, "read-only"),
     ],
@@ -102,7 +103,7 @@ def test_a_stream_can_be_steered_and_stopped():
         assert_counted(np.concatenate(parts))
         assert pipeline.get("clanalyze", "stats")["rows-kept"] == sum(map(len, parts))
 
-        pipeline.set("directgmasrc", num_records=5)
+        pipeline.set("directgmasrc", num_records=5e0)
         assert len(pipeline.run()) == 0
 
 

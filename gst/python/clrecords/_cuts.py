@@ -98,7 +98,7 @@ class CutRule:
         if records == 0:
             raise refuse(
                 f"{name} has records=0, and the rounded sums of slices do not add up "
-                "to that sum exactly. Set records, and add up the results in NumPy"
+                "to that sum exactly. Use run(), or set records and add up in NumPy"
             )
         if self._is_selected and not cycle:
             raise refuse(

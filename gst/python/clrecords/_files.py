@@ -25,10 +25,13 @@ END_PRECISION = 4096  # the end is sought to this part of the whole range
 
 def _list_series(path: Path) -> dict[int, Path]:
     """The files of a pattern such as run%03d.npy, in the order of their numbers."""
-    before, _, after = NUMBER.split(path.name, 1)
-    pattern = re.compile(rf"{re.escape(before)}(\d+){re.escape(after)}")
-    matches = filter(None, map(pattern.fullmatch, os.listdir(path.parent)))
-    files = {int(match[1]): path.with_name(match[0]) for match in matches}
+    before, width, after = NUMBER.split(path.name, maxsplit=1)
+    pattern = re.compile(rf"{re.escape(before)}([0-9]+){re.escape(after)}")
+    files = {
+        int(match[1]): path.with_name(match[0])
+        for match in map(pattern.fullmatch, os.listdir(path.parent))
+        if match and match[1] == f"{int(match[1]):{width or ''}d}"
+    }
     if not files:
         raise Error(f"No file matches {path}")
     return dict(sorted(files.items()))
@@ -95,7 +98,8 @@ class RecordFile:
         self._parts: list[_NpyPart] = []
 
         try:
-            series = _list_series(self._path) if NUMBER.search(path.name) else None
+            is_series = NUMBER.search(path.name) and not path.exists()
+            series = _list_series(self._path) if is_series else None
             files = list(series.values()) if series else [self._path]
             self.n_bytes = sum(file.stat().st_size for file in files)
             with files[0].open("rb") as file:
@@ -123,12 +127,10 @@ class RecordFile:
         """No reader tells the number of its last record, and gaps make it differ from
         their count. So it is found by bisection."""
         piece = self._peek(start)
-        first = start
-        if piece.values.dtype.names or len(piece.values) == 0:
-            return Extent(first, first, piece.caps)
+        if piece.numbers is None or len(piece.numbers) == 0:
+            return Extent(start, start, piece.caps)
 
-        if piece.numbers is not None:
-            first = int(piece.numbers[0])
+        first = int(piece.numbers[0])
         limit = stop or MAX_RECORD
         low, high = first, min(first + 1024, limit)
         while high < limit and self._has_record_from(high):

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Starts GStreamer, and converts between its values and Python's."""
 
+import numbers
 import os
 import re
 from typing import Any
@@ -19,6 +20,13 @@ __all__ = ["GLib", "GObject", "Gst", "GstBase"]
 _QUOTED = r'"(?:\\.|[^"\\])*"'
 _FIELD = re.compile(rf', ([^=]+)=(\(\w+\))?(<(?:{_QUOTED}|[^">])*>|{_QUOTED}|[^,;]+)')
 _ITEM = re.compile(rf"(\(\w+\))?({_QUOTED}|[^, ]+)")
+
+_INTEGERS = (
+    GObject.TYPE_INT,
+    GObject.TYPE_UINT,
+    GObject.TYPE_INT64,
+    GObject.TYPE_UINT64,
+)
 
 _starter: int | None = None  # the process in which GStreamer was started
 
@@ -94,7 +102,11 @@ def _format_value(value: Any) -> str:
     return str(value)
 
 
-def set_property(element: Gst.Element, name: str, value: object) -> None:
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, numbers.Real) and float(value).is_integer()
+
+
+def set_property(element: Gst.Element, name: str, value: Any) -> None:
     """Takes what a launch line takes, or None for the default."""
     spec = find_property(element, name)
     text = _format_value(value)
@@ -107,13 +119,17 @@ def set_property(element: Gst.Element, name: str, value: object) -> None:
     elif spec.value_type == GObject.TYPE_STRING:
         element.set_property(spec.name, text)
     else:
-        # Only the parser of launch lines reports a text that it cannot convert.
         words = [get_kind(element), f"{spec.name}={text}"]
         try:
-            Gst.parse_launchv_full(words, None, Gst.ParseFlags.FATAL_ERRORS)
-        except GLib.Error:
+            if spec.value_type in _INTEGERS and _is_whole(value):
+                # As text, 1e6 would be refused, and 2**32 would silently become 0.
+                element.set_property(spec.name, int(value))
+            else:
+                # Only the parser of launch lines reports a text that it cannot convert.
+                Gst.parse_launchv_full(words, None, Gst.ParseFlags.FATAL_ERRORS)
+                Gst.util_set_object_arg(element, spec.name, text)
+        except (GLib.Error, OverflowError, TypeError):
             raise Error(f"{words[0]} does not take {words[1]}") from None
-        Gst.util_set_object_arg(element, spec.name, text)
 
 
 def _read_value(kind: str, text: str) -> Any:
@@ -123,7 +139,8 @@ def _read_value(kind: str, text: str) -> Any:
     if kind == "(fraction)":
         numerator, denominator = map(int, text.split("/"))
         return numerator / denominator
-    return Gst.Structure.from_string(f"s, value={kind}{text}")[0].get_value("value")
+    value = Gst.Structure.from_string(f"s, value={kind}{text}")[0].get_value("value")
+    return read_fields(value) if isinstance(value, Gst.Structure) else value
 
 
 def read_fields(source: "Gst.Caps | Gst.Structure") -> dict[str, Any]:

@@ -14,6 +14,21 @@ from ._output import RECORDS, TABLE
 SINK_BUFFERS = 8
 
 
+# A text in double quotes, a value or caps in single quotes, or a continued line.
+QUOTING = re.compile(
+    r"""("(?:\\.|[^"\\])*")|(?<==)'([^']*)'(?![^\s!])|(?<![^\s!])'([^']*)'|\\\r?\n"""
+)
+STARTS_WITH_CAPS = re.compile(r"\s*\w+/")
+
+
+def _requote(match: re.Match[str]) -> str:
+    """Does what a shell would. The parser itself would keep single quotes."""
+    unchanged, value, caps = match.groups()
+    if value is not None:
+        return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", value))
+    return unchanged or caps or " "
+
+
 def _parse(line: str) -> Gst.Pipeline:
     element = Gst.parse_launch_full(line, None, Gst.ParseFlags.FATAL_ERRORS)
     if isinstance(element, Gst.Pipeline):
@@ -21,6 +36,25 @@ def _parse(line: str) -> Gst.Pipeline:
 
     pipeline = Gst.Pipeline()
     pipeline.add(element)
+    return pipeline
+
+
+def _parse_with_open_ends(text: str) -> Gst.Pipeline:
+    """The parser wants elements around caps, and one after a tee's name, so it gets
+    them for a moment. That fails if the line ends with a sink, or has a mistake."""
+    if STARTS_WITH_CAPS.match(text):
+        text = f"identity name=clrecords-start ! {text}"
+    try:
+        pipeline = _parse(f"{text} ! identity name=clrecords-end")
+    except GLib.Error:
+        try:
+            pipeline = _parse(text)
+        except GLib.Error as error:
+            raise Error(f"The line cannot be used: {error.message}") from None
+
+    for name in ("clrecords-start", "clrecords-end"):
+        if element := pipeline.get_by_name(name):
+            pipeline.remove(element)
     return pipeline
 
 
@@ -39,28 +73,16 @@ def _make_sink() -> Gst.Element:
 class Line:
     def __init__(self, text: str) -> None:
         _gst.start()
-        self._given_names = set(re.findall(r"""\bname\s*=\s*["']?([^\s"'!]+)""", text))
-        self.pipeline = self._parse_with_open_end(text)
+        text = QUOTING.sub(_requote, text)
+        self._given_names = set(re.findall(r'\bname\s*=\s*"?([^\s"!]+)', text))
+        self.pipeline = _parse_with_open_ends(text)
         self.sink: "Gst.Element | None" = None
         """During a run, the appsink, unless every branch has a sink of its own."""
 
         self._input = self.pipeline.find_unlinked_pad(Gst.PadDirection.SINK)
         self._output = self.pipeline.find_unlinked_pad(Gst.PadDirection.SRC)
-
-    @staticmethod
-    def _parse_with_open_end(text: str) -> Gst.Pipeline:
-        """The parser wants an element after caps or a tee's name, so it gets one for a
-        moment. That fails if the line ends with a sink, or has a mistake of its own."""
-        try:
-            pipeline = _parse(f"{text} ! identity name=clrecords-end")
-            pipeline.remove(pipeline.get_by_name("clrecords-end"))
-            return pipeline
-        except GLib.Error:
-            pass
-        try:
-            return _parse(text)
-        except GLib.Error as error:
-            raise Error(f"The line cannot be used: {error.message}") from None
+        if "appsink" in map(get_kind, list_elements(self.pipeline)):
+            raise Error("Nothing would read the line's appsink: leave it out")
 
     @contextlib.contextmanager
     def complete(self, source: Sequence[Gst.Element]) -> Iterator[None]:

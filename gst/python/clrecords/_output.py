@@ -62,6 +62,18 @@ def _read_bytes(buffer: Gst.Buffer) -> bytes:
         buffer.unmap(memory)
 
 
+def _read_original_numbers(buffer: Gst.Buffer, count: int) -> Array:
+    """Those that selected records had before the selection."""
+    meta = buffer.get_custom_meta("GstRecordMeta")
+    numbers = meta and meta.get_structure().get_value("numbers")
+    if not numbers or numbers.get_size() != 8 * count:
+        raise Error(
+            "The caps have selected=true, but the records lack their numbers from "
+            "before the selection"
+        )
+    return np.frombuffer(numbers.get_data(), np.int64)
+
+
 class Output:
     """Reads what reaches one sink in one run."""
 
@@ -96,6 +108,8 @@ class Output:
             return
 
         piece = self._make_piece(np.frombuffer(data, self._type, count), buffer.offset)
+        if self._fields.get("selected") and piece.numbers is not None:
+            piece = piece._replace(numbers=_read_original_numbers(buffer, count))
         if self._fields.get("running") and self._has_histogram:
             yield piece._replace(replaces=True)
         elif self._has_running_sums():
@@ -160,10 +174,6 @@ class Output:
             self._skip_to(None if offset == Gst.BUFFER_OFFSET_NONE else offset)
         first = self._next or 0
         self._next = first + len(values)
-
-        # The offsets of selected records are not the numbers that tables show.
-        if self._fields.get("selected"):
-            return Piece(values, None, self._fields)
         return Piece(values, np.arange(first, self._next, dtype=np.int64), self._fields)
 
     # Running sums, and what is made of them. With a cycle, a result has several

@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ class Result(np.ndarray[Any, np.dtype[Any]]):
     caps: Mapping[str, Any]
     """The fields of the stream's caps, such as "sample-rate"."""
     numbers: npt.NDArray[np.int64] | None
-    """Each record's number. It is None for a table and for selected records."""
+    """Each record's number, from before any selection. It is None for a table."""
     losses: tuple[Loss, ...]
     """It is empty only if no record was lost."""
     warnings: tuple[str, ...]
@@ -47,12 +48,22 @@ class Result(np.ndarray[Any, np.dtype[Any]]):
     def __array_finalize__(self, source: Any) -> None:
         self.caps, self.stats = {}, {}
         self.losses = self.warnings = ()
-        self.numbers = None
         self.interrupted = False
         if isinstance(source, Result):
             vars(self).update(vars(source))
-            if source.shape != self.shape:
-                self.numbers = None
+        self.numbers = None  # take() or roll() may have put the records in any order
+
+    def astype(self, *arguments: Any, **options: Any) -> Any:
+        return make_result(np.asarray(self).astype(*arguments, **options), **vars(self))
+
+    def copy(self, order: Any = "C") -> Result:
+        return make_result(np.asarray(self).copy(order), **vars(self))
+
+    def __copy__(self) -> Result:
+        return self.copy()
+
+    def __deepcopy__(self, memo: Any) -> Result:
+        return make_result(np.array(self), **copy.deepcopy(vars(self), memo))
 
     def __array_wrap__(self, array: Any, *context: Any) -> Any:
         return np.asarray(array)[()]

@@ -5,6 +5,7 @@ The thread that asks for the results does all the waiting, in short steps. No Py
 code runs on the streaming threads of a capture, so they never wait for the interpreter.
 """
 
+import math
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -19,6 +20,7 @@ from ._progress import Position, Progress
 from ._result import Loss, Result, make_result
 
 STEP = 50 * Gst.MSECOND
+PREROLL_TIME = 5  # seconds after which a tee without queues is taken to be stuck
 CLOSING_TIME = 60  # seconds for which a run that nobody reads any more may take to end
 
 MESSAGES = Gst.MessageType(
@@ -63,6 +65,7 @@ class Run:
 
         self._eos_senders: list[threading.Thread] = []
         self._is_over = False
+        self._preroll_deadline = time.monotonic() + PREROLL_TIME
         self._error: Error | None = None
         self._warnings: list[str] = []
         self._n_warned = 0
@@ -80,6 +83,7 @@ class Run:
                     if self.stopping or ctrl_c.pressed:
                         self._send_eos()
                     yield from self._step()
+                    self._check_preroll()
                     self._pass_on_warnings()
                     self._progress.update(self._get_position)
                 yield from self._take_rest()
@@ -120,6 +124,22 @@ class Run:
             self._read_bus(0)
             self._error = self._error or Error("The pipeline could not be started")
             self._is_over = True
+
+    def _check_preroll(self) -> None:
+        if time.monotonic() < self._preroll_deadline:
+            return
+
+        self._preroll_deadline = math.inf
+        lacks_queue = any(
+            get_kind(before) == "tee" and get_kind(element) != "queue"
+            for element in self._elements
+            for before in list_upstream(element)[-1:]
+        )
+        if lacks_queue and self._pipeline.get_state(0).state < Gst.State.PAUSED:
+            self._warnings.append(
+                f"The run has not started in {PREROLL_TIME} s. One branch of a tee may "
+                "be blocking the others: start each with a queue"
+            )
 
     def _list_sources(self) -> list[Gst.Element]:
         return [e for e in self._elements if e.flags & Gst.ElementFlags.SOURCE]
