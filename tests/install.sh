@@ -60,7 +60,7 @@ install_package() {
   # The pages link to each other by their places in the tree.
   local manual=$1/usr/share/doc/gstreamer1.0-clrecords
   cmp "$checkout/README.md" "$manual/README.md"
-  diff -r -x debian -x '*.sh' "$checkout/docs" "$manual/docs"
+  diff -r -x debian -x windows -x '*.sh' "$checkout/docs" "$manual/docs"
 }
 
 (($# > 0)) || set -- clone tarball package pip

@@ -14,7 +14,8 @@ check_tool = executable('gst-clrecords-check',
   dependencies: internal_dep,
   install: true,
   install_rpath: '$ORIGIN' / '..' / get_option('libdir'),
-  link_args: cc.get_supported_link_arguments('-Wl,--no-as-needed') + library.full_path(),
+  link_args: cc.get_supported_link_arguments('-Wl,--no-as-needed') + library.full_path()
+    + cc.get_supported_link_arguments('-Wl,--as-needed'),
   link_whole: internal_library,
   link_with: library,
 )
