@@ -139,12 +139,17 @@ def _read_value(kind: str, text: str) -> Any:
     if kind == "(fraction)":
         numerator, denominator = map(int, text.split("/"))
         return numerator / denominator
-    value = Gst.Structure.from_string(f"s, value={kind}{text}")[0].get_value("value")
-    return read_fields(value) if isinstance(value, Gst.Structure) else value
+    if kind == "(structure)":
+        return _read_text(_read_value("(string)", text))
+    return Gst.Structure.from_string(f"s, value={kind}{text}")[0].get_value("value")
+
+
+def _read_text(structure: str) -> dict[str, Any]:
+    fields = _FIELD.findall(structure)
+    return {name: _read_value(kind, text) for name, kind, text in fields}
 
 
 def read_fields(source: "Gst.Caps | Gst.Structure") -> dict[str, Any]:
     """Goes through text, since PyGObject gives arrays and fractions only where
     GStreamer's overrides for it are installed."""
-    fields = _FIELD.findall(source.to_string())
-    return {name: _read_value(kind, text) for name, kind, text in fields}
+    return _read_text(source.to_string())
