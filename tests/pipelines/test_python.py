@@ -12,7 +12,7 @@ import pytest
 
 import package
 import reference
-from launcher import require_elements
+from launcher import launch, require_elements
 from package import COUNTER, as_table, assert_counted, assert_same, clrecords
 from package import get_texts, press_ctrl_c_when, run_script
 from streams import FORMATS, counter, file_source, random_records
@@ -132,6 +132,17 @@ def test_other_branches_have_their_own_sinks():
     Path("copy.npy").unlink()
     assert len(clrecords.run(f"{FILE} ! {store}")) == 0
     assert_same(np.load("copy.npy"), X)
+
+
+def test_a_stored_line_runs_again_without_python():
+    require_elements("hdf5sink")
+    h5py = pytest.importorskip("h5py")
+    store = "queue ! hdf5sink location=run.h5"
+    clrecords.run(f"{FAST} num-records=99 ! tee name=t t. ! {store} t. ! queue")
+    Path("run.h5").rename("first.h5")
+    with h5py.File("first.h5") as file:
+        launch(file.attrs["pipeline"])
+    assert_same(clrecords.run("hdf5src location=run.h5"), counter(range(99), 8))
 
 
 def test_a_stream_yields_all_in_order():

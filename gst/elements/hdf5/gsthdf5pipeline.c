@@ -257,17 +257,23 @@ add_branch (GstElement *element, GstPad *srcpad, gpointer pads)
   return TRUE;
 }
 
-/* Its links come next, so that each branch is written in one piece. */
+/* Its links come next, so that each branch is written in one piece. An appsink
+ * would hang the line without its application. */
 static void
 append_node (Line *self, GstElement *element)
 {
   GstElementFactory *factory = gst_element_get_factory (element);
+  const gchar *kind =
+      factory ? GST_OBJECT_NAME (factory) : G_OBJECT_TYPE_NAME (element);
   const gchar *saved = g_hash_table_lookup (self->saved, element);
   g_autofree gchar *present = saved ? NULL : format_settings (element);
   GList *pads = NULL;
 
-  g_string_append (self->text,
-      factory ? GST_OBJECT_NAME (factory) : G_OBJECT_TYPE_NAME (element));
+  if (gst_record_element_is_made_by (element, "appsink")) {
+    kind = "fakesink";
+    saved = "";
+  }
+  g_string_append (self->text, kind);
   append_setting (
       self->text, "name", g_hash_table_lookup (self->names, element));
   g_string_append (self->text, saved ? saved : present);
