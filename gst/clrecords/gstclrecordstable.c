@@ -55,10 +55,10 @@ list_columns (const GstRecordTable *table)
 static const GstRecordColumn *
 find_column (const GstRecordTable *table, const gchar *name, GError **error)
 {
-  for (guint i = 0; i < gst_record_table_get_n_columns (table); i++) {
-    if (g_str_equal (gst_record_table_get_column (table, i)->name, name))
-      return gst_record_table_get_column (table, i);
-  }
+  const GstRecordColumn *column = gst_record_table_find_column (table, name);
+
+  if (column)
+    return column;
 
   g_auto (GStrv) names = list_columns (table);
   g_autofree gchar *list = g_strjoinv (", ", names);

@@ -195,24 +195,35 @@ gst_file_fields_add_options (
 
 /* A series. */
 
-gboolean
-gst_file_fields_follow (
-    GstFileReader *reader, const GstFileReader *previous, GError **error)
+const gchar *
+gst_file_fields_compare (GstRecordInfo *own, const GstRecordInfo *first,
+    gchar **own_text, gchar **first_text)
 {
-  const GstRecordInfo *first = &previous->info;
-  GstRecordInfo *own = &reader->info;
-
   if (own->fields.has_origin && first->fields.has_origin &&
       gst_file_origins_agree (
           own->fields.origin, first->fields.origin, first->sample_rate))
     own->fields.origin = first->fields.origin;
 
   const gchar *field = gst_record_info_find_difference (own, first);
+
+  if (field) {
+    *own_text = gst_record_info_describe_field (own, field);
+    *first_text = gst_record_info_describe_field (first, field);
+  }
+  return field;
+}
+
+gboolean
+gst_file_fields_follow (
+    GstFileReader *reader, const GstFileReader *previous, GError **error)
+{
+  g_autofree gchar *own_text = NULL, *first_text = NULL;
+  const gchar *field = gst_file_fields_compare (
+      &reader->info, &previous->info, &own_text, &first_text);
+
   if (!field)
     return TRUE;
 
-  g_autofree gchar *own_text = gst_record_info_describe_field (own, field);
-  g_autofree gchar *first_text = gst_record_info_describe_field (first, field);
   const gboolean can_be_set = g_str_equal (field, "channel-names") ||
       (g_str_equal (field, "origin") && reader->origin_is_assumed) ||
       (g_str_has_prefix (field, "sample-m") && reader->limits_are_assumed);

@@ -13,6 +13,14 @@
 gboolean gst_file_fields_add_options (
     GstFileReader *reader, const GstFileFieldOptions *options, GError **error);
 
+/* Checks that records with @own can go on in a stream or a file with @first.
+ * @own gets the origin of @first, if the two agree.
+ * @own_text, @first_text: (out) (transfer full): each one's value of the field,
+ *   for a message, if there is such a field
+ * Returns: (nullable): the field in which they differ */
+const gchar *gst_file_fields_compare (GstRecordInfo *own,
+    const GstRecordInfo *first, gchar **own_text, gchar **first_text);
+
 /* Gives @reader the fields of @previous, whose records have the same shape.
  * Fails if they would be untrue of its file. */
 gboolean gst_file_fields_follow (

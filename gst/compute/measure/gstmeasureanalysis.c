@@ -72,7 +72,7 @@ check_times (Measures *self, const GstClSlice *records)
         "measure: time is nan where the source gives no trigger times, as "
         "for record %" G_GUINT64_FORMAT
         ". Bare records, text and .npy files hold none, and not every card "
-        "has them; a recording made with gdppay keeps them",
+        "has them; a recording made with hdf5sink or gdppay keeps them",
         gst_cl_slice_get_number (records, i));
 
     self->checks_times = FALSE;

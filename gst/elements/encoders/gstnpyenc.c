@@ -2,6 +2,7 @@
 
 #include "gstnpyenc.h"
 
+#include "core/base/gstrecordtimer.h"
 #include "core/records/gstrecordmeta.h"
 #include "core/records/gstrecordreport.h"
 #include "formats/gstfilefields.h"
@@ -9,7 +10,7 @@
 #include "gstnpypreface.h"
 
 /* The header is brought up to date once it is this far behind. */
-#define MAX_DELAY (250 * GST_MSECOND)
+#define MAX_DELAY_SECONDS 0.25
 #define MAX_UNCOUNTED_BYTES (16 << 20)
 
 /* A buffer on loan from a card is copied if it has at most this size. That is
@@ -35,14 +36,13 @@ struct _GstNpyEnc {
   GstRecordEncoder parent;
 
   OnGap on_gap; /* under the object lock */
-  GstClock *clock;
 
   /* Under the stream lock. */
   GstNpyPreface *preface;
   GstRecordInfo info; /* that the header describes */
   GstGrowingFile *file;
   Progress progress;
-  GstClockID alarm; /* set while there are uncounted bytes */
+  GstRecordTimer *timer; /* runs while there are uncounted bytes */
 };
 
 enum {
@@ -62,14 +62,6 @@ GST_ELEMENT_REGISTER_DEFINE (npyenc, "npyenc", GST_RANK_NONE, GST_TYPE_NPY_ENC);
 
 /* Keeping the header up to date. */
 
-static void
-cancel_alarm (GstNpyEnc *self)
-{
-  if (self->alarm)
-    gst_clock_id_unschedule (self->alarm);
-  g_clear_pointer (&self->alarm, gst_clock_id_unref);
-}
-
 static GstFlowReturn
 commit (GstNpyEnc *self)
 {
@@ -79,7 +71,7 @@ commit (GstNpyEnc *self)
   /* Rows are in the file only once the header counts them. */
   if (self->progress.n_rows > 0)
     GST_BUFFER_OFFSET_END (header) = self->progress.position;
-  cancel_alarm (self);
+  gst_record_timer_reset (self->timer);
   self->progress.uncounted_bytes = 0;
   return gst_growing_file_commit (self->file, header);
 }
@@ -91,34 +83,9 @@ commit_while_idle (GstElement *element, gpointer unused)
       gst_record_encoder_get_sink_pad (GST_RECORD_ENCODER (element));
 
   GST_PAD_STREAM_LOCK (sinkpad);
-  if (GST_NPY_ENC (element)->alarm)
+  if (gst_record_timer_has_expired (GST_NPY_ENC (element)->timer))
     commit (GST_NPY_ENC (element));
   GST_PAD_STREAM_UNLOCK (sinkpad);
-}
-
-/* The clock's thread serves the whole process, and must not wait for a sink. */
-static gboolean
-on_alarm (GstClock *clock, GstClockTime time, GstClockID id, gpointer self)
-{
-  gst_element_call_async (self, commit_while_idle, NULL, NULL);
-  return TRUE;
-}
-
-/* The alarm updates the header when the input pauses. A busy stream might never
- * let it take the lock, so this function checks the deadline too. */
-static GstFlowReturn
-commit_in_time (GstNpyEnc *self)
-{
-  const GstClockTime now = gst_clock_get_time (self->clock);
-
-  if (self->alarm)
-    return now < gst_clock_id_get_time (self->alarm) ? GST_FLOW_OK
-                                                     : commit (self);
-
-  self->alarm = gst_clock_new_single_shot_id (self->clock, now + MAX_DELAY);
-  gst_clock_id_wait_async (
-      self->alarm, on_alarm, gst_object_ref (self), gst_object_unref);
-  return GST_FLOW_OK;
 }
 
 /* Writing. */
@@ -141,7 +108,8 @@ gst_npy_enc_begin (GstRecordEncoder *encoder, const GstRecordLayout *layout,
   if (omitted)
     gst_record_report_warning (self,
         "The file does not keep %s, since numpy.load would refuse so long a "
-        "header: shorten the names and units, or record with gdppay",
+        "header: shorten the names and units, or record with hdf5sink or "
+        "gdppay",
         omitted);
 
   const gsize size = gst_npy_preface_get_size (self->preface);
@@ -161,19 +129,10 @@ static gboolean
 check_caps (GstNpyEnc *self, const GstRecordInfo *info, GError **error)
 {
   GstRecordInfo aligned = *info;
+  g_autofree gchar *now = NULL, *before = NULL;
 
-  if (gst_file_origins_agree (
-          info->fields.origin, self->info.fields.origin, info->sample_rate))
-    aligned.fields.origin = self->info.fields.origin;
-
-  const gchar *field = gst_record_info_find_difference (&aligned, &self->info);
-
-  if (!field)
+  if (!gst_file_fields_compare (&aligned, &self->info, &now, &before))
     return TRUE;
-
-  g_autofree gchar *now = gst_record_info_describe_field (info, field);
-  g_autofree gchar *before =
-      gst_record_info_describe_field (&self->info, field);
 
   g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_FORMAT,
       "The input's new caps have %s, but the file has %s for all its records, "
@@ -196,8 +155,8 @@ handle_gap (GstNpyEnc *self, const gchar *gap, GError **error)
   if (on_gap == ON_GAP_ERROR) {
     g_set_error (error, GST_STREAM_ERROR, GST_STREAM_ERROR_ENCODE,
         "on-gap=error: %s, and a .npy file cannot hold a gap, so it ends "
-        "there. Set on-gap=join to go on, or record with gdppay, which keeps "
-        "gaps",
+        "there. Set on-gap=join to go on, or record with hdf5sink or gdppay, "
+        "which keep gaps",
         gap);
     return FALSE;
   }
@@ -239,7 +198,7 @@ check_numbers (GstNpyEnc *self, GstBuffer *records, GError **error)
           records, GST_BUFFER_OFFSET_END (records) - first))
     gst_record_report_warning (self,
         "The records have been selected, and a .npy file cannot keep their "
-        "original numbers: record with gdppay to keep them");
+        "original numbers: record with hdf5sink or gdppay to keep them");
   if (first == progress->next_record)
     return TRUE;
   if (progress->n_rows == 0) {
@@ -296,9 +255,11 @@ gst_npy_enc_write (GstRecordEncoder *encoder, const GstRecordLayout *layout,
   progress->next_record = GST_BUFFER_OFFSET_END (rows);
   progress->position = position;
   progress->uncounted_bytes += size;
-  if ((on_loan && !copied) || progress->uncounted_bytes >= MAX_UNCOUNTED_BYTES)
+  if ((on_loan && !copied) ||
+      progress->uncounted_bytes >= MAX_UNCOUNTED_BYTES ||
+      gst_record_timer_note_change (self->timer))
     return commit (self);
-  return commit_in_time (self);
+  return GST_FLOW_OK;
 }
 
 static void
@@ -326,7 +287,7 @@ gst_npy_enc_reset (GstRecordEncoder *encoder, gboolean flushed)
         "A flush starts the file anew, without its %" G_GUINT64_FORMAT
         " rows so far",
         self->progress.n_rows);
-  cancel_alarm (self);
+  gst_record_timer_reset (self->timer);
   g_clear_pointer (&self->file, gst_growing_file_free);
   g_clear_pointer (&self->preface, gst_npy_preface_free);
   self->progress = (Progress){ 0 };
@@ -370,7 +331,7 @@ gst_npy_enc_get_property (
 static void
 gst_npy_enc_finalize (GObject *object)
 {
-  gst_object_unref (GST_NPY_ENC (object)->clock);
+  gst_record_timer_free (GST_NPY_ENC (object)->timer);
 
   G_OBJECT_CLASS (gst_npy_enc_parent_class)->finalize (object);
 }
@@ -415,5 +376,6 @@ gst_npy_enc_class_init (GstNpyEncClass *klass)
 static void
 gst_npy_enc_init (GstNpyEnc *self)
 {
-  self->clock = gst_system_clock_obtain ();
+  self->timer = gst_record_timer_new (
+      GST_ELEMENT (self), MAX_DELAY_SECONDS, commit_while_idle);
 }

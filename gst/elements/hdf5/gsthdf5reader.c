@@ -36,17 +36,6 @@ struct _GstHdf5Reader {
   guint64 table_end;      /* the highest number of a row so far, plus 1 */
 };
 
-G_GNUC_PRINTF (2, 3)
-static void
-warn (GstHdf5Reader *self, const gchar *format, ...)
-{
-  va_list arguments;
-
-  va_start (arguments, format);
-  g_queue_push_tail (&self->warnings, g_strdup_vprintf (format, arguments));
-  va_end (arguments);
-}
-
 /* Tables. A row's number is its column `record`, or without one its index. */
 
 static const GstRecordColumn *
@@ -162,10 +151,10 @@ finish_part (GstHdf5Reader *self, GError **error)
   if (part->samples && part->samples->has_unwritten_rows) {
     g_autofree gchar *name = g_filename_display_name (part->file->path);
 
-    warn (self,
-        "%s: Some of '%s' was never written, and is read as its fill value, "
-        "which is 0 by default",
-        name, part->name);
+    g_queue_push_tail (&self->warnings,
+        g_strdup_printf ("%s: Some of '%s' was never written, and is read as "
+                         "its fill value, which is 0 by default",
+            name, part->name));
   }
   return part->n_left_over == 0 || self->numbering.is_done ||
       gst_file_refuse (error,
@@ -263,9 +252,10 @@ check_slice (GstHdf5Reader *self)
 
   if (self->slice.first > 0 && !was_reached &&
       (!self->is_table || self->slice.end == G_MAXUINT64))
-    warn (self,
-        "first-record=%" G_GUINT64_FORMAT " is past the end of the input",
-        self->slice.first);
+    g_queue_push_tail (&self->warnings,
+        g_strdup_printf ("first-record=%" G_GUINT64_FORMAT
+                         " is past the end of the input",
+            self->slice.first));
 }
 
 /* A slice that ends before the fault is read without error. */

@@ -188,6 +188,7 @@ check_caps (
 {
   const GstRecordInfo *first = &self->info;
   GstRecordInfo info = part->info;
+  g_autofree gchar *own_text = NULL, *first_text = NULL;
 
   if (part->table || !first->format)
     return gst_caps_is_equal (part->caps, self->caps) ||
@@ -196,22 +197,12 @@ check_caps (
             "this file in a run of its own",
             part->name);
 
-  if (info.fields.has_origin && first->fields.has_origin &&
-      gst_file_origins_agree (
-          info.fields.origin, first->fields.origin, first->sample_rate))
-    info.fields.origin = first->fields.origin;
-
-  const gchar *field = gst_record_info_find_difference (&info, first);
-  if (!field)
-    return TRUE;
-
-  g_autofree gchar *own_text = gst_record_info_describe_field (&info, field);
-  g_autofree gchar *first_text = gst_record_info_describe_field (first, field);
-
-  return gst_file_refuse (error,
-      "This file has %s, and those before it have %s: read it in a run of its "
-      "own",
-      own_text, first_text);
+  return !gst_file_fields_compare (&info, first, &own_text, &first_text) ||
+      gst_file_refuse (error,
+          "This file has %s, and those before it have %s: read it in a run of "
+          "its "
+          "own",
+          own_text, first_text);
 }
 
 /* Takes @file. */
