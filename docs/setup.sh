@@ -47,7 +47,7 @@ if command -v apt-get >/dev/null; then
     install_missing "$package" || echo "Going on without $package" >&2
   done
 else
-  echo "There is no apt-get here: the README lists what has to be installed" >&2
+  echo "There is no apt-get here: docs/installing.md lists what has to be installed" >&2
 fi
 
 # Packages may have come since the folder was set up.
