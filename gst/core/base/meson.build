@@ -12,6 +12,8 @@ sources += files(
   'gstrecordbranches.c',
   'gstrecorddownstream.c',
   'gstrecordelement.c',
+  'gstrecordelementevents.c',
+  'gstrecordelementinput.c',
   'gstrecordfailure.c',
   'gstrecordframer.c',
   'gstrecordgdp.c',
