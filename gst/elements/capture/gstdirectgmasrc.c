@@ -3,47 +3,22 @@
 #include "gstdirectgmasrc.h"
 
 #include "core/base/gstclbinding.h"
-#include "core/base/gstrecordbarrier.h"
-#include "core/base/gstrecordbounds.h"
-#include "core/base/gstrecordgdp.h"
-#include "core/base/gstrecordpad.h"
 #include "core/base/gstrecordproperties.h"
 #include "core/base/gstrecordrun.h"
-#include "core/base/gstrecordteardown.h"
 #include "core/records/gstrecordreport.h"
-#include "gstcaptureaccount.h"
+#include "gstcaptureoutput.h"
 #include "gstopencard.h"
-
-/* After any live source, a synchronising sink waits this long past a buffer's
- * running time, which is GstBaseSink's default processing-deadline. The
- * segment's offset cancels that, so that records are not delayed. */
-#define SINK_DEADLINE (20 * GST_MSECOND)
 
 struct _GstDirectGmaSrc {
   GstPushSrc parent;
 
   GstClBinding binding;
-  GstCaptureAccount account;
-  GstRecordBarrier *barrier;
-  gint was_paused;         /* atomic: the sinks have to preroll again */
+  GstCaptureOutput output;
   GThread *pausing_thread; /* atomic */
-  gint was_interrupted; /* atomic: by a pause or a flush, since create began */
 
   /* Under the object lock. */
   GstCaptureSettings settings;
   guint64 backlog_peak; /* once the capture is gone */
-
-  /* From start to stop, likewise. Their thread and create need no lock. */
-  GstCapture *capture;
-
-  /* Under the stream lock. */
-  gboolean has_ended; /* with EOS or an error */
-  GstBuffer *offered; /* in the backlog, and yet to pass the pad; or NULL */
-  gboolean armed;
-  gint64 armed_at; /* monotonic time */
-  gboolean after_loss;
-  guint64 end; /* the number after the last record that was sent or skipped */
-  GstClockTime last_pts;
 };
 
 enum {
@@ -62,273 +37,23 @@ GST_ELEMENT_REGISTER_DEFINE (
 
 /* Streaming. */
 
-static gboolean
-cross_barrier (GstDirectGmaSrc *self, GstRecordBarrierKind kind)
-{
-  return gst_record_barrier_cross (
-      self->barrier, GST_BASE_SRC_PAD (self), kind);
-}
-
-/* Sends a gap for the sinks to preroll on. No sink plays until all have
- * prerolled, so a sink that waited for records would block the barrier at
- * another sink. */
-static void
-preroll_sinks (GstDirectGmaSrc *self)
-{
-  g_atomic_int_set (&self->was_paused, FALSE);
-  gst_pad_push_event (
-      GST_BASE_SRC_PAD (self), gst_event_new_gap (self->last_pts, 0));
-}
-
-/* A loss is only reported when the stream reaches it, which may take long. */
-static void
-report_full_backlog (gpointer self)
-{
-  gst_record_report_info (self,
-      "The backlog is full: unless downstream catches up, the card will run "
-      "out of room");
-}
-
-static void
-report_slot_held (gpointer self)
-{
-  gst_record_report_info (self,
-      "zero-copy=true: the card's next slot is still downstream: unless that "
-      "lets go of it, the card will run out of room");
-}
-
-static gboolean
-has_segment (GstPad *pad)
-{
-  g_autoptr (GstEvent) segment =
-      gst_pad_get_sticky_event (pad, GST_EVENT_SEGMENT, 0);
-
-  return segment != NULL;
-}
-
-/* The segment goes ahead of GstBaseSrc's own, so that headers are written
- * without waiting for a trigger. */
-static void
-send_segment (GstDirectGmaSrc *self)
-{
-  GstSegment segment;
-
-  gst_segment_init (&segment, GST_FORMAT_TIME);
-  segment.offset = SINK_DEADLINE;
-  gst_base_src_new_segment (GST_BASE_SRC (self), &segment);
-  gst_pad_push_event (
-      GST_BASE_SRC_PAD (self), gst_event_new_segment (&segment));
-}
-
-/* GstBaseSrc sends its segment with a lock that a pause needs. If that waited
- * behind a sink's preroll, the pause would never end. */
-static GstPadProbeReturn
-drop_repeated_segment (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  const GstDirectGmaSrc *self = data;
-
-  if (GST_EVENT_TYPE (info->data) != GST_EVENT_SEGMENT || !self->armed)
-    return GST_PAD_PROBE_OK;
-
-  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-
-  return peer && has_segment (peer) ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
-}
-
-/* Arms the card once everything downstream is built. */
-static gboolean
-arm (GstDirectGmaSrc *self)
-{
-  send_segment (self);
-  gst_record_bound_announce (
-      GST_BASE_SRC_PAD (self), GST_RECORD_BOUND_FIRST, 0);
-  preroll_sinks (self);
-  if (!cross_barrier (self, GST_RECORD_BARRIER_START))
-    return FALSE;
-
-  self->armed = TRUE;
-  self->armed_at = g_get_monotonic_time ();
-  gst_capture_arm (self->capture,
-      gst_capture_get_info (self->capture)->zero_copy ? report_slot_held
-                                                      : report_full_backlog,
-      self);
-  return TRUE;
-}
-
-/* The running time that it was at monotonic time @then. */
-static GstClockTime
-get_running_time_at (GstDirectGmaSrc *self, gint64 then)
-{
-  const GstClockTime now =
-      gst_element_get_current_running_time (GST_ELEMENT (self));
-  const GstClockTime age = (g_get_monotonic_time () - then) * GST_USECOND;
-
-  return GST_CLOCK_TIME_IS_VALID (now) && now > age ? now - age : 0;
-}
-
-/* The records stay in the backlog until they pass the pad: GstBaseSrc 1.26
- * throws away a buffer that was created during a pause, and asks again. */
-static GstBuffer *
-offer_records (GstDirectGmaSrc *self, const GstBacklogItem *item)
-{
-  GstBuffer *buffer = gst_buffer_copy (item->buffer);
-  const GstClockTime pts = get_running_time_at (self, item->captured);
-
-  GST_BUFFER_PTS (buffer) = self->last_pts = MAX (pts, self->last_pts);
-  if (self->after_loss)
-    GST_BUFFER_FLAG_SET (buffer, GST_BUFFER_FLAG_DISCONT);
-  self->offered = item->buffer;
-  return buffer;
-}
-
-/* @passed: they went on through the pad, so that they leave no gap */
-static void
-remove_offered_records (GstDirectGmaSrc *self, gboolean passed)
-{
-  gst_capture_account_add_records (&self->account, self->offered);
-  self->end = GST_BUFFER_OFFSET_END (self->offered);
-  self->offered = NULL;
-  self->after_loss = !passed;
-  gst_cl_fifo_drop (gst_capture_get_backlog (self->capture));
-}
-
-static GstPadProbeReturn
-note_records_sent (GstPad *pad, GstPadProbeInfo *info, gpointer self)
-{
-  remove_offered_records (self, TRUE);
-  return GST_PAD_PROBE_OK;
-}
-
-/* An application's blocking probe comes before ours. Records that never reached
- * ours were dropped by such a probe, unless a pause or a flush explains it. */
-static void
-check_last_offer (GstDirectGmaSrc *self)
-{
-  const gboolean was_interrupted =
-      g_atomic_int_compare_and_exchange (&self->was_interrupted, TRUE, FALSE);
-
-  if (self->offered && !was_interrupted)
-    remove_offered_records (self, FALSE);
-  self->offered = NULL;
-}
-
-/* Under zero-copy, a card that is armed again needs its whole ring back. */
-static void
-skip_loss (GstDirectGmaSrc *self, const GstBacklogItem *loss)
-{
-  g_autofree gchar *text = gst_capture_account_add_loss (&self->account, loss);
-
-  gst_record_report_warning (self, "%s", text);
-  self->after_loss = TRUE;
-  self->end =
-      loss->first + (loss->count == GST_CARD_UNCOUNTED ? 1 : loss->count);
-  if (loss->count == GST_CARD_UNCOUNTED)
-    gst_pad_push_event (
-        GST_BASE_SRC_PAD (self), gst_event_new_record_uncounted ());
-  if (loss->cause == GST_LOSS_SLOTS_KEPT && loss->count == GST_CARD_UNCOUNTED) {
-    g_autoptr (GstQuery) drain = gst_query_new_drain ();
-
-    gst_pad_peer_query (GST_BASE_SRC_PAD (self), drain);
-  }
-}
-
-static void
-announce_end (GstDirectGmaSrc *self)
-{
-  gst_record_bound_announce (
-      GST_BASE_SRC_PAD (self), GST_RECORD_BOUND_END, self->end);
-}
-
-/* After `num-buffers`, GstBaseSrc sends EOS without asking this element. The
- * pad takes no other event by then, so the announcement goes to its peer. */
-static GstPadProbeReturn
-announce_end_of_buffers (GstPad *pad, GstPadProbeInfo *info, gpointer data)
-{
-  GstDirectGmaSrc *self = data;
-
-  if (GST_EVENT_TYPE (info->data) == GST_EVENT_EOS && !self->has_ended &&
-      GST_BASE_SRC (self)->num_buffers_left == 0)
-    gst_record_pad_send_to_peer (
-        gst_event_new_record_bound (GST_RECORD_BOUND_END, self->end), pad);
-  return GST_PAD_PROBE_OK;
-}
-
-/* The application may tear the pipeline down as soon as it sees the error, so
- * that waits until every branch has written what came before. */
-static GstFlowReturn
-fail (GstDirectGmaSrc *self, const GstBacklogItem *item)
-{
-  if (g_atomic_int_get (&self->was_paused))
-    preroll_sinks (self);
-  announce_end (self);
-  if (!cross_barrier (self, GST_RECORD_BARRIER_CLOSE))
-    return GST_FLOW_FLUSHING;
-
-  self->has_ended = TRUE;
-  if (item->error) {
-    gst_record_report_error (self, item->error);
-  } else {
-    g_autofree gchar *text =
-        gst_capture_account_add_loss (&self->account, item);
-
-    GST_ELEMENT_ERROR (self, RESOURCE, READ,
-        ("%s, or set on-overrun=skip to go on", text), (NULL));
-  }
-  return gst_record_await_teardown (GST_BASE_SRC_PAD (self)) ? GST_FLOW_FLUSHING
-                                                             : GST_FLOW_ERROR;
-}
-
 static GstFlowReturn
 gst_direct_gma_src_create (GstPushSrc *source, GstBuffer **buffer)
 {
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
-  GstClFifo *backlog = gst_capture_get_backlog (self->capture);
-  GstBacklogItem *item;
 
-  if (!self->armed && !arm (self))
-    return GST_FLOW_FLUSHING;
-  check_last_offer (self);
-
-  /* A flush has removed it. */
-  if (!has_segment (GST_BASE_SRC_PAD (self)))
-    send_segment (self);
-
-  /* The item that ends the run stays in the backlog, so that it is found again
-   * after a flush. */
-  while ((item = gst_cl_fifo_peek (backlog, GST_CL_FIFO_FOREVER))) {
-    gst_capture_unpack (self->capture, item);
-    if (item->buffer) {
-      *buffer = offer_records (self, item);
-      return GST_FLOW_OK;
-    }
-    gst_capture_account_add_end (&self->account, item);
-    if (item->error ||
-        (item->kind == GST_BACKLOG_LOSS &&
-            !gst_capture_get_info (self->capture)->skips_losses))
-      return fail (self, item);
-    if (item->kind == GST_BACKLOG_END) {
-      self->has_ended = TRUE;
-      announce_end (self);
-      gst_capture_account_close (&self->account, self->capture,
-          gst_cl_binding_get_context (&self->binding)->device.name,
-          g_get_monotonic_time () - self->armed_at);
-      return GST_FLOW_EOS;
-    }
-
-    skip_loss (self, item);
-    gst_cl_fifo_drop (backlog);
-  }
-  return GST_FLOW_FLUSHING;
+  return gst_capture_output_create (&self->output,
+      &gst_cl_binding_get_context (&self->binding)->device, buffer);
 }
 
 static void
 set_flushing (GstDirectGmaSrc *self, gboolean flushing)
 {
-  gst_record_barrier_set_flushing (self->barrier, flushing);
+  gst_record_barrier_set_flushing (self->output.barrier, flushing);
 
   GST_OBJECT_LOCK (self);
-  if (self->capture)
-    gst_cl_fifo_interrupt (gst_capture_get_backlog (self->capture),
+  if (self->output.capture)
+    gst_cl_fifo_interrupt (gst_capture_get_backlog (self->output.capture),
         flushing ? GST_CL_FIFO_READER : GST_CL_FIFO_NONE);
   GST_OBJECT_UNLOCK (self);
 }
@@ -340,7 +65,7 @@ gst_direct_gma_src_unlock (GstBaseSrc *source)
 {
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
 
-  g_atomic_int_set (&self->was_interrupted, TRUE);
+  g_atomic_int_set (&self->output.was_interrupted, TRUE);
   if (g_atomic_pointer_get (&self->pausing_thread) != g_thread_self ())
     set_flushing (self, TRUE);
   return TRUE;
@@ -361,7 +86,7 @@ gst_direct_gma_src_send_event (GstElement *element, GstEvent *event)
 
   GST_OBJECT_LOCK (self);
   const gboolean finishing = GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-      self->capture && gst_capture_finish (self->capture);
+      self->output.capture && gst_capture_finish (self->output.capture);
   GST_OBJECT_UNLOCK (self);
 
   if (!finishing)
@@ -379,9 +104,9 @@ gst_direct_gma_src_get_caps (GstBaseSrc *source, GstCaps *filter)
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
 
   GST_OBJECT_LOCK (self);
-  g_autoptr (GstCaps) caps = self->capture
+  g_autoptr (GstCaps) caps = self->output.capture
       ? gst_record_info_to_caps (
-            &gst_capture_get_info (self->capture)->info, NULL)
+            &gst_capture_get_info (self->output.capture)->info, NULL)
       : gst_static_pad_template_get_caps (&src_template);
   GST_OBJECT_UNLOCK (self);
 
@@ -475,18 +200,7 @@ gst_direct_gma_src_start (GstBaseSrc *source)
     gst_record_report_error (self, error);
     return FALSE;
   }
-
-  gst_capture_account_open (&self->account, capture);
-  self->armed = FALSE;
-  self->has_ended = FALSE;
-  self->offered = NULL;
-  self->after_loss = FALSE;
-  self->end = 0;
-  self->last_pts = 0;
-
-  GST_OBJECT_LOCK (self);
-  self->capture = capture;
-  GST_OBJECT_UNLOCK (self);
+  gst_capture_output_start (&self->output, capture);
   return TRUE;
 }
 
@@ -496,13 +210,13 @@ gst_direct_gma_src_stop (GstBaseSrc *source)
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (source);
 
   GST_OBJECT_LOCK (self);
-  g_autoptr (GstCapture) capture = g_steal_pointer (&self->capture);
+  g_autoptr (GstCapture) capture = g_steal_pointer (&self->output.capture);
   if (capture)
     self->backlog_peak = gst_capture_get_backlog_peak (capture);
   GST_OBJECT_UNLOCK (self);
 
-  if (capture && !self->has_ended)
-    gst_capture_account_add_undelivered (&self->account, capture);
+  if (capture && !self->output.has_ended)
+    gst_capture_account_add_undelivered (&self->output.account, capture);
   return TRUE;
 }
 
@@ -517,7 +231,7 @@ gst_direct_gma_src_change_state (GstElement *element, GstStateChange transition)
           !offer_context_of_card (self)))
     return GST_STATE_CHANGE_FAILURE;
   if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED) {
-    g_atomic_int_set (&self->was_paused, TRUE);
+    g_atomic_int_set (&self->output.was_paused, TRUE);
     g_atomic_pointer_set (&self->pausing_thread, g_thread_self ());
   }
 
@@ -525,7 +239,7 @@ gst_direct_gma_src_change_state (GstElement *element, GstStateChange transition)
       transition, gst_direct_gma_src_parent_class, GST_RECORD_OUTPUT_STREAM);
 
   if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
-    g_atomic_int_set (&self->was_interrupted, TRUE);
+    g_atomic_int_set (&self->output.was_interrupted, TRUE);
   g_atomic_pointer_set (&self->pausing_thread, NULL);
   return result;
 }
@@ -536,9 +250,9 @@ static GstStructure *
 make_stats (GstDirectGmaSrc *self)
 {
   GST_OBJECT_LOCK (self);
-  const GstCaptureAccount stats = self->account;
-  const guint64 backlog_peak = self->capture
-      ? gst_capture_get_backlog_peak (self->capture)
+  const GstCaptureAccount stats = self->output.account;
+  const guint64 backlog_peak = self->output.capture
+      ? gst_capture_get_backlog_peak (self->output.capture)
       : self->backlog_peak;
   GST_OBJECT_UNLOCK (self);
 
@@ -595,7 +309,7 @@ gst_direct_gma_src_finalize (GObject *object)
   GstDirectGmaSrc *self = GST_DIRECT_GMA_SRC (object);
 
   gst_cl_binding_clear (&self->binding);
-  gst_record_barrier_unref (self->barrier);
+  gst_record_barrier_unref (self->output.barrier);
   gst_capture_settings_clear (&self->settings);
 
   G_OBJECT_CLASS (gst_direct_gma_src_parent_class)->finalize (object);
@@ -644,17 +358,8 @@ static void
 gst_direct_gma_src_init (GstDirectGmaSrc *self)
 {
   gst_cl_binding_init (&self->binding, GST_ELEMENT (self));
-  self->account.element = GST_ELEMENT (self);
-  self->barrier = gst_record_barrier_new ();
+  gst_capture_output_init (&self->output, GST_BASE_SRC (self));
   gst_capture_settings_init (&self->settings);
-
-  gst_pad_add_probe (GST_BASE_SRC_PAD (self), GST_PAD_PROBE_TYPE_BUFFER,
-      note_records_sent, self, NULL);
-  gst_pad_add_probe (GST_BASE_SRC_PAD (self),
-      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, announce_end_of_buffers, self, NULL);
-  gst_pad_add_probe (GST_BASE_SRC_PAD (self),
-      GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, drop_repeated_segment, self, NULL);
-  gst_record_gdp_watch_output (GST_BASE_SRC_PAD (self));
   gst_base_src_set_live (GST_BASE_SRC (self), TRUE);
   gst_base_src_set_format (GST_BASE_SRC (self), GST_FORMAT_TIME);
 }

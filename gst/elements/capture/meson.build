@@ -5,6 +5,7 @@ sources += files(
   'gstcapture.c',
   'gstcaptureaccount.c',
   'gstcapturelayout.c',
+  'gstcaptureoutput.c',
   'gstcapturering.c',
   'gstcapturesettings.c',
   'gstcapturethread.c',
