@@ -9,26 +9,16 @@
 #include "core/records/gstrecordmeta.h"
 #include "core/records/gstrecordreport.h"
 #include "gstaccumcaps.h"
+#include "gstaccumproperties.h"
 #include "gstaccumreport.h"
-#include "gstaccumthreshold.h"
 #include "gstaccumulator.h"
-
-#define DEFAULT_RECORDS 4
-#define MAX_RECORDS (1 << 30)
-#define MAX_CYCLE (1 << 20)
-#define MAX_INTERVAL 1e6
 
 struct _GstClRecordAccum {
   GstClElement parent;
 
   /* Under the object lock. */
-  guint records;
-  guint step;
-  guint cycle;
-  gdouble interval;
-  gboolean average;
-  GstAccumThreshold threshold; /* the current values of the properties */
-  GstAccumThreshold committed; /* their values after the last g_object_set() */
+  GstAccumProperties properties;
+  GstAccumThreshold committed; /* its values after the last g_object_set() */
   gboolean threshold_changed;
 
   /* Under the stream lock. */
@@ -42,17 +32,6 @@ struct _GstClRecordAccum {
   /* Whether the count of records=0 has been posted since the start or the last
    * flush. */
   gboolean has_reported;
-};
-
-enum {
-  PROP_RECORDS = 1,
-  PROP_STEP,
-  PROP_CYCLE,
-  PROP_INTERVAL,
-  PROP_AVERAGE,
-  PROP_THRESHOLD,
-  PROP_POLARITY,
-  PROP_FILL,
 };
 
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
@@ -220,15 +199,15 @@ gst_cl_record_accum_configure (
       gst_cl_element_use_exact_sums (element, &largest_input);
 
   GST_OBJECT_LOCK (self);
-  const guint step = self->step;
-  const gdouble interval = self->interval;
+  const guint step = self->properties.step;
+  const gdouble interval = self->properties.interval;
   self->settings = (GstAccumSettings){
     .input = *input,
     .largest_input = largest_input,
-    .records = self->records,
-    .step = step > 0 ? step : self->records,
-    .average = self->average,
-    .cycle = self->cycle,
+    .records = self->properties.records,
+    .step = step > 0 ? step : self->properties.records,
+    .average = self->properties.average,
+    .cycle = self->properties.cycle,
     .running = interval > 0,
   };
   self->threshold_changed = TRUE;
@@ -448,34 +427,8 @@ gst_cl_record_accum_set_property (
   GstClRecordAccum *self = GST_CL_RECORD_ACCUM (object);
 
   GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_RECORDS:
-      self->records = g_value_get_uint (value);
-      break;
-    case PROP_STEP:
-      self->step = g_value_get_uint (value);
-      break;
-    case PROP_CYCLE:
-      self->cycle = g_value_get_uint (value);
-      break;
-    case PROP_INTERVAL:
-      self->interval = g_value_get_double (value);
-      break;
-    case PROP_AVERAGE:
-      self->average = g_value_get_boolean (value);
-      break;
-    case PROP_THRESHOLD:
-      self->threshold.level = g_value_get_double (value);
-      break;
-    case PROP_POLARITY:
-      self->threshold.polarity = g_value_get_enum (value);
-      break;
-    case PROP_FILL:
-      self->threshold.fill = g_value_get_double (value);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  if (!gst_accum_properties_set (&self->properties, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -488,7 +441,7 @@ gst_cl_record_accum_dispatch_properties_changed (
   GstClRecordAccum *self = GST_CL_RECORD_ACCUM (object);
 
   GST_OBJECT_LOCK (self);
-  self->committed = self->threshold;
+  self->committed = self->properties.threshold;
   self->threshold_changed = TRUE;
   GST_OBJECT_UNLOCK (self);
 
@@ -503,80 +456,9 @@ gst_cl_record_accum_get_property (
   GstClRecordAccum *self = GST_CL_RECORD_ACCUM (object);
 
   GST_OBJECT_LOCK (self);
-  switch (id) {
-    case PROP_RECORDS:
-      g_value_set_uint (value, self->records);
-      break;
-    case PROP_STEP:
-      g_value_set_uint (value, self->step);
-      break;
-    case PROP_CYCLE:
-      g_value_set_uint (value, self->cycle);
-      break;
-    case PROP_INTERVAL:
-      g_value_set_double (value, self->interval);
-      break;
-    case PROP_AVERAGE:
-      g_value_set_boolean (value, self->average);
-      break;
-    case PROP_THRESHOLD:
-      g_value_set_double (value, self->threshold.level);
-      break;
-    case PROP_POLARITY:
-      g_value_set_enum (value, self->threshold.polarity);
-      break;
-    case PROP_FILL:
-      g_value_set_double (value, self->threshold.fill);
-      break;
-    default:
-      G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
-  }
+  if (!gst_accum_properties_get (&self->properties, id, value))
+    G_OBJECT_WARN_INVALID_PROPERTY_ID (object, id, pspec);
   GST_OBJECT_UNLOCK (self);
-}
-
-static void
-install_properties (GObjectClass *object_class)
-{
-  const GParamFlags ready =
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY;
-  const GParamFlags playing =
-      G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING;
-
-  g_object_class_install_property (object_class, PROP_RECORDS,
-      g_param_spec_uint ("records", "Records",
-          "Records in a sum (0 = all that arrive, in one sum at the end)", 0,
-          MAX_RECORDS, DEFAULT_RECORDS, ready));
-  g_object_class_install_property (object_class, PROP_STEP,
-      g_param_spec_uint ("step", "Step",
-          "Records from the start of one sum to the next (0 = records, 1 = a "
-          "sliding window)",
-          0, MAX_RECORDS, 0, ready));
-  g_object_class_install_property (object_class, PROP_CYCLE,
-      g_param_spec_uint ("cycle", "Cycle",
-          "Settings that are summed apart; a record's setting is its number "
-          "modulo this (0 = none)",
-          0, MAX_CYCLE, 0, ready));
-  g_object_class_install_property (object_class, PROP_INTERVAL,
-      g_param_spec_double ("interval", "Interval",
-          "With records=0, seconds between results that give the sums so far "
-          "(0 = one result, at the end)",
-          0, MAX_INTERVAL, 0, ready));
-  g_object_class_install_property (object_class, PROP_AVERAGE,
-      g_param_spec_boolean ("average", "Average",
-          "Divide each sum by its number of records", FALSE, ready));
-  g_object_class_install_property (object_class, PROP_THRESHOLD,
-      g_param_spec_double ("threshold", "Threshold",
-          "A sample below this, or above it with negative polarity, becomes "
-          "the fill; in the input's units (-inf = none)",
-          GST_ACCUM_UNSET, G_MAXDOUBLE, GST_ACCUM_UNSET, playing));
-  g_object_class_install_property (object_class, PROP_POLARITY,
-      g_param_spec_enum ("polarity", "Polarity",
-          "Which side of the threshold is signal", GST_TYPE_RECORD_POLARITY,
-          GST_RECORD_POLARITY_POSITIVE, playing));
-  g_object_class_install_property (object_class, PROP_FILL,
-      g_param_spec_double ("fill", "Fill",
-          "What replaces a sample, in the input's units (-inf = the threshold)",
-          GST_ACCUM_UNSET, G_MAXDOUBLE, GST_ACCUM_UNSET, playing));
 }
 
 static void
@@ -602,7 +484,7 @@ gst_cl_record_accum_class_init (GstClRecordAccumClass *klass)
   cl_class->reset = gst_cl_record_accum_reset;
   cl_class->release = gst_cl_record_accum_release;
 
-  install_properties (object_class);
+  gst_accum_properties_install (object_class);
 
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class, "Record accumulator",
@@ -614,8 +496,6 @@ gst_cl_record_accum_class_init (GstClRecordAccumClass *klass)
 static void
 gst_cl_record_accum_init (GstClRecordAccum *self)
 {
-  self->records = DEFAULT_RECORDS;
-  self->threshold = (GstAccumThreshold){ GST_ACCUM_UNSET, GST_ACCUM_UNSET,
-    GST_RECORD_POLARITY_POSITIVE };
-  self->committed = self->threshold;
+  gst_accum_properties_init (&self->properties);
+  self->committed = self->properties.threshold;
 }

@@ -2,6 +2,7 @@ sources += files(
   'gstaccumcaps.c',
   'gstaccumcycle.c',
   'gstaccumkernel.c',
+  'gstaccumproperties.c',
   'gstaccumreport.c',
   'gstaccumthreshold.c',
   'gstaccumulator.c',
