@@ -152,22 +152,37 @@ gst_cl_element_process (
   return *error ? GST_FLOW_ERROR : flow;
 }
 
+static GstFlowReturn
+run_job (GstClElement *self, GstClElementJobFunc func, GError **error)
+{
+  g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
+  g_autoptr (GstClJob) job = gst_cl_job_new_for_work (get_private (self)->pool);
+
+  if (!func (self, job, outputs, error))
+    return GST_FLOW_ERROR;
+  return dispatch (self, g_steal_pointer (&job), outputs, error);
+}
+
+GstFlowReturn
+gst_cl_element_run_job (GstClElement *self, GstClElementJobFunc func)
+{
+  g_autoptr (GError) error = NULL;
+  const GstFlowReturn flow = run_job (self, func, &error);
+
+  if (error)
+    gst_record_element_fail_after_output (GST_RECORD_ELEMENT (self), error);
+  return flow;
+}
+
 /* Also waits until all the output so far is known to be good. */
 static GstFlowReturn
 gst_cl_element_drain (GstRecordElement *element, GError **error)
 {
   GstClElement *self = GST_CL_ELEMENT (element);
   GstClElementPrivate *priv = get_private (self);
-  GstFlowReturn flow = GST_FLOW_OK;
+  const GstClElementJobFunc drain = GST_CL_ELEMENT_GET_CLASS (self)->drain;
+  const GstFlowReturn flow = drain ? run_job (self, drain, error) : GST_FLOW_OK;
 
-  if (GST_CL_ELEMENT_GET_CLASS (self)->drain) {
-    g_autoptr (GstBufferList) outputs = gst_buffer_list_new ();
-    g_autoptr (GstClJob) job = gst_cl_job_new_for_work (priv->pool);
-
-    if (!GST_CL_ELEMENT_GET_CLASS (self)->drain (self, job, outputs, error))
-      return GST_FLOW_ERROR;
-    flow = dispatch (self, g_steal_pointer (&job), outputs, error);
-  }
   gst_cl_job_tracker_drain (priv->tracker);
   return *error || !gst_cl_job_tracker_check (priv->tracker, error)
       ? GST_FLOW_ERROR

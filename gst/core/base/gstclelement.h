@@ -39,6 +39,10 @@ typedef struct {
   gdouble largest_sum;
 } GstClConfiguration;
 
+/* Adds commands without input to @job, and zero or more buffers to @outputs. */
+typedef gboolean (*GstClElementJobFunc) (
+    GstClElement *self, GstClJob *job, GstBufferList *outputs, GError **error);
+
 struct _GstClElementClass {
   GstRecordElementClass parent_class;
 
@@ -51,8 +55,7 @@ struct _GstClElementClass {
       const GstClSlice *records, GstBufferList *outputs, GError **error);
 
   /* Optional. Does the same for what was held back until more input came. */
-  gboolean (*drain) (GstClElement *self, GstClJob *job, GstBufferList *outputs,
-      GError **error);
+  GstClElementJobFunc drain;
 
   /* Forgets the records so far, before a flush ends downstream. */
   void (*reset) (GstClElement *self);
@@ -83,3 +86,9 @@ struct _GstClElementClass {
  * Returns: (transfer none): the records that `submit` will get */
 const GstRecordInfo *gst_cl_element_use_exact_sums (
     GstClElement *self, gdouble *largest_sum);
+
+/* Runs a job without input, such as one that gives a running result, and sends
+ * its output. If that fails, the error is posted as for a virtual function.
+ * Call with the sink pad's stream lock, once the stream has begun. */
+GstFlowReturn gst_cl_element_run_job (
+    GstClElement *self, GstClElementJobFunc func);

@@ -382,7 +382,7 @@ gst_cl_table_element_submit (GstClElement *self, GstClJob *job,
 }
 
 gboolean
-gst_cl_table_element_finish_drain (GstClTableElement *self, GstClJob *job,
+gst_cl_table_element_finish_results (GstClTableElement *self, GstClJob *job,
     GstBufferList *results, GError **error)
 {
   for (guint i = 0; i < gst_buffer_list_length (results); i++)
@@ -397,7 +397,7 @@ gst_cl_table_element_drain (
 {
   return gst_cl_analysis_drain (
              get_private (self)->analysis, job, outputs, error) &&
-      gst_cl_table_element_finish_drain (
+      gst_cl_table_element_finish_results (
           GST_CL_TABLE_ELEMENT (self), job, outputs, error);
 }
 

@@ -36,7 +36,7 @@ struct _GstClTableElementClass {
   void (*describe_output) (GstClTableElement *self, GstStructure *caps);
 };
 
-/* For a subclass whose `drain` adds @results itself, in place of chaining up.
- * Call it after that. */
-gboolean gst_cl_table_element_finish_drain (GstClTableElement *self,
+/* Call at the end of a function for gst_cl_element_run_job(), with the
+ * @results that it has added. */
+gboolean gst_cl_table_element_finish_results (GstClTableElement *self,
     GstClJob *job, GstBufferList *results, GError **error);

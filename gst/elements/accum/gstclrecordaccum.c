@@ -25,7 +25,6 @@ struct _GstClRecordAccum {
   GstAccumSettings settings;
   GstAccumulator *accumulator;
   GstRecordTimer *timer; /* only for running sums */
-  gboolean is_idle;      /* give_while_idle() is at work */
   gboolean selected;     /* a cycle gets selected records */
   guint64 next_sum;      /* as mark_progress() has last noted it */
   gboolean has_started;
@@ -141,25 +140,27 @@ give_running_sums (GstClRecordAccum *self, GstClJob *job, guint64 end,
   return TRUE;
 }
 
-/* Gives the running sums while the input pauses. Draining is how the base class
- * runs a job that has no input. */
+static gboolean
+give_sums_so_far (GstClElement *element, GstClJob *job, GstBufferList *outputs,
+    GError **error)
+{
+  return give_running_sums (GST_CL_RECORD_ACCUM (element), job,
+      gst_record_element_get_position (GST_RECORD_ELEMENT (element)), outputs,
+      error);
+}
+
+/* Gives the running sums while the input pauses. */
 static void
 give_while_idle (GstElement *element, gpointer unused)
 {
   GstClRecordAccum *self = GST_CL_RECORD_ACCUM (element);
   GstRecordElement *base = GST_RECORD_ELEMENT (element);
   GstPad *sinkpad = gst_record_element_get_sink_pad (base);
-  g_autoptr (GError) error = NULL;
 
   GST_PAD_STREAM_LOCK (sinkpad);
   if (gst_pad_is_active (sinkpad) && !gst_record_element_has_failed (base) &&
-      self->timer && gst_record_timer_has_expired (self->timer)) {
-    self->is_idle = TRUE;
-    GST_RECORD_ELEMENT_GET_CLASS (self)->drain (base, &error);
-    self->is_idle = FALSE;
-  }
-  if (error)
-    gst_record_element_fail_after_output (base, error);
+      self->timer && gst_record_timer_has_expired (self->timer))
+    gst_cl_element_run_job (GST_CL_ELEMENT (self), give_sums_so_far);
   GST_PAD_STREAM_UNLOCK (sinkpad);
 }
 
@@ -332,9 +333,6 @@ gst_cl_record_accum_drain (GstClElement *element, GstClJob *job,
   const guint64 end =
       gst_record_element_get_position (GST_RECORD_ELEMENT (self));
   guint64 count;
-
-  if (self->is_idle)
-    return give_running_sums (self, job, end, outputs, error);
 
   g_autoptr (GstStructure) counts = self->settings.records == 0
       ? gst_accum_report_make_counts (&self->settings, get_cycle_state (self))

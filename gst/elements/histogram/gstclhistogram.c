@@ -29,11 +29,10 @@ struct _GstClHistogram {
   GstClAnalysis *analysis;
 
   /* Under the stream lock. */
-  GstRecordTimer *timer;   /* only for running results */
-  GstFlowReturn flow;      /* of the last drain_now() */
-  gboolean takes_snapshot; /* give_running_result() is at work */
-  gboolean has_coverage;   /* the input says where its records end */
-  gboolean within_record;  /* the rows so far may end inside a record */
+  GstRecordTimer *timer;  /* only for running results */
+  GstFlowReturn flow;     /* of the last job without input */
+  gboolean has_coverage;  /* the input says where its records end */
+  gboolean within_record; /* the rows so far may end inside a record */
 };
 
 G_DEFINE_TYPE (GstClHistogram, gst_cl_histogram, GST_TYPE_CL_TABLE_FILTER)
@@ -57,16 +56,14 @@ is_counting (GstClHistogram *self)
       !gst_record_element_has_failed (GST_RECORD_ELEMENT (self));
 }
 
-/* Draining is how the base class runs a job that has no input. */
-static void
-drain_now (GstClHistogram *self)
+static gboolean
+take_snapshot (GstClElement *element, GstClJob *job, GstBufferList *results,
+    GError **error)
 {
-  GstRecordElement *base = GST_RECORD_ELEMENT (self);
-  g_autoptr (GError) error = NULL;
-
-  self->flow = GST_RECORD_ELEMENT_GET_CLASS (self)->drain (base, &error);
-  if (error)
-    gst_record_element_fail_after_output (base, error);
+  return gst_histogram_analysis_take_snapshot (
+             GST_CL_HISTOGRAM (element)->analysis, job, results, error) &&
+      gst_cl_table_element_finish_results (
+          GST_CL_TABLE_ELEMENT (element), job, results, error);
 }
 
 static void
@@ -77,9 +74,7 @@ give_running_result (GstClHistogram *self)
     return;
   }
 
-  self->takes_snapshot = TRUE;
-  drain_now (self);
-  self->takes_snapshot = FALSE;
+  self->flow = gst_cl_element_run_job (GST_CL_ELEMENT (self), take_snapshot);
   gst_record_timer_restart (self->timer);
 }
 
@@ -251,29 +246,6 @@ add_coverage (GstClHistogram *self, guint64 n_records)
     end_record (self);
 }
 
-static gboolean
-gst_cl_histogram_push_event (GstRecordElement *element, GstEvent *event)
-{
-  GstClHistogram *self = GST_CL_HISTOGRAM (element);
-  guint64 n_records;
-
-  if (gst_event_parse_record_coverage (event, &n_records)) {
-    gst_event_unref (event);
-    if (is_counting (self))
-      add_coverage (self, n_records);
-    return TRUE;
-  }
-
-  /* An empty stream may only begin at its EOS, too late for the usual drain.
-   * Another branch's error causes no drain, yet it ends the run. */
-  if ((GST_EVENT_TYPE (event) == GST_EVENT_EOS ||
-          gst_event_is_record_branch_failure (event)) &&
-      is_counting (self))
-    drain_now (self);
-  return GST_RECORD_ELEMENT_CLASS (gst_cl_histogram_parent_class)
-      ->push_event (element, event);
-}
-
 /* New caps with the same bins, as after a new sample rate, end no histogram. */
 static gboolean
 continues_with_next_caps (GstClHistogram *self)
@@ -297,11 +269,6 @@ gst_cl_histogram_drain (GstClElement *element, GstClJob *job,
 {
   GstClHistogram *self = GST_CL_HISTOGRAM (element);
 
-  if (self->takes_snapshot)
-    return gst_histogram_analysis_take_snapshot (
-               self->analysis, job, results, error) &&
-        gst_cl_table_element_finish_drain (
-            GST_CL_TABLE_ELEMENT (self), job, results, error);
   if (!gst_record_element_has_begun (GST_RECORD_ELEMENT (self)) ||
       continues_with_next_caps (self))
     return TRUE;
@@ -312,6 +279,30 @@ gst_cl_histogram_drain (GstClElement *element, GstClJob *job,
     gst_record_timer_reset (self->timer);
   return GST_CL_ELEMENT_CLASS (gst_cl_histogram_parent_class)
       ->drain (element, job, results, error);
+}
+
+static gboolean
+gst_cl_histogram_push_event (GstRecordElement *element, GstEvent *event)
+{
+  GstClHistogram *self = GST_CL_HISTOGRAM (element);
+  guint64 n_records;
+
+  if (gst_event_parse_record_coverage (event, &n_records)) {
+    gst_event_unref (event);
+    if (is_counting (self))
+      add_coverage (self, n_records);
+    return TRUE;
+  }
+
+  /* An empty stream may only begin at its EOS, too late for the usual drain.
+   * Another branch's error causes no drain, yet it ends the run. */
+  if ((GST_EVENT_TYPE (event) == GST_EVENT_EOS ||
+          gst_event_is_record_branch_failure (event)) &&
+      is_counting (self))
+    self->flow =
+        gst_cl_element_run_job (GST_CL_ELEMENT (self), gst_cl_histogram_drain);
+  return GST_RECORD_ELEMENT_CLASS (gst_cl_histogram_parent_class)
+      ->push_event (element, event);
 }
 
 static void
