@@ -102,7 +102,7 @@ def test_settings_without_a_meaning_are_refused(element, settings, words):
 def test_following_the_pulse_needs_doubles():
     options = dict(spy=True, env={"CL_SPY_DEVICE": "no-doubles"})
     error = refusal(options=options, measure="t=argmax,area[t:t+4]")
-    assert "area[t:t+4] follows the pulse, which needs a device with doubles" in error
+    assert "area[t:t+4] follows the pulse" in error and "needs doubles" in error
 
 
 @pytest.mark.parametrize(

@@ -346,13 +346,13 @@ check_recipe (const GstMeasureRecipe *recipe, const GstClDevice *device,
 {
   g_autofree gchar *setting = g_strdup_printf ("batch=%u", batch);
 
-  if (recipe->list.followers->len > 0 && !device->has_doubles)
-    return gst_record_refuse_setting (error,
-        "%.200s follows the pulse, which needs a device with doubles "
-        "(cl_khr_fp64), and %s has none: choose another device, or give it a "
-        "constant range and arguments",
-        g_array_index (recipe->list.followers, GstMeasure, 0).spelling,
-        device->name);
+  if (recipe->list.followers->len > 0 &&
+      !gst_cl_device_check_doubles (device, "it", error)) {
+    g_prefix_error (error,
+        "%.200s follows the pulse, and without a constant range and arguments ",
+        g_array_index (recipe->list.followers, GstMeasure, 0).spelling);
+    return FALSE;
+  }
   return batch == 0 ||
       gst_record_info_check_not_running (&recipe->info, setting, error);
 }

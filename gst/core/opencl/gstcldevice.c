@@ -309,3 +309,14 @@ gst_cl_device_check_size (
       " fit in a buffer of %s: use a smaller length or fewer channels",
       what, size, device->max_buffer_size, device->name);
 }
+
+gboolean
+gst_cl_device_check_doubles (
+    const GstClDevice *device, const gchar *what, GError **error)
+{
+  return device->has_doubles ||
+      gst_record_refuse_setting (error,
+          "%s needs doubles (cl_khr_fp64), which %s lacks: choose another "
+          "device",
+          what, device->name);
+}

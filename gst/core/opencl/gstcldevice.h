@@ -67,3 +67,8 @@ guint gst_cl_device_get_launch_records (
  * @what: names the buffer's content in the error message */
 gboolean gst_cl_device_check_size (
     const GstClDevice *device, guint64 size, const gchar *what, GError **error);
+
+/* Fails unless the device has doubles.
+ * @what: begins the error message, as in "A histogram" */
+gboolean gst_cl_device_check_doubles (
+    const GstClDevice *device, const gchar *what, GError **error);

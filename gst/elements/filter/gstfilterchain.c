@@ -63,14 +63,10 @@ needs_doubles (const GstFilterStep *step)
 static gboolean
 check_device (const GPtrArray *steps, const GstClDevice *device, GError **error)
 {
-  for (guint i = 0; i < steps->len && !device->has_doubles; i++) {
-    if (needs_doubles (steps->pdata[i])) {
-      gst_record_refuse_setting (error,
-          "it needs doubles (cl_khr_fp64), which %s lacks: choose another "
-          "device",
-          device->name);
+  for (guint i = 0; i < steps->len; i++) {
+    if (needs_doubles (steps->pdata[i]) &&
+        !gst_cl_device_check_doubles (device, "it", error))
       return gst_filter_step_blame (steps->pdata[i], i, error);
-    }
   }
   return TRUE;
 }

@@ -4,7 +4,6 @@
 
 #include "compute/table/gstrowsource.h"
 #include "core/opencl/gstclprogram.h"
-#include "core/records/gstrecordreport.h"
 #include "kernels/histogram/histogram.h"
 
 #define LOCAL_MEMORY_BITS (32768 * 8)
@@ -124,13 +123,8 @@ gst_histogram_kernel_new (
   GstClContext *context = gst_cl_pool_get_context (pool);
   const GstClDevice *device = &context->device;
 
-  if (!device->has_doubles) {
-    gst_record_refuse_setting (error,
-        "A histogram needs a device with doubles (cl_khr_fp64), and %s has "
-        "none: choose another device",
-        device->name);
+  if (!gst_cl_device_check_doubles (device, "A histogram", error))
     return NULL;
-  }
 
   g_autoptr (GstHistogramKernel) self = g_new0 (GstHistogramKernel, 1);
   const guint n_variables = MAX (plan->formulas->code->n_variables, 1);
