@@ -4,10 +4,12 @@
 
 #include "core/records/gstrecordsleep.h"
 #include "gstrecordbarrier.h"
+#include "gstrecorddownstream.h"
 #include "gstrecordpad.h"
 #include "gstrecordteardown.h"
 
 #define MAX_WAIT (30 * G_TIME_SPAN_SECOND)
+#define MAX_START_WAIT (500 * G_TIME_SPAN_MILLISECOND)
 
 /* Reference counted, because the waiting thread shares it with the thread that
  * sends the barrier. */
@@ -138,8 +140,24 @@ is_done (Branch *branch)
               leads_to_sink_without_eos (branch->start, NULL)));
 }
 
-void
-gst_record_branches_await_others (GstPad *srcpad)
+/* @is_starting: (out) (optional): it is on its way there from PAUSED
+ * Returns: TRUE if @pipeline is in PLAYING, and is to stay there */
+static gboolean
+is_playing (GstElement *pipeline, gboolean *is_starting)
+{
+  GST_OBJECT_LOCK (pipeline);
+  const gboolean is_target = GST_STATE_TARGET (pipeline) == GST_STATE_PLAYING;
+  const gboolean is_current = GST_STATE (pipeline) == GST_STATE_PLAYING;
+
+  if (is_starting)
+    *is_starting = is_target && GST_STATE_NEXT (pipeline) == GST_STATE_PLAYING;
+  GST_OBJECT_UNLOCK (pipeline);
+  return is_target && is_current;
+}
+
+/* @pipeline: (nullable): the wait also ends when this stops playing */
+static void
+await_others (GstPad *srcpad, GstElement *pipeline)
 {
   const gint64 deadline = g_get_monotonic_time () + MAX_WAIT;
   g_autoptr (GPtrArray) branches = send_barriers_to_others (srcpad);
@@ -147,8 +165,36 @@ gst_record_branches_await_others (GstPad *srcpad)
   g_object_set_qdata (G_OBJECT (srcpad), waiting_quark (), srcpad);
   for (guint i = 0; i < branches->len; i++) {
     while (!is_done (branches->pdata[i]) && !gst_record_is_flushing (srcpad) &&
+        (!pipeline || is_playing (pipeline, NULL)) &&
         g_get_monotonic_time () < deadline)
       gst_record_sleep (GST_RECORD_FLUSH_POLL);
   }
   g_object_set_qdata (G_OBJECT (srcpad), waiting_quark (), NULL);
+}
+
+void
+gst_record_branches_await_others (GstPad *srcpad)
+{
+  await_others (srcpad, NULL);
+}
+
+void
+gst_record_branches_await_for_sink (GstElement *sink)
+{
+  const gint64 deadline = g_get_monotonic_time () + MAX_START_WAIT;
+  g_autoptr (GstElement) pipeline = gst_record_element_get_pipeline (sink);
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (sink, "sink");
+  g_autoptr (GstPad) peer = sinkpad ? gst_pad_get_peer (sinkpad) : NULL;
+  gboolean is_starting;
+
+  if (!peer)
+    return;
+
+  /* A sink gets its first buffer a moment before the pipeline is playing. */
+  while (!is_playing (pipeline, &is_starting)) {
+    if (!is_starting || g_get_monotonic_time () >= deadline)
+      return;
+    gst_record_sleep (GST_RECORD_FLUSH_POLL);
+  }
+  await_others (peer, pipeline);
 }

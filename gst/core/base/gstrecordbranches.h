@@ -13,6 +13,10 @@
  * this call itself. The wait ends when @srcpad flushes, or after 30 seconds. */
 void gst_record_branches_await_others (GstPad *srcpad);
 
-/* Returns: TRUE for the barrier that such a call sends down the other branches.
+/* Does the same before the error of a @sink. It waits only while the pipeline
+ * is playing, since the thread may hold a lock that a change of state needs. */
+void gst_record_branches_await_for_sink (GstElement *sink);
+
+/* Returns: TRUE for the barrier that these calls send down the other branches.
  * Its kind is GST_RECORD_BARRIER_START, because more data may follow it. */
 gboolean gst_event_is_record_branch_failure (GstEvent *event);

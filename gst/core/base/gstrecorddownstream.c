@@ -72,6 +72,26 @@ gst_record_bin_foreach (GstBin *bin, GFunc func, gpointer user_data)
   g_ptr_array_foreach (elements, func, user_data);
 }
 
+GstElement *
+gst_record_element_get_pipeline (GstElement *element)
+{
+  GstObject *top = gst_object_ref (element);
+
+  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
+    gst_object_unref (top);
+  return GST_ELEMENT (top);
+}
+
+gboolean
+gst_record_element_is_window (GstElement *element)
+{
+  GstElementFactory *factory = gst_element_get_factory (element);
+
+  return factory &&
+      gst_element_factory_list_is_type (factory,
+          GST_ELEMENT_FACTORY_TYPE_SINK | GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO);
+}
+
 gboolean
 gst_record_element_is_made_by (GstElement *element, const gchar *factory_name)
 {

@@ -30,6 +30,13 @@ gboolean gst_record_downstream_check_caps (
 /* Calls @func once for each element in @bin, at any depth. */
 void gst_record_bin_foreach (GstBin *bin, GFunc func, gpointer user_data);
 
+/* Returns: (transfer full): the outermost bin around @element, or else itself
+ */
+GstElement *gst_record_element_get_pipeline (GstElement *element);
+
+/* Returns: TRUE for a video sink */
+gboolean gst_record_element_is_window (GstElement *element);
+
 gboolean gst_record_element_is_made_by (
     GstElement *element, const gchar *factory_name);
 

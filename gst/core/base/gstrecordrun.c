@@ -63,14 +63,8 @@ handle_interrupt (Run *self)
 static void
 handle_error (Run *self, GstObject *sender)
 {
-  GstElementFactory *factory = GST_IS_ELEMENT (sender)
-      ? gst_element_get_factory (GST_ELEMENT (sender))
-      : NULL;
-  const gboolean is_window = factory &&
-      gst_element_factory_list_is_type (factory,
-          GST_ELEMENT_FACTORY_TYPE_SINK | GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO);
-
-  if (!is_window)
+  if (!GST_IS_ELEMENT (sender) ||
+      !gst_record_element_is_window (GST_ELEMENT (sender)))
     g_atomic_int_set (&self->loss_is_explained, TRUE);
   g_atomic_int_set (&self->has_failed, TRUE);
 }
@@ -190,6 +184,12 @@ end_run (Run *self, GstElement *pipeline, GstElement *last_member)
 /* Sinks. */
 
 static void
+delay_errors (gpointer element, gpointer unused)
+{
+  gst_record_sink_delay_errors (element);
+}
+
+static void
 prepare_sink (GstElement *element, GstPad *sinkpad, gpointer output)
 {
   gst_record_progress_watch_sink (element, sinkpad);
@@ -216,22 +216,10 @@ watch_for_links (GstPad *srcpad, GstPadProbeInfo *info, gpointer output)
 
 /* Members. */
 
-/* Returns: (transfer full): the outermost bin around @element, or else itself
- */
-static GstElement *
-get_pipeline (GstElement *element)
-{
-  GstObject *top = gst_object_ref (element);
-
-  for (GstObject *parent; (parent = gst_object_get_parent (top)); top = parent)
-    gst_object_unref (top);
-  return GST_ELEMENT (top);
-}
-
 static void
 join_run (GstElement *element, GstPad *srcpad, GstRecordOutput output)
 {
-  g_autoptr (GstElement) pipeline = get_pipeline (element);
+  g_autoptr (GstElement) pipeline = gst_record_element_get_pipeline (element);
   g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
 
   gst_record_progress_reset (element);
@@ -252,6 +240,7 @@ join_run (GstElement *element, GstPad *srcpad, GstRecordOutput output)
   g_object_set_qdata (G_OBJECT (element), member_quark (), member);
   G_UNLOCK (runs);
 
+  gst_record_bin_foreach (GST_BIN (pipeline), delay_errors, NULL);
   prepare_sinks (srcpad, output);
 }
 

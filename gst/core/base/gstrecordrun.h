@@ -4,7 +4,8 @@
  * unnoticed however it is stopped:
  *
  * - Ctrl-C under gst-launch-1.0 ends it with EOS (gstrecordinterrupt.h).
- * - Sinks write what they get without delay (gstrecordsink.h).
+ * - Sinks write what they get without delay, and one that fails waits for the
+ *   other branches (gstrecordsink.h).
  * - A stop without EOS is reported once, with the number of records that it
  *   dropped (gstrecordprogress.h).
  *

@@ -3,6 +3,7 @@
 #include "gstrecordsink.h"
 
 #include "core/records/gstrecordlog.h"
+#include "gstrecordbranches.h"
 #include "gstrecorddownstream.h"
 
 #include <stdio.h>
@@ -16,6 +17,9 @@ static G_DEFINE_QUARK (GstRecordSinkIsUnbuffered, unbuffered)
 
 /* On a multifilesink: the periodic GstClockID that flushes it. */
 static G_DEFINE_QUARK (GstRecordSinkTimer, timer)
+
+/* On a bus that we have given to a sink: the bus that the sink had before. */
+static G_DEFINE_QUARK (GstRecordSinkOriginalBus, original_bus)
 
 static gboolean
 has_default (GstElement *element, const gchar *name)
@@ -102,9 +106,54 @@ gst_record_sink_write_promptly (GstElement *sink)
     flush_periodically (sink);
 }
 
+/* Returns: (transfer none) (nullable): NULL unless @bus is one of ours */
+static GstBus *
+get_original_bus (GstBus *bus)
+{
+  return bus ? g_object_get_qdata (G_OBJECT (bus), original_bus_quark ())
+             : NULL;
+}
+
+static GstBusSyncReply
+forward_message (GstBus *bus, GstMessage *message, gpointer unused)
+{
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      GST_IS_ELEMENT (GST_MESSAGE_SRC (message)))
+    gst_record_branches_await_for_sink (
+        GST_ELEMENT (GST_MESSAGE_SRC (message)));
+  gst_bus_post (get_original_bus (bus), message);
+  return GST_BUS_DROP;
+}
+
+/* The sink gets a bus in front of its own. The pipeline's `sync-message` signal
+ * would be too late, because gst-launch-1.0 starts to stop the pipeline from
+ * its sync handler, which runs before that. */
+void
+gst_record_sink_delay_errors (GstElement *sink)
+{
+  g_autoptr (GstBus) original = gst_element_get_bus (sink);
+
+  if (!original || get_original_bus (original) || GST_IS_BIN (sink) ||
+      !GST_OBJECT_FLAG_IS_SET (sink, GST_ELEMENT_FLAG_SINK) ||
+      gst_record_element_is_window (sink))
+    return;
+
+  g_autoptr (GstBus) bus = gst_object_ref_sink (
+      g_object_new (GST_TYPE_BUS, "enable-async", FALSE, NULL));
+
+  g_object_set_qdata_full (G_OBJECT (bus), original_bus_quark (),
+      g_steal_pointer (&original), gst_object_unref);
+  gst_bus_set_sync_handler (bus, forward_message, NULL, NULL);
+  gst_element_set_bus (sink, bus);
+}
+
 void
 gst_record_sink_release (GstElement *element)
 {
+  g_autoptr (GstBus) bus = gst_element_get_bus (element);
+
+  if (get_original_bus (bus))
+    gst_element_set_bus (element, get_original_bus (bus));
   if (g_object_steal_qdata (G_OBJECT (element), unbuffered_quark ()))
     restore_buffering (G_OBJECT (element));
   g_object_set_qdata (G_OBJECT (element), timer_quark (), NULL);

@@ -2,7 +2,7 @@
 
 /* Keeps GStreamer's own sinks from holding back what they are given, which a
  * process that is killed would lose. At a slow trigger rate that can be hours
- * of rows.
+ * of rows. It also keeps their errors from stopping other branches too soon.
  *
  * Thread safe. */
 
@@ -14,5 +14,11 @@
  * a sink whose buffering the user has chosen. */
 void gst_record_sink_write_promptly (GstElement *sink);
 
-/* Undoes what that has done, if anything, for any @element. */
+/* Makes an error of @sink wait until the other branches of each tee have
+ * written their results (gstrecordbranches.h). It may be called for any
+ * element, and repeatedly. It leaves alone a video sink, whose window may be
+ * closed in a run that goes on. */
+void gst_record_sink_delay_errors (GstElement *sink);
+
+/* Undoes what those have done, if anything, for any @element. */
 void gst_record_sink_release (GstElement *element);

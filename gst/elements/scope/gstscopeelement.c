@@ -3,6 +3,8 @@
 #include "gstscopeelement.h"
 
 #include "core/base/gstrecordbarrier.h"
+#include "core/base/gstrecordbranches.h"
+#include "core/base/gstrecordteardown.h"
 #include "core/records/gstrecordreport.h"
 #include "gstscopedownstream.h"
 #include "gstscopeoutput.h"
@@ -10,6 +12,7 @@
 
 typedef struct {
   GstScopeOutput *output;
+  gboolean branch_has_failed; /* under the stream lock */
 
   /* Under the object lock. */
   GstScopeSettings settings; /* as they were set */
@@ -78,6 +81,7 @@ gst_scope_element_begin (
   gst_scope_element_restart (GST_SCOPE_ELEMENT (element));
   GST_OBJECT_UNLOCK (element);
 
+  get_private (element)->branch_has_failed = FALSE;
   gst_scope_output_request (get_private (element)->output, GST_SCOPE_BEGIN);
   return TRUE;
 }
@@ -107,7 +111,8 @@ gst_scope_element_offer (GstScopeElement *self, GstBuffer *input)
 static gboolean
 gst_scope_element_push_event (GstRecordElement *element, GstEvent *event)
 {
-  GstScopeOutput *output = get_private (element)->output;
+  GstScopeElementPrivate *priv = get_private (element);
+  GstScopeOutput *output = priv->output;
   GstPad *srcpad = gst_record_element_get_src_pad (element);
   const GstEventType type = GST_EVENT_TYPE (event);
 
@@ -121,10 +126,17 @@ gst_scope_element_push_event (GstRecordElement *element, GstEvent *event)
     return pushed;
   }
 
-  if (type == GST_EVENT_EOS)
-    gst_scope_output_request (output, GST_SCOPE_CLOSE | GST_SCOPE_END);
-  else if (gst_event_is_record_barrier (event, GST_RECORD_BARRIER_CLOSE))
-    gst_scope_output_close (output);
+  /* After another branch's error, input goes on until the application stops the
+   * pipeline. A file of one picture must not get a second meanwhile. */
+  if (type == GST_EVENT_EOS) {
+    if (!priv->branch_has_failed || !gst_record_await_teardown (srcpad))
+      gst_scope_output_request (output, GST_SCOPE_CLOSE | GST_SCOPE_END);
+  } else if (!priv->branch_has_failed) {
+    priv->branch_has_failed = gst_event_is_record_branch_failure (event);
+    if (priv->branch_has_failed ||
+        gst_event_is_record_barrier (event, GST_RECORD_BARRIER_CLOSE))
+      gst_scope_output_close (output);
+  }
   gst_event_unref (event);
   return TRUE;
 }
