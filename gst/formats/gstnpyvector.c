@@ -71,7 +71,7 @@ load (const gchar *path, guint n_columns, guint n_parts, guint max_items,
   GArray *items =
       file ? convert (file, n_columns, n_parts, max_items, error) : NULL;
 
-  if (file && !items)
+  if (!items)
     g_prefix_error (error, "%s: ", path);
   return items;
 }

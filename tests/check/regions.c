@@ -282,8 +282,8 @@ GST_START_TEST (test_what_is_no_file)
 
   expect_refusal (
       gst_measure_regions_read (g_get_tmp_dir (), INFO, &error), "folder");
-  expect_refusal (gst_measure_regions_read ("no/such.csv", INFO, &error),
-      "cannot be opened");
+  expect_refusal (
+      gst_measure_regions_read ("no/such.csv", INFO, &error), "no such file");
 #ifdef G_OS_UNIX
   expect_refusal (
       gst_measure_regions_read ("/dev/zero", INFO, &error), "device");

@@ -80,7 +80,7 @@ def test_a_short_pointer_is_refused_on_float_sums():
         ("batch=8 polarity=negative", "so polarity cannot be set"),
         ("batch=8 params=n=1", "params: p.cl has no param 'n'"),
         ("batch=8 program=none.cl", "none.cl: there is no such file"),
-        ("batch=8 program=.", "it is not a regular file"),
+        ("batch=8 program=.", "it is a folder"),
     ],
 )
 def test_a_wrong_setting(settings, cause):

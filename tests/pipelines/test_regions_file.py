@@ -102,7 +102,7 @@ def test_an_error_names_file_line_and_cause(row, cause):
 @pytest.mark.parametrize(
     "path, cause",
     [
-        ("absent.csv", "No such file"),
+        ("absent.csv", "no such file"),
         ("empty.csv", "header"),
         ("book.xlsx", "CSV"),
         ("huge.csv", "MiB"),

@@ -10,14 +10,11 @@ gst_program_read_text (const gchar *path, GError **error)
 {
   g_autoptr (GBytes) bytes =
       gst_record_read_file (path, GST_PROGRAM_MAX_TEXT_SIZE, error);
-
-  if (!bytes)
-    return NULL;
-
-  gsize size;
-  const guint8 *data = g_bytes_get_data (bytes, &size);
-  g_autofree gchar *text = gst_record_text_decode_file (
-      data, size, "give OpenCL C source, saved as UTF-8", error);
+  g_autofree gchar *text = bytes
+      ? gst_record_text_decode_file (g_bytes_get_data (bytes, NULL),
+            g_bytes_get_size (bytes), "give OpenCL C source, saved as UTF-8",
+            error)
+      : NULL;
 
   if (!text)
     g_prefix_error (error, "%s: ", path);

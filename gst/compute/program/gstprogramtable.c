@@ -83,7 +83,7 @@ gst_program_table_load (
   g_autoptr (GBytes) file = gst_record_read_file (path, MAX_SIZE, error);
   GBytes *items = file ? convert (file, type, error) : NULL;
 
-  if (file && !items)
+  if (!items)
     g_prefix_error (error, "%s: ", path);
   return items;
 }

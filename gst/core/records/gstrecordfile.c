@@ -63,8 +63,8 @@ list_copies (GstElement *element, const gchar *except)
   return copies;
 }
 
-void
-gst_record_files_keep (const gchar *path, GBytes *content)
+static void
+keep_copy (const gchar *path, GBytes *content)
 {
   GstElement *element = g_private_get (&reader);
 
@@ -97,36 +97,42 @@ gst_record_files_forget (GstElement *element)
   G_UNLOCK (copies);
 }
 
+static gboolean
+check_file (const gchar *path, gsize limit, GError **error)
+{
+  GStatBuf status;
+
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR,
+        GST_RESOURCE_ERROR_NOT_FOUND,
+        !g_file_test (path, G_FILE_TEST_EXISTS) ? "there is no such file"
+            : g_file_test (path, G_FILE_TEST_IS_DIR)
+            ? "it is a folder, not a regular file"
+            : "it is a device or a pipe, not a regular file");
+    return FALSE;
+  }
+  return g_stat (path, &status) != 0 || (guint64) status.st_size <= limit ||
+      gst_record_refuse_setting (
+          error, "it is larger than %" G_GSIZE_FORMAT " MiB", limit >> 20);
+}
+
 GBytes *
 gst_record_read_file (const gchar *path, gsize limit, GError **error)
 {
   g_autoptr (GError) cause = NULL;
-
-  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
-    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND,
-        "%s: %s", path,
-        g_file_test (path, G_FILE_TEST_EXISTS) ? "it is not a regular file"
-                                               : "there is no such file");
-    return NULL;
-  }
-
-  GStatBuf status;
   gchar *content;
   gsize size;
 
-  if (g_stat (path, &status) == 0 && (guint64) status.st_size > limit) {
-    gst_record_refuse_setting (error,
-        "%s: it is larger than %" G_GSIZE_FORMAT " MiB", path, limit >> 20);
+  if (!check_file (path, limit, error))
+    return NULL;
+  if (!g_file_get_contents (path, &content, &size, &cause)) {
+    g_set_error_literal (error, GST_RESOURCE_ERROR,
+        GST_RESOURCE_ERROR_OPEN_READ, cause->message);
     return NULL;
   }
-  if (g_file_get_contents (path, &content, &size, &cause)) {
-    GBytes *bytes = g_bytes_new_take (content, size);
 
-    gst_record_files_keep (path, bytes);
-    return bytes;
-  }
+  GBytes *bytes = g_bytes_new_take (content, size);
 
-  g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ,
-      "%s: %s", path, cause->message);
-  return NULL;
+  keep_copy (path, bytes);
+  return bytes;
 }

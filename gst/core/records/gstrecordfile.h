@@ -9,9 +9,8 @@
 
 #include <gst/gst.h>
 
-/* Reads a regular file of at most @limit bytes. An error message starts with
- * @path.
- * Returns: (transfer full) */
+/* Reads a regular file of at most @limit bytes. An error does not name the
+ * file. Returns: (transfer full) */
 GBytes *gst_record_read_file (const gchar *path, gsize limit, GError **error);
 
 typedef struct {
@@ -27,10 +26,6 @@ void gst_record_file_copies_add (
 /* The files that this thread reads from now on are kept for @element, until
  * this is called with NULL. */
 void gst_record_files_set_reader (GstElement *element);
-
-/* Keeps a file that was read in another way than with gst_record_read_file().
- */
-void gst_record_files_keep (const gchar *path, GBytes *content);
 
 /* Returns: (transfer full) (element-type GstRecordFileCopy): the files that are
  * kept for @element, which may be any */

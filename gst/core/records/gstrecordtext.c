@@ -2,11 +2,8 @@
 
 #include "gstrecordtext.h"
 
-#include "gstrecordfile.h"
 #include "gstrecordreport.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <gst/tag/tag.h>
 #include <string.h>
 
@@ -156,41 +153,4 @@ gst_record_text_decode_file (
   gst_record_refuse_setting (
       error, "line %u: the text %s; %s", line, fault, advice);
   return NULL;
-}
-
-gboolean
-gst_record_text_load (
-    const gchar *path, guint max_mib, GString *bytes, GError **error)
-{
-  const gsize limit = (gsize) max_mib << 20;
-  gchar block[4096];
-  gsize size;
-
-  if (g_file_test (path, G_FILE_TEST_IS_DIR))
-    return gst_record_refuse_setting (error, "it is a folder, not a file");
-  if (g_file_test (path, G_FILE_TEST_EXISTS) &&
-      !g_file_test (path, G_FILE_TEST_IS_REGULAR))
-    return gst_record_refuse_setting (
-        error, "it is a device or a pipe, not a regular file");
-
-  FILE *file = g_fopen (path, "rb");
-  if (!file)
-    return gst_record_refuse_setting (
-        error, "it cannot be opened: %s", g_strerror (errno));
-  while (
-      bytes->len <= limit && (size = fread (block, 1, sizeof block, file)) > 0)
-    g_string_append_len (bytes, block, (gssize) size);
-
-  const gboolean failed = ferror (file);
-  fclose (file);
-  if (failed)
-    return gst_record_refuse_setting (error, "it cannot be read");
-  if (bytes->len > limit)
-    return gst_record_refuse_setting (
-        error, "it is larger than the limit of %u MiB", max_mib);
-
-  g_autoptr (GBytes) content = g_bytes_new (bytes->str, bytes->len);
-
-  gst_record_files_keep (path, content);
-  return TRUE;
 }

@@ -45,8 +45,3 @@ const gchar *gst_record_text_decode (const GstRecordTextMark *mark,
  * Returns: (transfer full): the text, without its byte-order mark */
 gchar *gst_record_text_decode_file (
     const guint8 *data, gsize size, const gchar *advice, GError **error);
-
-/* Appends the content of a regular file to @bytes. An error does not name the
- * file. */
-gboolean gst_record_text_load (
-    const gchar *path, guint max_mib, GString *bytes, GError **error);

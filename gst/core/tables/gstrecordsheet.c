@@ -2,6 +2,7 @@
 
 #include "gstrecordsheet.h"
 
+#include "core/records/gstrecordfile.h"
 #include "core/records/gstrecordreport.h"
 #include "core/records/gstrecordtext.h"
 
@@ -22,17 +23,21 @@ typedef struct {
 
 /* Returns: (transfer full): UTF-8, with "\n" for every line end */
 static gchar *
-decode (const GString *bytes, GError **error)
+decode (GBytes *file, GError **error)
 {
-  if (g_str_has_prefix (bytes->str, "PK\3\4") ||
-      g_str_has_prefix (bytes->str, "\xd0\xcf\x11\xe0")) {
+  gsize size;
+  const guint8 *data = g_bytes_get_data (file, &size);
+
+  if (size >= 4 &&
+      (memcmp (data, "PK\3\4", 4) == 0 ||
+          memcmp (data, "\xd0\xcf\x11\xe0", 4) == 0)) {
     gst_record_refuse_setting (error,
         "it is a workbook (.xlsx, .xls, .ods) or an archive; " SAVE_AS_CSV);
     return NULL;
   }
 
-  g_autofree gchar *text = gst_record_text_decode_file (
-      (const guint8 *) bytes->str, bytes->len, SAVE_AS_CSV, error);
+  g_autofree gchar *text =
+      gst_record_text_decode_file (data, size, SAVE_AS_CSV, error);
   guint line = 1;
 
   for (gchar *c = text; c && *c; c++) {
@@ -450,11 +455,9 @@ GArray *
 gst_record_sheet_read (const gchar *path, const GstRecordSheetLayout *layout,
     gchar *separator, GError **error)
 {
-  g_autoptr (GString) bytes = g_string_new (NULL);
-  g_autofree gchar *text =
-      gst_record_text_load (path, GST_RECORD_SHEET_MAX_MIB, bytes, error)
-      ? decode (bytes, error)
-      : NULL;
+  g_autoptr (GBytes) file = gst_record_read_file (
+      path, (gsize) GST_RECORD_SHEET_MAX_MIB << 20, error);
+  g_autofree gchar *text = file ? decode (file, error) : NULL;
   g_autoptr (GArray) rows =
       g_array_new (FALSE, FALSE, sizeof (GstRecordSheetRow));
 
