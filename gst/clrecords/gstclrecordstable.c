@@ -18,13 +18,6 @@ clear_column (Column *column)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Column, clear_column)
 
-static gboolean
-is_of_floats (const Column *column)
-{
-  return column->type == GST_RECORD_COLUMN_FLOAT64 ||
-      column->type == GST_RECORD_COLUMN_FLOAT32;
-}
-
 static GstRecordTable *
 get_table (GstSample *sample, GError **error)
 {
@@ -157,11 +150,8 @@ gst_clrecords_sample_get_doubles (
   GArray *values =
       g_array_sized_new (FALSE, FALSE, sizeof (gdouble), column.cells->len);
   for (guint row = 0; row < column.cells->len; row++) {
-    const GstRecordCell cell = g_array_index (column.cells, GstRecordCell, row);
-    const gdouble whole = column.type == GST_RECORD_COLUMN_UINT64
-        ? (gdouble) cell.uint64
-        : (gdouble) cell.int64;
-    const gdouble value = is_of_floats (&column) ? cell.float64 : whole;
+    const gdouble value = gst_record_cell_to_double (
+        g_array_index (column.cells, GstRecordCell, row), column.type);
 
     g_array_append_val (values, value);
   }
@@ -180,7 +170,8 @@ gst_clrecords_sample_get_integers (
 
   g_autoptr (GArray) values =
       g_array_sized_new (FALSE, FALSE, sizeof (gint64), column.cells->len);
-  gboolean exact = !is_of_floats (&column);
+  gboolean exact = column.type != GST_RECORD_COLUMN_FLOAT64 &&
+      column.type != GST_RECORD_COLUMN_FLOAT32;
 
   for (guint row = 0; exact && row < column.cells->len; row++) {
     const gint64 value = g_array_index (column.cells, GstRecordCell, row).int64;

@@ -8,8 +8,9 @@
 
 #define SPACES " \t\r\n\f\v"
 
-gsize
-gst_program_span_name (const gchar *text)
+/* Returns: the length of the C identifier that starts right at @text, or 0 */
+static gsize
+span_name (const gchar *text)
 {
   gsize length = 0;
 
@@ -26,8 +27,7 @@ gst_program_take (const gchar **text, const gchar *word)
   const gsize length = strlen (word);
 
   *text += strspn (*text, SPACES);
-  if (strncmp (*text, word, length) != 0 ||
-      gst_program_span_name (*text) > length)
+  if (strncmp (*text, word, length) != 0 || span_name (*text) > length)
     return FALSE;
   *text += length;
   return TRUE;
@@ -48,7 +48,7 @@ gst_program_take_name (const gchar **text)
 {
   const gchar *start = *text + strspn (*text, SPACES);
 
-  *text = start + gst_program_span_name (start);
+  *text = start + span_name (start);
   return *text > start ? g_strndup (start, *text - start) : NULL;
 }
 

@@ -30,6 +30,3 @@ gboolean gst_program_at_end (const gchar **text);
  * Returns: FALSE */
 gboolean gst_program_refuse_token (
     const gchar *text, const gchar *wanted, GError **error);
-
-/* Returns: the length of the C identifier that starts right at @text, or 0 */
-gsize gst_program_span_name (const gchar *text);

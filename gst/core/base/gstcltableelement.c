@@ -194,12 +194,6 @@ is_cl_element (GstElement *element)
 }
 
 static gboolean
-is_payloader (GstElement *element)
-{
-  return gst_record_element_is_made_by (element, "gdppay");
-}
-
-static gboolean
 has_downstream (GstClElement *self, GstRecordElementTest test)
 {
   g_autoptr (GstElement) found = gst_record_downstream_find (
@@ -319,7 +313,7 @@ gst_cl_table_element_configure (
       : GST_CL_ROWS_ON_HOST;
   priv->tells_coverage = !config->table && priv->output == OUTPUT_TABLE &&
       (priv->place == GST_CL_ROWS_ON_DEVICE ||
-          has_downstream (self, is_payloader));
+          has_downstream (self, gst_record_element_is_payloader));
   GST_INFO_OBJECT (self,
       "The rows leave as %s, and are needed on the %s, since downstream takes "
       "%" GST_PTR_FORMAT,

@@ -18,7 +18,7 @@ typedef struct {
 
 static const gchar *const event_names[] = {
   [GST_RECORD_BARRIER_START] = "GstRecordBarrierStart",
-  [GST_RECORD_BARRIER_CLOSE] = "GstRecordBarrierClose",
+  [GST_RECORD_BARRIER_CLOSE] = GST_RECORD_BARRIER_CLOSE_NAME,
 };
 
 GstRecordBarrier *

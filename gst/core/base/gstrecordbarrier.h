@@ -11,6 +11,9 @@
 
 #include <gst/gst.h>
 
+/* GDP files hold this event, so its name must stay. */
+#define GST_RECORD_BARRIER_CLOSE_NAME "GstRecordBarrierClose"
+
 typedef enum {
   GST_RECORD_BARRIER_START, /* data may follow: have everything built and
                                written */

@@ -83,6 +83,12 @@ gst_record_element_get_pipeline (GstElement *element)
 }
 
 gboolean
+gst_record_element_is_payloader (GstElement *element)
+{
+  return gst_record_element_is_made_by (element, "gdppay");
+}
+
+gboolean
 gst_record_element_is_window (GstElement *element)
 {
   GstElementFactory *factory = gst_element_get_factory (element);

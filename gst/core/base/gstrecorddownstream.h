@@ -34,6 +34,9 @@ void gst_record_bin_foreach (GstBin *bin, GFunc func, gpointer user_data);
  */
 GstElement *gst_record_element_get_pipeline (GstElement *element);
 
+/* Returns: TRUE for a gdppay */
+gboolean gst_record_element_is_payloader (GstElement *element);
+
 /* Returns: TRUE for a video sink */
 gboolean gst_record_element_is_window (GstElement *element);
 

@@ -36,17 +36,11 @@ typedef struct {
   gboolean has_failed;
 } Output;
 
-static gboolean
-is_payloader (GstElement *element)
-{
-  return gst_record_element_is_made_by (element, "gdppay");
-}
-
 /* Returns: FALSE, for the search to reach every payloader */
 static gboolean
 watch_series (GstElement *element)
 {
-  if (is_payloader (element))
+  if (gst_record_element_is_payloader (element))
     gst_record_gdp_series_watch (element);
   return FALSE;
 }
@@ -77,7 +71,7 @@ rewrite_caps (GstPad *sinkpad, GstPadProbeInfo *info, gpointer unused)
 static void
 watch_payloader (GstElement *element, GstPad *sinkpad, gpointer unused)
 {
-  if (!is_payloader (element))
+  if (!gst_record_element_is_payloader (element))
     return;
 
   gst_record_gdp_bounds_watch (element);
@@ -110,7 +104,7 @@ is_needed (Output *self, GstPad *srcpad)
 {
   if (g_atomic_int_compare_and_exchange (&self->relinked, TRUE, FALSE)) {
     g_autoptr (GstElement) payloader =
-        gst_record_downstream_find (srcpad, is_payloader);
+        gst_record_downstream_find (srcpad, gst_record_element_is_payloader);
 
     self->is_needed = payloader != NULL;
     gst_record_downstream_find (srcpad, watch_series);

@@ -9,7 +9,6 @@
 #include "gstrecordgdp.h"
 #include "gstrecordgdpevents.h"
 #include "gstrecordpad.h"
-#include "gstrecordsource.h"
 #include "gstrecordteardown.h"
 #include "gstrecordupstream.h"
 
@@ -81,7 +80,8 @@ static gboolean
 reads_whole_series (const Input *self, GstElement *depayloader)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (depayloader, "sink");
-  g_autoptr (GstElement) source = gst_record_source_find (pad, "multifilesrc");
+  g_autoptr (GstElement) source =
+      gst_record_upstream_find (pad, "multifilesrc");
   gint stop_index = 0, num_buffers = 0;
 
   if (!source)
@@ -100,7 +100,7 @@ is_cut_short (const Input *self, GstPad *sinkpad)
     return FALSE;
 
   g_autoptr (GstElement) depayloader =
-      gst_record_source_find (sinkpad, "gdpdepay");
+      gst_record_upstream_find (sinkpad, "gdpdepay");
   const gboolean end_is_due = self->mark == MARK_AHEAD ||
       (depayloader &&
           (self->mark == MARK_NONE || reads_whole_series (self, depayloader)));
@@ -213,7 +213,7 @@ has_missed_numbers (const Input *self, GstPad *sinkpad, GstBuffer *buffer)
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (sinkpad);
   g_autoptr (GstElement) depayloader =
       caps && gst_record_caps_are_selected (caps)
-      ? gst_record_source_find (sinkpad, "gdpdepay")
+      ? gst_record_upstream_find (sinkpad, "gdpdepay")
       : NULL;
 
   return depayloader &&

@@ -2,6 +2,7 @@
 
 #include "gstrecordgdpseries.h"
 
+#include "gstrecordbarrier.h"
 #include "gstrecordbounds.h"
 #include "gstrecorddownstream.h"
 #include "gstrecordgdpevents.h"
@@ -21,8 +22,6 @@ enum {
   PAYLOAD_BUFFER = 1,
   PAYLOAD_EVENT = 64, /* plus the event's type */
 };
-
-#define FAILURE_EVENT "GstRecordBarrierClose"
 
 typedef struct {
   GstBuffer *held;  /* (nullable) */
@@ -70,7 +69,7 @@ gather_packet (Series *self, GstPadProbeInfo *info)
   const gboolean is_data =
       gst_buffer_memcmp (packet, PAYLOAD_TYPE, buffer_type, 2) == 0;
   const gboolean is_failure =
-      !is_data && has_event_name (packet, FAILURE_EVENT);
+      !is_data && has_event_name (packet, GST_RECORD_BARRIER_CLOSE_NAME);
 
   /* Only the first file says where the run starts. A later one that is read
    * alone must not count the records of the others as missing. */

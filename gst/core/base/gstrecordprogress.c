@@ -216,13 +216,6 @@ gst_record_progress_add_selection (GstElement *element, GstRecordSpan input,
 /* Sinks. */
 
 static gboolean
-is_payloader (gpointer object)
-{
-  return GST_IS_ELEMENT (object) &&
-      gst_record_element_is_made_by (object, "gdppay");
-}
-
-static gboolean
 is_to_play (GstElement *sink)
 {
   GST_OBJECT_LOCK (sink);
@@ -259,7 +252,7 @@ void
 gst_record_progress_watch_sink (GstElement *sink, GstPad *sinkpad)
 {
   if (!GST_OBJECT_FLAG_IS_SET (sink, GST_ELEMENT_FLAG_SINK) &&
-      !is_payloader (sink))
+      !gst_record_element_is_payloader (sink))
     return;
 
   const gboolean is_playing = is_to_play (sink);
@@ -358,7 +351,11 @@ trace_upstream (GstPad *sinkpad, Trace *trace)
       *trace = translate_trace (&origin, *trace);
       GST_OBJECT_UNLOCK (parent);
     }
-    next = input && !is_payloader (parent) ? gst_pad_get_peer (input) : NULL;
+    next = input &&
+            !(GST_IS_ELEMENT (parent) &&
+                gst_record_element_is_payloader (GST_ELEMENT (parent)))
+        ? gst_pad_get_peer (input)
+        : NULL;
   }
   return origin;
 }

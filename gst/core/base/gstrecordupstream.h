@@ -46,3 +46,11 @@ gboolean gst_record_upstream_was_stopped_before_caps (GstPad *sinkpad);
  * purpose, by answering buffers with EOS. A queue before it then drops the
  * rest, which the source does not always learn. */
 gboolean gst_record_upstream_has_refused_records (GstPad *sinkpad);
+
+/* Finds the element that made the stream, for facts that no query gives. Call
+ * without any object's lock. It looks past queues and other elements that have
+ * one input and take any caps, but not past one that makes a stream of
+ * something else, such as gdpdepay. Returns: (transfer full) (nullable): the
+ * element before @sinkpad that was made by the factory @factory_name */
+GstElement *gst_record_upstream_find (
+    GstPad *sinkpad, const gchar *factory_name);

@@ -29,7 +29,6 @@ sources += files(
   'gstrecordrun.c',
   'gstrecordselection.c',
   'gstrecordsink.c',
-  'gstrecordsource.c',
   'gstrecordteardown.c',
   'gstrecordtimer.c',
   'gstrecordupstream.c',

@@ -78,5 +78,3 @@ GstAccumCyclePlan gst_accum_cycle_advance (
  * It has no rows if there is nothing new to give, or if the block is known to
  * be incomplete. Unless the sums are running, this ends the block. */
 GstAccumCyclePlan gst_accum_cycle_give (GstAccumCycle *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstAccumCycle, gst_accum_cycle_free)

@@ -13,8 +13,6 @@
 #define ENLARGE_APERTURE "raise direct_gma_size"
 #endif
 
-#define BUS_PAGE_SIZE ((gsize) 4096)
-
 /* The time for another card to end its marker wait, so that memory can be
  * freed. */
 #define RELEASE_TIMEOUT G_TIME_SPAN_SECOND
@@ -116,8 +114,8 @@ add_slots (const Builder *self, guint slot_records, guint count, GError **error)
   self->ring->channels = self->card->info.channels;
   if (self->ring->channels > 1 &&
       gst_open_card_has (self->card, GST_CARD_CHANNEL_BUFFERS))
-    ring->channel_stride =
-        GST_ROUND_UP_N (ring->slot_size / self->ring->channels, BUS_PAGE_SIZE);
+    ring->channel_stride = GST_ROUND_UP_N (
+        ring->slot_size / self->ring->channels, (gsize) GST_CL_BUS_PAGE_SIZE);
   return self->card->functions.allocate
       ? allocate_by_card (ring, self->card, count, error)
       : allocate_ourselves (self->ring, count, error);

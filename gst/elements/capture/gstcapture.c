@@ -36,11 +36,11 @@ struct _GstCapture {
 /* Returns: (nullable): the reason why the card must use the host transport, as
  * the end of a sentence that starts with the card's name */
 static const gchar *
-find_reason_for_host (const GstOpenCard *card, GstCaptureTransport requested)
+find_reason_for_host (const GstOpenCard *card, GstCardTransport requested)
 {
   if (!gst_open_card_has (card, GST_CARD_BUS_MEMORY))
     return "only writes to host memory";
-  if (requested != GST_CAPTURE_TRANSPORT_AUTO ||
+  if (requested != GST_CARD_TRANSPORT_AUTO ||
       !gst_open_card_has (card, GST_CARD_HOST_MEMORY))
     return NULL;
   if (gst_open_card_has (card, GST_CARD_PREFERS_HOST))
@@ -60,14 +60,14 @@ try_aperture (GstCapture *self, GstClPool *pool,
     const GstCaptureSettings *settings, GstCaptureLayout *layout,
     GError **error)
 {
-  const GstCaptureTransport requested = settings->transport;
+  const GstCardTransport requested = settings->transport;
   GstCaptureLayout fitted;
   const GstOpenCard *card = &self->card;
   const gchar *name = card->functions.name;
   const gchar *reason = find_reason_for_host (card, requested);
   g_autoptr (GError) failure = NULL;
 
-  if (reason && requested == GST_CAPTURE_TRANSPORT_DIRECTGMA)
+  if (reason && requested == GST_CARD_TRANSPORT_DIRECTGMA)
     return gst_record_refuse_setting (error,
         "transport=directgma: card=%s %s; set transport=host", name, reason);
   if (reason) {
@@ -86,7 +86,7 @@ try_aperture (GstCapture *self, GstClPool *pool,
     return TRUE;
   }
 
-  if (requested == GST_CAPTURE_TRANSPORT_DIRECTGMA)
+  if (requested == GST_CARD_TRANSPORT_DIRECTGMA)
     g_propagate_prefixed_error (
         error, g_steal_pointer (&failure), "transport=directgma: ");
   else if (!gst_open_card_has (card, GST_CARD_HOST_MEMORY))
@@ -107,7 +107,7 @@ make_ring (GstCapture *self, GstClPool *pool,
 {
   GstCapturePlan *plan = &self->plan;
 
-  if (settings->transport != GST_CAPTURE_TRANSPORT_HOST &&
+  if (settings->transport != GST_CARD_TRANSPORT_HOST &&
       !try_aperture (self, pool, settings, layout, error))
     return FALSE;
 
@@ -123,7 +123,7 @@ make_ring (GstCapture *self, GstClPool *pool,
     return TRUE;
   }
 
-  if (settings->transport == GST_CAPTURE_TRANSPORT_AUTO &&
+  if (settings->transport == GST_CARD_TRANSPORT_AUTO &&
       gst_open_card_has (&self->card, GST_CARD_RECONFIGURE_FOR_HOST) &&
       !(gst_open_card_reconfigure_for_host (&self->card, settings, error) &&
           gst_capture_layout_plan (layout, &self->card,

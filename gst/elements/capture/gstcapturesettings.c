@@ -151,10 +151,10 @@ void
 gst_capture_settings_install (GObjectClass *object_class)
 {
   static const GEnumValue transports[] = {
-    { GST_CAPTURE_TRANSPORT_AUTO, "The first that works", "auto" },
-    { GST_CAPTURE_TRANSPORT_DIRECTGMA, "Straight into the GPU's aperture",
+    { GST_CARD_TRANSPORT_AUTO, "The first that works", "auto" },
+    { GST_CARD_TRANSPORT_DIRECTGMA, "Straight into the GPU's aperture",
         "directgma" },
-    { GST_CAPTURE_TRANSPORT_HOST, "Through pinned host memory", "host" },
+    { GST_CARD_TRANSPORT_HOST, "Through pinned host memory", "host" },
     { 0 },
   };
   static const GEnumValue reactions[] = {
@@ -195,7 +195,7 @@ gst_capture_settings_install (GObjectClass *object_class)
     [PROP_TRANSPORT] = g_param_spec_enum ("transport", "Transport",
         "How records reach the device",
         g_enum_register_static ("GstDirectGmaSrcTransport", transports),
-        GST_CAPTURE_TRANSPORT_AUTO, flags),
+        GST_CARD_TRANSPORT_AUTO, flags),
     [PROP_BACKLOG] = g_param_spec_string ("backlog", "Backlog",
         "Bytes of device memory that may wait for downstream; takes K, M and "
         "G (powers of 1024). Unless it is set, at most a quarter of the device",

@@ -5,17 +5,13 @@
 
 #pragma once
 
+#include "clrecords/gstcard.h"
+
 #include <gst/gst.h>
 
 #define GST_CAPTURE_DEFAULT_LENGTH 30000
 #define GST_CAPTURE_DEFAULT_BACKLOG "1G"
 #define GST_CAPTURE_MAX_SLOT_RECORDS (1 << 20)
-
-typedef enum {
-  GST_CAPTURE_TRANSPORT_AUTO,
-  GST_CAPTURE_TRANSPORT_DIRECTGMA,
-  GST_CAPTURE_TRANSPORT_HOST,
-} GstCaptureTransport;
 
 typedef enum {
   GST_CAPTURE_ON_OVERRUN_ERROR,
@@ -30,7 +26,7 @@ typedef struct {
   gdouble sample_rate;
   guint records_per_buffer;
   guint64 num_records;
-  GstCaptureTransport transport;
+  GstCardTransport transport;
   gchar *backlog; /* NULL unless the user has set it */
   gboolean zero_copy;
   GstCaptureOnOverrun on_overrun;

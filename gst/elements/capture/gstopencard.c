@@ -233,17 +233,10 @@ gboolean
 gst_open_card_init (
     GstOpenCard *self, const GstCaptureSettings *settings, GError **error)
 {
-  static const GstCardTransport transports[] = {
-    [GST_CAPTURE_TRANSPORT_AUTO] = GST_CARD_TRANSPORT_AUTO,
-    [GST_CAPTURE_TRANSPORT_DIRECTGMA] = GST_CARD_TRANSPORT_DIRECTGMA,
-    [GST_CAPTURE_TRANSPORT_HOST] = GST_CARD_TRANSPORT_HOST,
-  };
-
   return gst_card_find (settings->card, &self->functions, error) &&
       open_card (self, settings->card_options, error) &&
-      gst_open_card_check (self,
-          configure (self, settings, transports[settings->transport], error),
-          error);
+      gst_open_card_check (
+          self, configure (self, settings, settings->transport, error), error);
 }
 
 gboolean

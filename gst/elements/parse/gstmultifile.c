@@ -2,7 +2,7 @@
 
 #include "gstmultifile.h"
 
-#include "core/base/gstrecordsource.h"
+#include "core/base/gstrecordupstream.h"
 
 /* The longest run of missing files after which a further one is noticed. */
 #define MAX_MISSING_FILES 1000
@@ -21,7 +21,7 @@ GstMultiFile *
 gst_multi_file_find (GstPad *sinkpad)
 {
   g_autoptr (GstElement) source =
-      gst_record_source_find (sinkpad, "multifilesrc");
+      gst_record_upstream_find (sinkpad, "multifilesrc");
 
   if (!source)
     return NULL;

@@ -99,7 +99,6 @@ typedef enum {
 #define SPC_CM_INTPLL 0x1
 #define SPC_CM_EXTREFCLOCK 0x20
 
-#define SPC_TMASK_NONE 0
 #define SPC_TMASK_SOFTWARE 0x1
 #define SPC_TMASK_EXT0 0x2
 #define SPC_TM_POS 0x1
