@@ -1,6 +1,7 @@
 """What each element does to origin, unit, gain, offset, the ADC's limits and the
-channels' names. test_sum_fields.py has clrecordaccum and clrecordfft, and
-test_parse_fields.py what the readers find in files."""
+channels' names. test_sum_fields.py has clrecordaccum and clrecordfft,
+check/chain.c has clrecordfilter, and test_parse_fields.py has what the readers find
+in files."""
 
 import ast
 from pathlib import Path
@@ -74,10 +75,20 @@ def read_comment(path):
 
 
 @pytest.mark.parametrize(
-    "element", ["clanalyze", "clrecordpeaks", "clrecordaccum", "recordscope", "npyenc"]
+    "element",
+    [
+        "clanalyze",
+        "clrecordpeaks",
+        "clrecordaccum",
+        "clrecordfft",
+        "clrecordfilter chain=delta(1)",
+        "clrecordselect where=max@0>1",
+        "recordscope",
+        "npyenc",
+    ],
 )
 def test_every_element_refuses_a_wrong_field(element):
-    require_elements(element)
+    require_elements(element.split()[0])
     line = f"{described('gain=<1,2,3>')} ! {element} ! filesink location=out"
     assert "one value for each channel, and the stream has 2" in refusal(line)
 
@@ -224,7 +235,15 @@ def test_gdp_keeps_a_change():
     assert gdp.read("out.gdp")[1] == X.tobytes()
 
 
-# clanalyze, clrecordpeaks and csvenc.
+# clrecordselect.
+
+
+def test_a_selection_keeps_the_fields():
+    fields = fields_after(f"{described()} ! clrecordselect where=max@0>1")
+    assert fields == {**FIELDS, "selected": "true"}
+
+
+# clanalyze, clrecordpeaks, clhistogram and csvenc.
 
 ANALYSES = ["clanalyze measure=max,argmax,area,cfd(0.5)", "clrecordpeaks height=5000"]
 
@@ -243,7 +262,9 @@ def test_rows_stay_in_codes_and_samples(analysis):
         assert Path("out.csv").read_text() == plain
 
 
-@pytest.mark.parametrize("analysis", ANALYSES)
+@pytest.mark.parametrize(
+    "analysis", [*ANALYSES, "clanalyze measure=max ! clhistogram x=max range=0:100"]
+)
 def test_a_table_does_not_claim_the_samples_scale(analysis):
     fields = fields_after(f"{described()} ! {analysis} output=table")
     assert "columns" in fields
