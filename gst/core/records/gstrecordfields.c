@@ -4,12 +4,10 @@
 
 #include <math.h>
 
+#define MAX_LABEL_TEXT G_STRINGIFY (GST_RECORD_MAX_LABEL)
 #define LABEL_ADVICE \
-  "text of up to " G_STRINGIFY ( \
-      GST_RECORD_MAX_LABEL) " characters, without " \
-                            "control characters (write (string) before text " \
-                            "that looks like a number " \
-                            "or a boolean)"
+  "text of up to " MAX_LABEL_TEXT " characters, without control characters " \
+  "(write (string) before text that looks like a number or a boolean)"
 
 /* A caps field that has a value for each channel. */
 typedef struct {

@@ -365,8 +365,8 @@ check_ignored (const GPtrArray *cells, guint line, const GPtrArray *header,
     if (likely && !is_used)
       return gst_record_refuse_setting (error,
           "line %u: \"%.60s\" in the column '%.60s' would be ignored; call "
-          "that "
-          "column '%s', or add an empty column '%s' if it is something else",
+          "that column '%s', or add an empty column '%s' if it is something "
+          "else",
           line, get_cell (cells, i), get_cell (header, i), likely->name,
           likely->name);
   }

@@ -169,8 +169,8 @@ gst_capture_settings_install (GObjectClass *object_class)
   GParamSpec *pspecs[] = {
     [PROP_CARD] = g_param_spec_string ("card", "Card",
         "The card: 'sim' for the simulator, 'adq', 'alazar', 'spectrum', a "
-        "module's path, a "
-        "registered name, or 'auto' for the first real one that is found",
+        "module's path, a registered name, or 'auto' for the first real one "
+        "that is found",
         DEFAULT_CARD, flags),
     [PROP_CARD_OPTIONS] = g_param_spec_string ("card-options", "Card options",
         "The card's own settings, as key=value,... An unknown key is an error "

@@ -55,9 +55,8 @@ gst_adq7_bus_install (
   if (board->options.inputs != 1)
     return gst_record_refuse_setting (error,
         "transport=directgma: an ADQ7 only sends input A to the GPU, because "
-        "no "
-        "public source says how it lays out others: set channels=1 and leave "
-        "inputs out, or set transport=host");
+        "no public source says how it lays out others: set channels=1 and "
+        "leave inputs out, or set transport=host");
   if (!board->device.api.SetupDMAP2p2D)
     return gst_record_refuse_setting (error,
         "transport=directgma: Teledyne's library has no function "

@@ -332,8 +332,7 @@ gst_adq_host_refuse_record (const GstAdqBoard *board, guint channel,
   g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_READ,
       "a record of input %c is not the %u 16-bit samples that were asked for, "
       "and its header states %u: this firmware or version of the library "
-      "cannot "
-      "be used",
+      "cannot be used",
       'A' + board->inputs[channel], board->length, stated_length);
   return GST_CARD_ERROR;
 }
