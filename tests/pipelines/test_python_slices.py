@@ -321,6 +321,17 @@ def test_ctrl_c_gives_the_first_slices():
     assert_same(records, X[:201])
 
 
+def test_a_failure_after_ctrl_c_is_only_a_warning():
+    wide = X.astype("<i8")
+    wide[150, 5] = 2**40
+    np.save("wide.npy", wide)
+    with pytest.warns(clrecords.PipelineWarning) as caught:
+        records = clrecords.map_file("wide.npy", "queue", Unhurried(), slices=5)
+
+    assert records.interrupted and "150" in get_texts(caught)[0]
+    assert_same(records, X[:150].astype("<i4"))
+
+
 @pytest.mark.parametrize("method", ["spawn", "fork"])
 def test_processes(method):
     with ProcessPoolExecutor(2, multiprocessing.get_context(method)) as executor:

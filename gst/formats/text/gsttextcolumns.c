@@ -369,9 +369,8 @@ find_chosen (GstTextReadings *self, GError **error)
   if (*columns && !gst_record_range_parse_indices (columns, n_cells, &range))
     return gst_file_refuse (error,
         "\"columns=%s\" is not a range within its rows of %u cells: write "
-        "from:to, "
-        "as in \"columns=1:\" for all but the first or \"columns=1:2\" for the "
-        "second",
+        "from:to, as in \"columns=1:\" for all but the first or "
+        "\"columns=1:2\" for the second",
         columns, n_cells);
 
   /* A range ends before any remarks that follow the numbers. */

@@ -74,8 +74,11 @@ class _Work:
                 if outcome:
                     self._joiner.add(outcome.result)
                 if outcome and outcome.error:
-                    raise outcome.error
-                if not outcome or outcome.result.interrupted:
+                    if not ctrl_c.pressed:
+                        raise outcome.error
+                    # The signal itself makes a build of PoCL's fail.
+                    self._joiner.warnings.append(f"After Ctrl-C: {outcome.error}")
+                if not outcome or outcome.error or outcome.result.interrupted:
                     self.was_interrupted = True
                     return
         finally:
