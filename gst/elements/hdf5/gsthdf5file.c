@@ -69,8 +69,7 @@ gst_hdf5_file_complete (GstHdf5File *self, gboolean continued, GError **error)
 {
   return gst_hdf5_file_check (
              self, set_ending (self, TRUE, continued), error) &&
-      gst_hdf5_file_commit (self, error) &&
-      gst_hdf5_storage_close (self->storage, error);
+      gst_hdf5_file_commit (self, error);
 }
 
 /* Groups. */
@@ -330,14 +329,28 @@ gst_hdf5_file_new (
   return self;
 }
 
-void
-gst_hdf5_file_free (GstHdf5File *self)
+/* The library may read the file in order to close it. */
+static void
+close_objects (GstHdf5File *self)
 {
   g_clear_pointer (&self->events, gst_hdf5_column_free);
   gst_hdf5_id_clear (&self->event_type);
   gst_hdf5_id_clear (&self->inputs);
   gst_hdf5_id_clear (&self->id);
   gst_hdf5_id_clear (&self->driver);
+}
+
+gboolean
+gst_hdf5_file_close (GstHdf5File *self, GError **error)
+{
+  close_objects (self);
+  return gst_hdf5_storage_close (self->storage, error);
+}
+
+void
+gst_hdf5_file_free (GstHdf5File *self)
+{
+  close_objects (self);
   gst_hdf5_storage_free (self->storage);
   g_array_unref (self->copies);
   g_free (self->path);

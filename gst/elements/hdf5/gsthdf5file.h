@@ -44,6 +44,10 @@ GstHdf5File *gst_hdf5_file_new (
 /* Leaves the file as the last commit did. Close its groups first. */
 void gst_hdf5_file_free (GstHdf5File *self);
 
+/* Does the same but for freeing @self, and fails if the system then reports a
+ * failed write. */
+gboolean gst_hdf5_file_close (GstHdf5File *self, GError **error);
+
 /* Returns: its size after the next commit, in bytes */
 guint64 gst_hdf5_file_get_size (const GstHdf5File *self);
 
@@ -54,7 +58,7 @@ gboolean gst_hdf5_file_check (
 
 gboolean gst_hdf5_file_commit (GstHdf5File *self, GError **error);
 
-/* Marks the file as complete, commits that, and closes it on the disk.
+/* Marks the file as complete, and commits that.
  * @continued: the series goes on in another file */
 gboolean gst_hdf5_file_complete (
     GstHdf5File *self, gboolean continued, GError **error);

@@ -43,10 +43,16 @@ struct _GstHdf5Recording {
 };
 
 static void
-close_file (GstHdf5Recording *self)
+close_streams (GstHdf5Recording *self)
 {
   for (guint i = 0; i < self->streams->len; i++)
     gst_hdf5_stream_close (self->streams->pdata[i]);
+}
+
+static void
+close_file (GstHdf5Recording *self)
+{
+  close_streams (self);
   g_clear_pointer (&self->file, gst_hdf5_file_free);
 }
 
@@ -246,6 +252,10 @@ complete_file (GstHdf5Recording *self, gboolean continued)
 
   if (!commit (self, TRUE) ||
       !gst_hdf5_file_complete (self->file, continued, &self->error))
+    return FALSE;
+
+  close_streams (self);
+  if (!gst_hdf5_file_close (self->file, &self->error))
     return FALSE;
   close_file (self);
   return TRUE;
