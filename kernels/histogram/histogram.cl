@@ -3,13 +3,12 @@
 /* Adds the rows of a table to histograms with 64-bit counts. It needs doubles.
  *
  * The work-groups take chunks of rows in turn. Neighbouring work-items read
- * neighbouring rows, UNROLL of them each before any is counted. A work-item
- * adds a run of rows in the same bin at once, so that a crowded bin does not
- * make the atomic operations wait for each other.
+ * neighbouring rows, UNROLL of them each before any is counted.
  *
  * With LOCAL_BITS of 32 or 16, a work-group first counts a chunk in local
  * memory, in counts of that width. With 0 it adds to the global counts
- * directly.
+ * directly. A work-item then adds a run of rows in the same bin at once, so
+ * that a crowded bin does not make the atomic operations wait for each other.
  *
  * The host also defines GROUP, ROW_SIZE, N_VARIABLES, X_BINS, Y_BINS (0 for one
  * axis), and N_BINS for all histograms together. */
@@ -23,11 +22,21 @@ typedef struct {
   int histogram; /* -1 if the row's keys have none */
 } entry_t;
 
+/* NVIDIA's compiler would copy a constant initialiser through memory for each
+ * row, which doubles the kernel's time. */
+INLINE entry_t
+start_entry (void)
+{
+  entry_t entry;
+
+  entry.cut = 1;
+  entry.x = entry.y = 0;
+  entry.histogram = 0;
+  return entry;
+}
+
 /* The host generates this. */
 INLINE entry_t read_entry (global const uchar *row, const double *variables);
-
-/* A place is a bin, or N_BINS plus a GstHistogramReason. */
-#define NO_PLACE UINT_MAX
 
 #define PER_WORD (LOCAL_BITS == 16 ? 2 : 1)
 #define N_WORDS (LOCAL_BITS ? (N_BINS + PER_WORD - 1) / PER_WORD : 1)
@@ -49,7 +58,7 @@ typedef union {
 
 /* What one work-item has seen. */
 typedef struct {
-  uint place, run; /* of its latest rows, which it has not added yet */
+  uint place, run; /* of its latest rows, which are not in the global counts */
   uint left_out[GST_HISTOGRAM_N_REASONS];
   double extremes[GST_HISTOGRAM_N_EXTREMES];
 } tally_t;
@@ -65,42 +74,58 @@ add_to_count (global ulong *count, uint n)
     atomic_inc (halves + 1);
 }
 
-/* The estimate can be one off, so the edges decide. They are rounded as
- * numpy.linspace rounds them. For a value outside the range, the result is
- * some bin. */
+/* Estimates the nearest edge, and compares the value with that. The edges are
+ * rounded as numpy.linspace rounds them. For a value outside the range, the
+ * result is some bin.
+ *
+ * Adding 2^52 rounds to a whole number, and leaves that in the low bits. A GPU
+ * takes several times as long for a conversion. */
 INLINE uint
 find_bin (double value, GstHistogramAxisParams axis, uint n_bins)
 {
-  const uint last = n_bins - 1;
-  const double estimate = (value - axis.from) * axis.scale;
-  const uint bin = min (convert_uint_sat (estimate), last);
-  const double index = bin;
+  const double shifted = (value - axis.from) * axis.scale + 0x1p52;
+  const double edge = (shifted - 0x1p52) * axis.step + axis.from;
 
-  return bin - ((bin > 0) & (value < index * axis.step + axis.from)) +
-      ((bin < last) & (value >= (index + 1) * axis.step + axis.from));
+  return min ((uint) as_ulong (shifted) - (value < edge), n_bins - 1);
 }
 
-/* It has no branches, so that the loads of several rows can overlap. */
+/* Returns: the entry's bin among those of all histograms */
 INLINE uint
 find_place (entry_t entry, const GstHistogramParams *p)
 {
-  uint place =
+  const uint place =
       entry.histogram * X_BINS + find_bin (entry.x, p->axes[0], X_BINS);
 
-#define UNLESS(condition, reason) \
-  place = (condition) ? N_BINS + GST_HISTOGRAM_##reason : place
-#if Y_BINS
-  place = place * Y_BINS + find_bin (entry.y, p->axes[1], Y_BINS);
-  UNLESS (entry.y > p->axes[1].to, Y_ABOVE);
-  UNLESS (entry.y < p->axes[1].from, Y_BELOW);
-#endif
-  UNLESS (entry.x > p->axes[0].to, ABOVE);
-  UNLESS (entry.x < p->axes[0].from, BELOW);
-  UNLESS (isnan (entry.x) | isnan (entry.y), NAN_VALUE);
-  UNLESS (entry.histogram < 0, STRAY);
-  UNLESS (isnan (entry.cut), CUT_NAN);
-  UNLESS (entry.cut == 0, CUT);
-  return place;
+  return Y_BINS ? place * Y_BINS + find_bin (entry.y, p->axes[1], Y_BINS)
+                : place;
+}
+
+INLINE bool
+is_in_range (double value, GstHistogramAxisParams axis)
+{
+  return (value >= axis.from) & (value <= axis.to);
+}
+
+INLINE bool
+has_place (entry_t entry, const GstHistogramParams *p)
+{
+  return (fabs (entry.cut) > 0) & (entry.histogram >= 0) &
+      is_in_range (entry.x, p->axes[0]) &
+      (!Y_BINS | is_in_range (entry.y, p->axes[1]));
+}
+
+/* @entry: one that has no place */
+INLINE uint
+find_reason (entry_t entry, const GstHistogramParams *p)
+{
+  return entry.cut == 0                   ? GST_HISTOGRAM_CUT
+      : isnan (entry.cut)                 ? GST_HISTOGRAM_CUT_NAN
+      : entry.histogram < 0               ? GST_HISTOGRAM_STRAY
+      : isnan (entry.x) | isnan (entry.y) ? GST_HISTOGRAM_NAN_VALUE
+      : entry.x < p->axes[0].from         ? GST_HISTOGRAM_BELOW
+      : entry.x > p->axes[0].to           ? GST_HISTOGRAM_ABOVE
+      : entry.y < p->axes[1].from         ? GST_HISTOGRAM_Y_BELOW
+                                          : GST_HISTOGRAM_Y_ABOVE;
 }
 
 INLINE void
@@ -113,23 +138,38 @@ note_extremes (double *extremes, double value, bool is_kept)
 }
 
 INLINE void
-end_run (tally_t *tally, local scratch_t *scratch, global ulong *counts)
+end_run (tally_t *tally, global ulong *counts)
 {
-  const uint place = tally->place;
-
-  if (place >= N_BINS) {
-#pragma unroll
-    for (uint i = 0; i < GST_HISTOGRAM_N_REASONS; i++)
-      tally->left_out[i] += place == N_BINS + i ? tally->run : 0;
-  } else if (LOCAL_BITS) {
-    ADD_LOCAL (&scratch->words[place / PER_WORD],
-        tally->run << (place % PER_WORD * 16));
-  } else {
-    add_to_count (counts + place, tally->run);
-  }
+  if (tally->run > 0)
+    add_to_count (counts + tally->place, tally->run);
   tally->run = 0;
 }
 
+INLINE void
+count_in_place (
+    uint place, tally_t *tally, local scratch_t *scratch, global ulong *counts)
+{
+#if LOCAL_BITS
+  ADD_LOCAL (&scratch->words[place / PER_WORD], 1u << (place % PER_WORD * 16));
+#else
+  if (place != tally->place)
+    end_run (tally, counts);
+  tally->place = place;
+  tally->run++;
+#endif
+}
+
+/* The array stays in registers only if all its indices are constants. */
+INLINE void
+count_left_out (uint reason, tally_t *tally)
+{
+#pragma unroll
+  for (uint i = 0; i < GST_HISTOGRAM_N_REASONS; i++)
+    tally->left_out[i] += reason == i;
+}
+
+/* A row without a place is read again afterwards, which keeps the unrolled loop
+ * short. */
 INLINE void
 count_chunk (const GstHistogramParams *p, const double *variables,
     global const uchar *rows, uint first, tally_t *tally,
@@ -138,31 +178,37 @@ count_chunk (const GstHistogramParams *p, const double *variables,
   const uint end = min (first + p->chunk, p->n_rows);
 
   for (uint i = first + get_local_id (0); i < end; i += UNROLL * GROUP) {
-    uint places[UNROLL];
+    entry_t entries[UNROLL];
+    uint left_out = 0; /* a bit for each of those */
+
+#pragma unroll
+    for (uint k = 0; k < UNROLL; k++)
+      entries[k] = read_entry (
+          rows + (ulong) min (i + k * GROUP, end - 1) * ROW_SIZE, variables);
 
 #pragma unroll
     for (uint k = 0; k < UNROLL; k++) {
-      const uint row = i + k * GROUP;
-      const entry_t entry =
-          read_entry (rows + (ulong) min (row, end - 1) * ROW_SIZE, variables);
+      const entry_t entry = entries[k];
       const uint place = find_place (entry, p);
+      const bool is_counted = (i + k * GROUP < end) & has_place (entry, p);
 
-      places[k] = row < end ? place : NO_PLACE;
       note_extremes (tally->extremes, entry.x, fabs (entry.cut) > 0);
       if (Y_BINS)
         note_extremes (tally->extremes + 2, entry.y, fabs (entry.cut) > 0);
+      left_out |= !is_counted << k;
+      if (is_counted)
+        count_in_place (place, tally, scratch, counts);
     }
 
-#pragma unroll
-    for (uint k = 0; k < UNROLL; k++) {
-      if (places[k] != tally->place)
-        end_run (tally, scratch, counts);
-      tally->place = places[k];
-      tally->run++;
+#pragma unroll 1
+    for (uint row = i; left_out && row < end; left_out >>= 1, row += GROUP) {
+      global const uchar *start = rows + (ulong) row * ROW_SIZE;
+
+      if (left_out & 1)
+        count_left_out (find_reason (read_entry (start, variables), p), tally);
     }
   }
-  end_run (tally, scratch, counts);
-  tally->place = NO_PLACE;
+  end_run (tally, counts);
 }
 
 /* Adds the local counts to the global ones, and sets them to zero. */
@@ -222,7 +268,7 @@ count_rows (const GstHistogramParams p, const variables_t variables,
     global const uchar *restrict input, global ulong *restrict counts)
 {
   local scratch_t scratch;
-  tally_t tally = { NO_PLACE, 0, { 0 },
+  tally_t tally = { 0, 0, { 0 },
     { -INFINITY, -INFINITY, -INFINITY, -INFINITY } };
 
   for (uint i = get_local_id (0); i < N_WORDS; i += GROUP)

@@ -8,12 +8,12 @@
 
 #define LOCAL_MEMORY_BITS (32768 * 8)
 
-/* On a GPU, these keep 48 KiB of loads in flight for each compute unit. The
- * kernel has 70 to 80 registers on an H100, so a fourth work-group would have
- * to wait for one of the others to end. */
+/* On a GPU, these keep 64 KiB of loads in flight for each compute unit. The
+ * kernel has up to 64 registers on an H200, so a fifth work-group would have to
+ * wait for one of the others to end. */
 #define GPU_GROUP 256
 #define GPU_UNROLL 8
-#define GROUPS_PER_UNIT 3
+#define GROUPS_PER_UNIT 4
 
 /* Longer formulas are not unrolled, since they hide the loads' latency anyway.
  */
@@ -69,7 +69,7 @@ write_source (const GstHistogramPlan *plan, guint *n_steps)
   GString *source = g_string_new (
       "INLINE entry_t\n"
       "read_entry (global const uchar *row, const double *variables)\n{\n"
-      "  entry_t entry = { 1, 0, 0, 0 };\n");
+      "  entry_t entry = start_entry ();\n");
 
   gst_row_source_append_steps (source, plan->formulas, steps, n_listed);
   for (guint i = 0; i < plan->axes.n_axes; i++)

@@ -9,8 +9,8 @@
 #include <float.h>
 #include <math.h>
 
-/* The kernel's estimate of a bin is at most one off if a bin is at least this
- * wide, relative to the larger end of the range. */
+/* Rounding moves an edge by less than half a bin, as the kernel requires, if a
+ * bin is at least this wide, relative to the larger end of the range. */
 #define MIN_RELATIVE_WIDTH (8 * DBL_EPSILON)
 
 static const struct {
