@@ -157,6 +157,11 @@ def test_every_format_and_channels(device, rng):
     f.check(cases, fields=fields, **device)
 
 
+def test_a_trapezoid_of_short_integers_at_their_limits(device, rng):
+    x = rng.choice([0, 65535], (3, LENGTH)).astype("<u2")
+    f.check([(x, [f.trapezoid(30, 9)]), (x, [f.trapezoid(1500, 0)])], **device)
+
+
 @pytest.mark.parametrize("seed", range(30 if ALL else 4))
 def test_random_chains(device, seed):
     rng = np.random.default_rng(seed)

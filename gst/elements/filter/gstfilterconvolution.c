@@ -10,7 +10,7 @@
 /* The most taps for which the direct kernel is the faster. */
 #define GPU_DIRECT_TAPS 64
 #define CPU_DIRECT_TAPS 128
-#define DIRECT_STEP 9
+#define DIRECT_STEP 17
 
 /* Floats err by up to about 1e-6 of the largest input, times the root of the
  * sum of the squared taps. The subtracted sample adds as much times the taps'
@@ -187,7 +187,7 @@ lay_out_direct (GstFilterLayout *layout)
       gst_filter_count_pieces (pass->taps->len, GST_FILTER_TAP_GROUP);
   const guint halo = gst_filter_round_up (MAX (size, 32));
   const guint tile = gst_filter_layout_choose_team (
-      layout, MAX (pass->count, halo), DIRECT_STEP);
+      layout, MAX (pass->count, halo), DIRECT_STEP, GST_FILTER_GROUP_SIZE);
 
   g_array_set_size (layout->weights, size);
   for (guint i = 0; i < pass->taps->len; i++)

@@ -8,12 +8,8 @@
 
 #include <math.h>
 
-/* A GPU's tile of doubles takes 17 KiB of local memory at this size. */
-#define TILE_GROUP_SIZE 128
-#define SAMPLES_GROUP_SIZE 256
-
 /* The samples of each lane on a GPU. */
-#define SAMPLES_STEP 8
+#define SAMPLES_STEP 16
 #define WINDOW_STEP 17
 
 /* A CPU's tile. Its first and last in a row get no vector instructions, so
@@ -63,8 +59,8 @@ gst_filter_layout_set_team (
   gst_filter_layout_define (self, "STEP", step);
 }
 
-static guint
-choose_team (
+guint
+gst_filter_layout_choose_team (
     GstFilterLayout *self, guint samples, guint gpu_step, guint group_size)
 {
   if (!self->device->is_gpu) {
@@ -79,13 +75,6 @@ choose_team (
 
   gst_filter_layout_set_team (self, group_size, lanes, gpu_step);
   return lanes * gpu_step;
-}
-
-guint
-gst_filter_layout_choose_team (
-    GstFilterLayout *self, guint samples, guint gpu_step)
-{
-  return choose_team (self, samples, gpu_step, TILE_GROUP_SIZE);
 }
 
 GstFilterLaunch *
@@ -184,13 +173,14 @@ lay_out_samples (GstFilterLayout *self)
 
   gst_filter_layout_add_file (self, "samples.cl");
   if (pass->core == GST_FILTER_CORE_BINS) {
-    choose_team (self, pass->width, SAMPLES_STEP, SAMPLES_GROUP_SIZE);
+    gst_filter_layout_choose_team (
+        self, pass->width, SAMPLES_STEP, GST_FILTER_GROUP_SIZE);
     gst_filter_layout_add_launch (self, "filter_bins", pass->count, 0);
     return;
   }
 
-  const guint tile =
-      choose_team (self, pass->count, SAMPLES_STEP, SAMPLES_GROUP_SIZE);
+  const guint tile = gst_filter_layout_choose_team (
+      self, pass->count, SAMPLES_STEP, GST_FILTER_GROUP_SIZE);
 
   gst_filter_layout_add_launch (
       self, "filter_samples", gst_filter_count_pieces (pass->count, tile), 0);
@@ -202,7 +192,7 @@ lay_out_median (GstFilterLayout *self)
   const GstFilterPass *pass = self->pass;
   const guint halo = gst_filter_round_up (MAX (pass->window, 32));
   const guint tile = gst_filter_layout_choose_team (
-      self, MAX (pass->count, halo), WINDOW_STEP);
+      self, MAX (pass->count, halo), WINDOW_STEP, GST_FILTER_GROUP_SIZE);
 
   gst_filter_layout_add_file (self, "median.cl");
   gst_filter_layout_define (self, "HALO", halo);
@@ -216,8 +206,8 @@ static void
 lay_out_tophat (GstFilterLayout *self)
 {
   const GstFilterPass *pass = self->pass;
-  const guint tile =
-      gst_filter_layout_choose_team (self, pass->count, WINDOW_STEP);
+  const guint tile = gst_filter_layout_choose_team (
+      self, pass->count, WINDOW_STEP, GST_FILTER_GROUP_SIZE);
   const guint span = MAX (TOPHAT_TILES * tile / pass->window, 1) * pass->window;
   const guint n_pieces = gst_filter_count_pieces (pass->count, span);
 
@@ -241,6 +231,8 @@ add_baseline (GstFilterLayout *self)
   guint size = 0;
 
   gst_filter_layout_define (self, "HAS_LEVEL", baseline != NULL);
+  gst_filter_layout_define (
+      self, "ONLY_LEVEL", self->pass->before->len == (baseline != NULL));
   if (!baseline)
     return;
 

@@ -13,6 +13,10 @@
 
 #define GST_FILTER_MAX_FILES 8
 
+/* The usual work-group on a GPU. Its tile of doubles takes up to 18 KiB of
+ * local memory. */
+#define GST_FILTER_GROUP_SIZE 128
+
 typedef struct {
   const gchar *kernel;
   GstFilterParams params; /* without those that depend on the records */
@@ -77,11 +81,11 @@ guint gst_filter_layout_get_vector_size (const GstFilterLayout *self);
 void gst_filter_layout_set_team (
     GstFilterLayout *self, guint group_size, guint lanes, guint step);
 
-/* Does that for a core whose lanes take consecutive samples. A team is a whole
- * work-group, unless a smaller tile has @samples.
+/* Chooses those for the device. On a GPU, a team is a whole work-group of
+ * @group_size, unless a smaller tile has @samples.
  * Returns: the samples in a tile */
 guint gst_filter_layout_choose_team (
-    GstFilterLayout *self, guint samples, guint gpu_step);
+    GstFilterLayout *self, guint samples, guint gpu_step, guint group_size);
 
 /* @n_pieces: the teams of each row
  * Returns: (transfer none): the launch, until the next is added */

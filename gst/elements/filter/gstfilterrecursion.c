@@ -4,10 +4,13 @@
 
 #define GPU_STEP 17
 
+/* A larger team would spend more time in the scan's barriers. */
+#define GPU_GROUP_SIZE (1 << GST_FILTER_SECTION_ROUNDS)
+
 /* On a GPU, a longer row is divided into spans. That costs a second reading,
  * but lets a few such rows fill the device. */
 #define LONGEST_SPAN 65536
-#define SPAN_TILES 4
+#define SPAN_TILES 8
 #define MAX_SPANS 256
 
 /* Each sample's share of a section takes as long as copying this many bytes. */
@@ -139,7 +142,8 @@ gst_filter_recursion_lay_out (GstFilterLayout *layout)
   const GstFilterPass *pass = layout->pass;
   const guint n_sections = pass->sections->len;
   const guint length = pass->first + pass->count;
-  const guint tile = gst_filter_layout_choose_team (layout, length, GPU_STEP);
+  const guint tile =
+      gst_filter_layout_choose_team (layout, length, GPU_STEP, GPU_GROUP_SIZE);
   const guint n_tiles = gst_filter_count_pieces (length, tile);
   const guint span = layout->device->is_gpu && length > LONGEST_SPAN
       ? tile * MAX (SPAN_TILES, gst_filter_count_pieces (n_tiles, MAX_SPANS))
