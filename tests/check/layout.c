@@ -90,6 +90,49 @@ GST_START_TEST (test_layout_defaults)
 }
 GST_END_TEST
 
+static guint
+count_buffer_records (const GstOpenCard *card, guint64 memory_size,
+    GstCaptureSettings settings, gboolean in_aperture)
+{
+  const GstClDevice gpu = {
+    .is_gpu = TRUE, .memory_size = memory_size, .max_buffer_size = 512 * MIB
+  };
+
+  fail_unless (gst_capture_layout_plan (
+      &layout, card, &gpu, &settings, in_aperture, NULL));
+  return gst_capture_layout_get_buffer_size (&layout) / layout.record_size;
+}
+
+/* A record has 16 KiB here. */
+GST_START_TEST (test_a_gpu_with_room_gets_larger_buffers)
+{
+  const guint64 ample = 65536 * MIB;
+  const GstCaptureSettings defaults = { 0 };
+  const GstCaptureSettings short_backlog = { .backlog = (gchar *) "512M" };
+  const GstCaptureSettings zero_copy = { .zero_copy = TRUE };
+  GstOpenCard card = make_card (8192, 1);
+
+  expect_equal (count_buffer_records (&card, ample, defaults, FALSE), 2048);
+  expect_equal (layout.ring_slots, 8);
+  expect_equal (gst_capture_layout_get_backlog_buffers (&layout), 32);
+  expect_equal (
+      count_buffer_records (&card, 8192 * MIB, defaults, FALSE), 1024);
+  expect_equal (count_buffer_records (&card, 2048 * MIB, defaults, FALSE), 512);
+  expect_equal (
+      count_buffer_records (&card, ample, short_backlog, FALSE), 1024);
+  expect_equal (count_buffer_records (&card, ample, zero_copy, FALSE), 512);
+  expect_equal (count_buffer_records (&card, ample, defaults, TRUE), 512);
+
+  /* More slots are joined, but none is larger. */
+  card = make_card_of_full_slots (8192, 0, 0);
+  expect_equal (count_buffer_records (&card, ample, defaults, FALSE), 2048);
+  expect_equal (layout.slot_records, 64);
+  card = make_card_of_full_slots (8192, 0, 16);
+  expect_equal (count_buffer_records (&card, ample, defaults, FALSE), 2048);
+  expect_equal (layout.slot_records, 512);
+}
+GST_END_TEST
+
 GST_START_TEST (test_a_set_size_is_neither_flushed_nor_joined)
 {
   const GstOpenCard cards[] = { make_card (1000, 1),
@@ -241,6 +284,7 @@ layout_suite (void)
   TCase *tcase = suite_add_case (suite, "layout");
 
   tcase_add_test (tcase, test_layout_defaults);
+  tcase_add_test (tcase, test_a_gpu_with_room_gets_larger_buffers);
   tcase_add_test (tcase, test_a_set_size_is_neither_flushed_nor_joined);
   tcase_add_loop_test (tcase, test_buffers_and_rings_are_large_for_every_card,
       0, G_N_ELEMENTS (lengths));

@@ -60,7 +60,7 @@ def test_a_fast_stream_travels_in_megabytes(card, length):
     assert sum(sizes) == count
 
     # A busy machine makes even this stream slow now and then.
-    assert 4 * MIB <= max(sizes) * length * 2 <= 8 * MIB
+    assert 4 * MIB <= max(sizes) * length * 2 <= 32 * MIB
     assert len(sizes) < 100
 
 

@@ -14,6 +14,13 @@
 #define BUFFER_SIZE (8 << 20)
 #define MAX_BUFFER_RECORDS 65536
 
+/* With a filter, a cut and a histogram, each buffer takes a dozen launches, and
+ * the host handles only 2,500 a second. A GPU's buffers may therefore have up
+ * to this size, as long as the backlog and the device hold so many of them. */
+#define LARGE_BUFFER_SIZE (32 << 20)
+#define LARGE_BUFFERS_IN_BACKLOG 32
+#define LARGE_BUFFERS_IN_DEVICE 512
+
 /* The number of records in a buffer is a multiple of this. A sum of 2, 4, 8 or
  * 16 records then never spans two buffers. */
 #define BUFFER_RECORDS_STEP 16
@@ -68,15 +75,28 @@ round_down_to_step (const GstCaptureLayout *self, guint64 records)
   return MAX (records / self->step, 1) * self->step;
 }
 
-static guint
-choose_buffer_records (const GstCaptureLayout *self)
+/* A CPU is faster with buffers that fit in its cache. The aperture is too small
+ * for large ones, and users choose zero-copy for low latency. */
+static guint64
+choose_buffer_size (const GstCaptureLayout *self, const GstClDevice *device,
+    const GstCaptureSettings *settings, gboolean in_aperture)
 {
-  const guint fitting =
-      CLAMP (BUFFER_SIZE / self->record_size, 1, MAX_BUFFER_RECORDS);
+  if (!device->is_gpu || in_aperture || settings->zero_copy)
+    return BUFFER_SIZE;
+  return CLAMP (MIN (self->backlog_size / LARGE_BUFFERS_IN_BACKLOG,
+                    device->memory_size / LARGE_BUFFERS_IN_DEVICE),
+      BUFFER_SIZE, LARGE_BUFFER_SIZE);
+}
+
+/* Returns: the records of a buffer of about @size bytes, up to @most */
+static guint
+choose_buffer_records (const GstCaptureLayout *self, guint64 size, guint64 most)
+{
+  const guint fitting = CLAMP (size / self->record_size, 1, MAX_BUFFER_RECORDS);
   const guint step =
       MIN (1U << (g_bit_storage (fitting) - 1), BUFFER_RECORDS_STEP);
 
-  return fitting / step * step;
+  return round_down_to_step (self, MIN (fitting / step * step, most));
 }
 
 /* A card that only delivers full slots would wait forever if exactly @n_records
@@ -135,8 +155,8 @@ get_min_slot_records (
  * Returns: the most slots that the ring may have */
 static guint
 choose_sizes (GstCaptureLayout *self, const GstOpenCard *card,
-    const GstCaptureSettings *settings, guint64 max_slot_size,
-    gboolean in_aperture)
+    const GstClDevice *device, const GstCaptureSettings *settings,
+    guint64 max_slot_size, gboolean in_aperture)
 {
   const GstCard *functions = &card->functions;
   const guint64 n_records = settings->num_records;
@@ -154,8 +174,13 @@ choose_sizes (GstCaptureLayout *self, const GstOpenCard *card,
     return get_max_slots (card, FALSE);
   }
 
-  const guint buffer_records = round_down_to_step (
-      self, MIN (choose_buffer_records (self), max_records));
+  const guint buffer_records = choose_buffer_records (self,
+      choose_buffer_size (self, device, settings, in_aperture), max_records);
+
+  /* Without a flush, a larger slot would keep slow records waiting longer. */
+  const guint wanted_slot = functions->flush
+      ? buffer_records
+      : choose_buffer_records (self, BUFFER_SIZE, max_records);
 
   /* A transfer cannot overlap the GPU's wait for one of AMD's markers, so small
    * slots would limit the rate with those markers. */
@@ -165,7 +190,7 @@ choose_sizes (GstCaptureLayout *self, const GstOpenCard *card,
       get_max_slots (card, small && !in_aperture && !settings->zero_copy);
   const guint64 min_records = get_min_slot_records (self, max_slots, n_records);
   const guint large_slot = round_down_to_step (self,
-      MAX (buffer_records,
+      MAX (wanted_slot,
           MIN (MIN (min_records, LARGE_SLOT_RECORDS), max_records)));
   const guint64 small_slot = round_up_to_step (self,
       MAX (min_records, card->settings.min_slot_size / self->record_size));
@@ -235,7 +260,8 @@ gst_capture_layout_plan (GstCaptureLayout *self, const GstOpenCard *card,
     return FALSE;
 
   if (settings->records_per_buffer == 0)
-    max_slots = choose_sizes (self, card, settings, max_slot_size, in_aperture);
+    max_slots =
+        choose_sizes (self, card, device, settings, max_slot_size, in_aperture);
   if (!check_slot_size (self, max_slot_size, error))
     return FALSE;
 

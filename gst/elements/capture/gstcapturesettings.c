@@ -185,7 +185,7 @@ gst_capture_settings_install (GObjectClass *object_class)
         "In hertz (0 = the card's)", 0, G_MAXDOUBLE, 0, flags),
     [PROP_RECORDS_PER_BUFFER] = g_param_spec_uint ("records-per-buffer",
         "Records per buffer",
-        "Records in each buffer, and in a slot of the ring (0 = about 8 MiB of "
+        "Records in each buffer, and in a slot of the ring (0 = 8 to 32 MiB of "
         "them, and fewer at a low trigger rate where the card allows that)",
         0, GST_CAPTURE_MAX_SLOT_RECORDS, 0, flags),
     [PROP_NUM_RECORDS] = g_param_spec_uint64 ("num-records",
