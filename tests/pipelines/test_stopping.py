@@ -270,7 +270,9 @@ def test_rows_come_before_the_error_of_a_failed_job(sums):
         "t. ! queue ! filesink location=fast.csv "
         "t. ! {} ! filesink location=slow.csv"
     )
-    calls = launch(line.format("queue"), spy=True).calls["clGetEventInfo"]
+    # The first run also polls for as long as the driver compiles its kernels.
+    runs = [launch(line.format("queue"), spy=True) for _ in range(2)]
+    calls = min(run.calls["clGetEventInfo"] for run in runs)
     run = attempt(line.format(SLOW_BRANCH), fail=f"clGetEventInfo:{calls // 4}+")
     assert "CL_OUT_OF_RESOURCES" in run.errors[0]
     assert count_rows("fast.csv") > 0
