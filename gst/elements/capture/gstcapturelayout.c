@@ -96,7 +96,7 @@ choose_buffer_records (const GstCaptureLayout *self, guint64 size, guint64 most)
   const guint step =
       MIN (1U << (g_bit_storage (fitting) - 1), BUFFER_RECORDS_STEP);
 
-  return round_down_to_step (self, MIN (fitting / step * step, most));
+  return round_down_to_step (self, MIN (fitting - fitting % step, most));
 }
 
 /* A card that only delivers full slots would wait forever if exactly @n_records
