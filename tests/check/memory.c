@@ -230,6 +230,19 @@ GST_START_TEST (test_small_request_leaves_a_large_block)
 }
 GST_END_TEST
 
+/* A card's buffers vary in size, up to 32 MiB, and their floats take twice
+ * that. A block that was freed would stay allocated until the card stops. */
+GST_START_TEST (test_growing_buffers_free_no_block)
+{
+  gst_cl_release_begin_capture (&gst_cl_pool_get_context (pool)->device);
+  for (gsize mebibytes = 1; mebibytes <= 64; mebibytes++)
+    gst_cl_block_release (acquire (GST_CL_BLOCK_DEVICE, mebibytes << 20));
+  fail_if (gst_cl_release_has_unused (CL_MEM_READ_WRITE));
+  expect_equal (gst_cl_release_get_n_forced (), 0);
+  gst_cl_release_end_capture ();
+}
+GST_END_TEST
+
 GST_START_TEST (test_pairs_follow_shares_until_the_floats_are_written)
 {
   g_autoptr (GstMemory) floats = upload ("aaaabbbbcccc");
@@ -278,6 +291,7 @@ memory_suite (void)
   tcase_add_test (tcase, test_failed_map_posts_an_error);
   tcase_add_test (tcase, test_pinned_memory_follows_its_parameters);
   tcase_add_test (tcase, test_small_request_leaves_a_large_block);
+  tcase_add_test (tcase, test_growing_buffers_free_no_block);
   return suite;
 }
 

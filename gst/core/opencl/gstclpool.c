@@ -12,8 +12,9 @@
 #define MAX_OVERSIZE 8
 
 /* For requests up to this size, a block that has become too small is kept.
- * Replacing it would free nothing while a card runs. */
-#define MAX_KEPT_SIZE (16 << 20)
+ * Replacing it would free nothing while a card runs. The size is that of a
+ * card's largest buffer of 16-bit samples, as floats. */
+#define MAX_KEPT_SIZE (64 << 20)
 
 struct _GstClPool {
   GstObject parent;
