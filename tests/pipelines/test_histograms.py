@@ -3,6 +3,7 @@ kernel and a range costs none, so the tests share few of the first."""
 
 import os
 import re
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -76,6 +77,7 @@ def summaries(path):
 def test_values_on_every_edge():
     ranges = [(0, 100), (0, 1), (-0.1, 0.7), (1e9, 1e9 + 1e-3), (-3e-300, 7e-301)]
     ranges += [(-8e307, 8e307), (1, 1 + 2e-13)]
+    ranges += [(1, 1 + 801 * 2.0**-52), (-1e-306, 1.23e-306), (0, sys.float_info.max)]
     ranges += np.sort(np.random.default_rng(1).normal(0, 1e3, (5, 2))).tolist()
     values = np.concatenate([hard_values(BINS, *each) for each in ranges])
     branches = [

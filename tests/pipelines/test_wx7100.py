@@ -151,6 +151,18 @@ def test_the_generated_kernels_of_filters_compile(layer):
     assert max(kernel.local for kernel in compile_saved()) <= 32768
 
 
+def test_short_rows_of_doubles_fit_in_local_memory(layer):
+    """The more rows share a work-group, the more of it their halos take."""
+    for n_taps, length in (16, 34), (64, 68):
+        np.save("taps.npy", np.ones(n_taps))
+        launch(
+            f"{NO_RECORDS},length={length} ! clrecordfilter chain=\"fir('taps.npy')\" "
+            "! fakesink",
+            env=layer,
+        )
+    assert max(kernel.local for kernel in compile_saved()) <= 32768
+
+
 def test_the_kernels_that_search_for_peaks_suit_it(layer):
     launch(f"{NO_RECORDS},length=30000 ! clrecordpeaks ! fakesink", env=layer)
     names = ("survey", "mark", "sift")

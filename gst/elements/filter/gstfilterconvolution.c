@@ -186,8 +186,10 @@ lay_out_direct (GstFilterLayout *layout)
   const guint size = GST_FILTER_TAP_GROUP *
       gst_filter_count_pieces (pass->taps->len, GST_FILTER_TAP_GROUP);
   const guint halo = gst_filter_round_up (MAX (size, 32));
+
+  /* With smaller tiles, the halos of doubles would overfill local memory. */
   const guint tile = gst_filter_layout_choose_team (
-      layout, MAX (pass->count, halo), DIRECT_STEP, GST_FILTER_GROUP_SIZE);
+      layout, MAX (pass->count, 2 * halo), DIRECT_STEP, GST_FILTER_GROUP_SIZE);
 
   g_array_set_size (layout->weights, size);
   for (guint i = 0; i < pass->taps->len; i++)

@@ -13,8 +13,8 @@
 
 #define GST_FILTER_MAX_FILES 8
 
-/* The usual work-group on a GPU. Its tile of doubles takes up to 18 KiB of
- * local memory. */
+/* The usual work-group on a GPU. Its tiles of doubles take 17 KiB of local
+ * memory, and up to 25 KiB with their halos. */
 #define GST_FILTER_GROUP_SIZE 128
 
 typedef struct {
