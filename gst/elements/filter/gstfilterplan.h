@@ -29,8 +29,7 @@ typedef enum {
 /* A baseline, calibrate or map. */
 typedef struct {
   const GstFilterStep *step;
-  guint
-      shift; /* the samples that later crops in its stage take from the start */
+  guint shift; /* the first samples that later crops in its stage remove */
 } GstFilterOperation;
 
 typedef struct {

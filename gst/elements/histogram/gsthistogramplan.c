@@ -3,7 +3,6 @@
 #include "gsthistogramplan.h"
 
 #include "core/expression/gstrecordrange.h"
-#include "core/records/gstrecorddecimal.h"
 #include "core/records/gstrecordreport.h"
 
 #include <float.h>

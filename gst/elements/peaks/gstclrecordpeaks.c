@@ -90,14 +90,11 @@ gst_cl_record_peaks_add_stats (GstClElement *element, GstStructure *stats)
   gst_row_options_add_stats (GST_CL_RECORD_PEAKS (element)->rows, stats);
 }
 
-static GstStateChangeReturn
-gst_cl_record_peaks_change_state (
-    GstElement *element, GstStateChange transition)
+static void
+gst_cl_record_peaks_start (GstRecordElement *element)
 {
-  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED)
-    gst_row_options_reset (GST_CL_RECORD_PEAKS (element)->rows);
-  return GST_ELEMENT_CLASS (gst_cl_record_peaks_parent_class)
-      ->change_state (element, transition);
+  GST_RECORD_ELEMENT_CLASS (gst_cl_record_peaks_parent_class)->start (element);
+  gst_row_options_reset (GST_CL_RECORD_PEAKS (element)->rows);
 }
 
 static void
@@ -169,7 +166,7 @@ gst_cl_record_peaks_class_init (GstClRecordPeaksClass *klass)
   object_class->finalize = gst_cl_record_peaks_finalize;
   object_class->set_property = gst_cl_record_peaks_set_property;
   object_class->get_property = gst_cl_record_peaks_get_property;
-  GST_ELEMENT_CLASS (klass)->change_state = gst_cl_record_peaks_change_state;
+  GST_RECORD_ELEMENT_CLASS (klass)->start = gst_cl_record_peaks_start;
   GST_CL_ELEMENT_CLASS (klass)->add_stats = gst_cl_record_peaks_add_stats;
   GST_CL_TABLE_ELEMENT_CLASS (klass)->create_analysis =
       gst_cl_record_peaks_create_analysis;

@@ -16,9 +16,8 @@ struct _GstScopeRasterizer {
   gint width, height;
   gint n_strips;
   GstScopeSpan *strips; /* of one trace, in pixels from the top */
-  gfloat
-      *steps;   /* for each pixel, its coverage less that of the one above it */
-  gfloat *sums; /* of one row */
+  gfloat *steps;        /* each pixel's coverage less that of the one above */
+  gfloat *sums;         /* of one row */
   cairo_surface_t *mask;
 };
 

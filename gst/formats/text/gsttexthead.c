@@ -2,7 +2,6 @@
 
 #include "gsttexthead.h"
 
-#include "formats/gstfileformat.h"
 #include "gsttextaxis.h"
 #include "gsttextheading.h"
 #include "gsttextlines.h"
@@ -186,7 +185,8 @@ static gboolean
 has_enough (const Search *self)
 {
   if (self->has_model)
-    return self->n_rows >= 32 || (self->n_rows >= 8 && self->n_bytes > 4096) ||
+    return self->n_rows >= GST_TEXT_MAX_HEAD_ROWS ||
+        (self->n_rows >= 8 && self->n_bytes > 4096) ||
         (self->n_rows >= 2 && self->n_bytes > 4 << 20) ||
         self->head->lines->len > self->model_index + 256;
   return self->n_titles > GST_TEXT_MAX_TITLES ||

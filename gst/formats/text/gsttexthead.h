@@ -14,6 +14,9 @@
 
 #define GST_TEXT_MAX_TITLES 1000
 
+/* The layout is found from at most this many rows. */
+#define GST_TEXT_MAX_HEAD_ROWS 32
+
 typedef struct {
   GPtrArray *lines;     /* the header, and then the first lines of the table */
   guint64 first_number; /* that of lines[0] in the file */

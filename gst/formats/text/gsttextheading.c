@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* The lists have a space on both sides of each word. */
+/* These are lists for gst_text_is_among(). */
 #define TIME_NAMES \
   " t time times zeit temps tiempo tempo tijd tid czas aika время 時間 时间 " \
   "시간 "
@@ -17,8 +17,7 @@
   "sequence seq point row unnamed "
 #define EVENT_NAMES \
   " event evt record segment frame shot trigger acquisition id run flags " \
-  "date " \
-  "label "
+  "date label "
 #define SOURCE_NAMES " board channel chan ch "
 #define SAMPLES_NAMES " samples waveform wave trace data values "
 #define CHANNEL_NAMES " ch chan channel kanal canal voie input in ai math ref "
@@ -41,8 +40,8 @@ static const struct {
   { " hour hours ", 3600 },
 };
 
-static gboolean
-is_among (const gchar *word, const gchar *list)
+gboolean
+gst_text_is_among (const gchar *word, const gchar *list)
 {
   g_autofree gchar *spaced = g_strconcat (" ", word, " ", NULL);
 
@@ -55,7 +54,7 @@ gst_text_unit_to_seconds (const gchar *unit)
   g_autofree gchar *word = g_strstrip (g_ascii_strdown (unit, -1));
 
   for (gsize i = 0; i < G_N_ELEMENTS (time_units); i++) {
-    if (is_among (word, time_units[i].names))
+    if (gst_text_is_among (word, time_units[i].names))
       return time_units[i].seconds;
   }
   return 0;
@@ -67,9 +66,9 @@ gst_text_unit_to_hertz (const gchar *unit)
   static const gchar names[] = " hz s/s sa/s sps sa samples/s ";
   g_autofree gchar *word = g_strstrip (g_ascii_strdown (unit, -1));
 
-  if (is_among (word, names))
+  if (gst_text_is_among (word, names))
     return 1;
-  if (!*word || !is_among (word + 1, names))
+  if (!*word || !gst_text_is_among (word + 1, names))
     return 0;
   return *word == 'k' ? 1e3 : *word == 'm' ? 1e6 : *word == 'g' ? 1e9 : 0;
 }
@@ -102,27 +101,29 @@ classify (GStrv words, gboolean has_digit)
   const gchar *first = words[0] ? words[0] : "";
   const gboolean has_letter = words[0] && words[1] && strlen (words[1]) == 1;
 
-  if (is_among (name, STAMP_NAMES) || g_str_has_prefix (name, "timesince"))
+  if (gst_text_is_among (name, STAMP_NAMES) ||
+      g_str_has_prefix (name, "timesince"))
     return GST_TEXT_HEADING_STAMP;
-  if (is_among (first, TIME_NAMES) && !(has_digit && strlen (first) == 1))
+  if (gst_text_is_among (first, TIME_NAMES) &&
+      !(has_digit && strlen (first) == 1))
     return GST_TEXT_HEADING_TIME;
-  if (is_among (first, CHANNEL_NAMES) && (has_digit || has_letter))
+  if (gst_text_is_among (first, CHANNEL_NAMES) && (has_digit || has_letter))
     return GST_TEXT_HEADING_SIGNAL;
   if (has_digit)
     return g_str_equal (name, "unnamed") ? GST_TEXT_HEADING_INDEX
                                          : GST_TEXT_HEADING_UNKNOWN;
-  if (is_among (name, X_NAMES))
+  if (gst_text_is_among (name, X_NAMES))
     return GST_TEXT_HEADING_X;
-  if (is_among (name, INDEX_NAMES))
+  if (gst_text_is_among (name, INDEX_NAMES))
     return GST_TEXT_HEADING_INDEX;
-  if (is_among (first, EVENT_NAMES))
+  if (gst_text_is_among (first, EVENT_NAMES))
     return GST_TEXT_HEADING_EVENT;
-  if (is_among (name, SOURCE_NAMES))
+  if (gst_text_is_among (name, SOURCE_NAMES))
     return GST_TEXT_HEADING_SOURCE;
-  if (is_among (name, SAMPLES_NAMES))
+  if (gst_text_is_among (name, SAMPLES_NAMES))
     return GST_TEXT_HEADING_SAMPLES;
-  return is_among (first, SIGNAL_NAMES) ? GST_TEXT_HEADING_SIGNAL
-                                        : GST_TEXT_HEADING_UNKNOWN;
+  return gst_text_is_among (first, SIGNAL_NAMES) ? GST_TEXT_HEADING_SIGNAL
+                                                 : GST_TEXT_HEADING_UNKNOWN;
 }
 
 GstTextHeading
@@ -159,7 +160,7 @@ gst_text_heading_parse (const gchar *text)
     /* Other brackets may hold a remark, as in "Time (Channel 1)". */
     if (!strchr (unit, ' '))
       self.unit = GST_TEXT_OTHER_UNIT;
-    if (is_among (word, SIGNAL_NAMES " a ma "))
+    if (gst_text_is_among (word, SIGNAL_NAMES " a ma "))
       self.kind = GST_TEXT_HEADING_SIGNAL;
   }
 
@@ -180,7 +181,7 @@ gst_text_heading_parse (const gchar *text)
 gboolean
 gst_text_heading_names_record (const gchar *name)
 {
-  return is_among (name, RECORD_NAMES);
+  return gst_text_is_among (name, RECORD_NAMES);
 }
 
 gchar *
@@ -195,7 +196,7 @@ gst_text_heading_dup_signal_unit (const gchar *text)
   const guint n_words = g_strv_length (words);
 
   return n_words > 0 &&
-          is_among (words[n_words - 1], SIGNAL_UNITS "µv μv kv ma ")
+          gst_text_is_among (words[n_words - 1], SIGNAL_UNITS "µv μv kv ma ")
       ? g_strdup (words[n_words - 1])
       : NULL;
 }

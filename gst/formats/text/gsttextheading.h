@@ -32,6 +32,9 @@ typedef struct {
   gboolean has_unknown_words; /* which may state a unit, as in "Time/h" */
 } GstTextHeading;
 
+/* @list: words, with a space on both sides of each */
+gboolean gst_text_is_among (const gchar *word, const gchar *list);
+
 GstTextHeading gst_text_heading_parse (const gchar *text);
 
 static inline gboolean

@@ -28,11 +28,8 @@ typedef struct {
 static const gchar *
 find_symbol (const gchar *word)
 {
-  g_autofree gchar *spaced = g_strconcat (" ", word, " ", NULL);
-
-  for (gsize i = 0; !strchr (word, ' ') && i < G_N_ELEMENTS (known_units);
-       i++) {
-    if (strstr (known_units[i][0], spaced))
+  for (gsize i = 0; i < G_N_ELEMENTS (known_units); i++) {
+    if (gst_text_is_among (word, known_units[i][0]))
       return known_units[i][1];
   }
   return NULL;

@@ -186,11 +186,7 @@ check_last_title (const GstTextLayout *self, const GstTextHead *head,
   if (row.n_cells == 0) {
     gst_text_row_parse (&row, above, &self->syntax);
     return self->columns.axis != GST_TEXT_NO_COLUMN ||
-        row.n_cells != self->width ||
-        gst_file_refuse (error,
-            GST_TEXT_LINE " has only empty cells: write nan in them if they "
-                          "are samples, or else remove the line",
-            line);
+        row.n_cells != self->width || gst_text_refuse_empty_cells (line, error);
   }
 
   /* A line of '#' characters may close a block of comments. A line that is
@@ -337,9 +333,8 @@ check_no_rows (const GstTextHead *head, GError **error)
   }
   return gst_file_refuse (error,
       "it is text, and no line up to " GST_TEXT_LINE
-      " is all numbers: set skip-lines to the "
-      "number of lines above the table, and columns to the cells that are "
-      "samples",
+      " is all numbers: set skip-lines to the number of lines above the "
+      "table, and columns to the cells that are samples",
       head->first_number + head->lines->len - 1);
 }
 

@@ -138,7 +138,8 @@ read_rows (GstTextProfile *self, const GstTextHead *head)
     gst_text_head_parse (head, i, &row);
     if (row.n_cells == 0 || gst_text_row_is_comment (&row, self->width))
       continue;
-    if (!gst_text_head_is_row (head, &row) || self->n_rows == 32)
+    if (!gst_text_head_is_row (head, &row) ||
+        self->n_rows == GST_TEXT_MAX_HEAD_ROWS)
       break;
 
     self->n_rows++;

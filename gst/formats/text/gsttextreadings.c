@@ -98,9 +98,8 @@ find_channels (GstTextReadings *self)
 gboolean
 gst_text_readings_has_stem (const GstTextReadings *self, const gchar *stems)
 {
-  g_autofree gchar *spaced = g_strconcat (" ", self->profile->stem, " ", NULL);
-
-  return self->profile->numbered.to > 0 && strstr (stems, spaced);
+  return self->profile->numbered.to > 0 &&
+      gst_text_is_among (self->profile->stem, stems);
 }
 
 gboolean

@@ -283,6 +283,15 @@ gst_text_row_is_comment (const GstTextRow *self, guint width)
 }
 
 gboolean
+gst_text_refuse_empty_cells (guint64 line, GError **error)
+{
+  return gst_file_refuse (error,
+      GST_TEXT_LINE " has only empty cells: write nan in them if they are "
+                    "samples, or else remove the line",
+      line);
+}
+
+gboolean
 gst_text_row_refuse_cell (
     const GstTextRow *self, guint column, guint64 line, GError **error)
 {

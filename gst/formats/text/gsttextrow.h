@@ -89,6 +89,10 @@ gboolean gst_text_row_lacks_value (const GstTextRow *self, guint column);
  * @width: the cells in the table's rows, or 0 if that is not known yet */
 gboolean gst_text_row_is_comment (const GstTextRow *self, guint width);
 
+/* Sets @error to say that @line has separators and nothing else.
+ * Returns: FALSE */
+gboolean gst_text_refuse_empty_cells (guint64 line, GError **error);
+
 /* Sets @error to say that a cell of @line should be a number.
  * Returns: FALSE */
 gboolean gst_text_row_refuse_cell (

@@ -108,6 +108,13 @@ refuse_mixture (const GstTextSequence *self, guint64 line, GError **error)
 }
 
 static gboolean
+refuse_change (const gchar *what, guint64 line, GError **error)
+{
+  return gst_file_refuse (error,
+      "its %s changes at " GST_TEXT_LINE ": split the file there", what, line);
+}
+
+static gboolean
 check_block (GstTextSequence *self, const GstTextSettings *block, guint64 line,
     GError **error)
 {
@@ -115,13 +122,10 @@ check_block (GstTextSequence *self, const GstTextSettings *block, guint64 line,
 
   if (block->sample_rate > 0 && first->sample_rate > 0 &&
       fabs (block->sample_rate / first->sample_rate - 1) > 1e-6)
-    return gst_file_refuse (error,
-        "its sample rate changes at " GST_TEXT_LINE ": split the file there",
-        line);
+    return refuse_change ("sample rate", line, error);
   if (*block->units && *first->units &&
       !g_str_equal (block->units, first->units))
-    return gst_file_refuse (error,
-        "its unit changes at " GST_TEXT_LINE ": split the file there", line);
+    return refuse_change ("unit", line, error);
   return self->layout->is_stated || !*block->source ||
       g_str_equal (block->source, first->source) ||
       refuse_mixture (self, line, error);
@@ -249,9 +253,7 @@ follow_axis (GstTextSequence *self, const GstTextTable *table, GError **error)
   return self->n_rows + 1 < self->rows_per_record || self->survey->step == 0 ||
       gst_text_axis_has_step (
           &self->axis, self->survey->step, STEP_TOLERANCE) ||
-      gst_file_refuse (error,
-          "its sample rate changes at " GST_TEXT_LINE ": split the file there",
-          self->top_line);
+      refuse_change ("sample rate", self->top_line, error);
 }
 
 gboolean

@@ -95,10 +95,9 @@ static Setting
 find_setting (const gchar *name)
 {
   g_autofree gchar *key = gst_text_settings_get_key (name);
-  g_autofree gchar *spaced = g_strconcat (" ", key, " ", NULL);
 
   for (Setting i = INTERVAL; i < G_N_ELEMENTS (names); i++) {
-    if (strstr (names[i], spaced))
+    if (gst_text_is_among (key, names[i]))
       return i;
   }
   return OTHER;

@@ -25,7 +25,7 @@ typedef struct {
   guint64 n_rows;
   GstTextAxis axis;
   GstTextAxisStep step; /* that ended it */
-  gboolean ends_at_block, ends_at_blank, ends_with_file;
+  gboolean ends_at_block, ends_at_blank;
   guint64 end_line;
 } Trace;
 
@@ -87,7 +87,7 @@ measure_trace (Trace *self, const GstTextLayout *layout, GstFileInput *input,
     if (!gst_text_table_next (&table, &has_row, length > 0 ? NULL : error))
       return length > 0;
     if (!has_row)
-      return self->ends_with_file = gst_text_await_more (input);
+      return gst_text_await_more (input);
     if (ends_before_row (self, &table, layout, length > 0, follows_axis))
       break;
   }

@@ -96,8 +96,7 @@ refuse_width (const GstTextTable *self, GError **error)
               layout->syntax.separator == ',' &&
               !(layout->spellings & GST_TEXT_HAS_POINT)
           ? "make them alike, or set \"decimal-mark=comma\" if each line is "
-            "one "
-            "number"
+            "one number"
           : "make them alike, with nan in each cell that has no value");
 }
 
@@ -192,10 +191,7 @@ check_gap (const GstTextTable *self, GError **error)
         gap->footer_line);
   return gap->empty_line == 0 || gap->block_line > 0 ||
       self->layout->columns.axis != GST_TEXT_NO_COLUMN ||
-      gst_file_refuse (error,
-          GST_TEXT_LINE " has only empty cells: write nan in them if they are "
-                        "samples, or else remove the line",
-          gap->empty_line);
+      gst_text_refuse_empty_cells (gap->empty_line, error);
 }
 
 static void
