@@ -4,17 +4,22 @@
 
 #include "benchmark.h"
 
+#include <string.h>
+
 #define PATTERN_WORDS (4 << 20)
 #define COPY_RECORD_SIZE 60000
-#define UPLOAD_SLOTS 32
+
+/* Uploads come from a ring as large as a capture's, which is in no cache. */
+#define UPLOAD_RING_SIZE (256 << 20)
+#define MAX_UPLOAD_SLOTS 32
 
 typedef struct {
   cl_command_queue queue;
   cl_mem source, dest;
   gsize size;
 
-  GstClBlock *slots[UPLOAD_SLOTS];
-  guint next_slot;
+  GstClBlock *slots[MAX_UPLOAD_SLOTS];
+  guint n_slots, next_slot;
 
   cl_kernel kernel;
   gsize items[2];
@@ -124,24 +129,28 @@ start_upload (gpointer data)
   Commands *c = data;
 
   require_cl (clEnqueueWriteBuffer (c->queue, c->dest, CL_FALSE, 0, c->size,
-      c->slots[c->next_slot++ % UPLOAD_SLOTS]->data, 0, NULL, NULL));
+      c->slots[c->next_slot++ % c->n_slots]->data, 0, NULL, NULL));
 }
 
 gdouble
 measure_upload_rate (const Bench *bench, gsize size)
 {
-  Commands commands = { 0 };
+  Commands commands = { .n_slots = CLAMP (
+                            UPLOAD_RING_SIZE / size, 1, MAX_UPLOAD_SLOTS) };
   GError *error = NULL;
 
-  for (guint i = 0; i < UPLOAD_SLOTS; i++) {
+  for (guint i = 0; i < commands.n_slots; i++) {
     commands.slots[i] =
         gst_cl_pool_acquire (bench->pool, GST_CL_BLOCK_PINNED, size, &error);
     require (commands.slots[i] != NULL, &error);
-    fill_randomly (commands.slots[i]->data, size / sizeof (guint32), FALSE);
+    if (i == 0)
+      fill_randomly (commands.slots[i]->data, size / sizeof (guint32), FALSE);
+    else
+      memcpy (commands.slots[i]->data, commands.slots[0]->data, size);
   }
 
   const gdouble seconds = time_commands (bench, &commands, size, start_upload);
-  for (guint i = 0; i < UPLOAD_SLOTS; i++)
+  for (guint i = 0; i < commands.n_slots; i++)
     gst_cl_block_release (commands.slots[i]);
   return (gdouble) size / seconds;
 }

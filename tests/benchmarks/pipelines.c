@@ -7,8 +7,8 @@
 
 #include <glib/gstdio.h>
 
-/* Of the floor's uploads: the size of directgmasrc's buffers. */
-#define UPLOAD_SIZE (8 << 20)
+/* Of the floor's uploads: the size of directgmasrc's largest buffers. */
+#define UPLOAD_SIZE (32 << 20)
 
 #define FLAT_OUT_ROUNDS 5
 #define QUBIT_LENGTH 1024
