@@ -10,7 +10,7 @@ work=$root/build-windows
 jobs=${JOBS:-$(nproc)}
 
 "$root/docs/setup.sh" "$root/build" libcairo2-dev gstreamer1.0-plugins-{base,good,bad} \
-  python3-h5py python3-numpy python3-pytest python3-scipy
+  locales python3-h5py python3-numpy python3-pytest python3-scipy
 "$root/docs/windows.sh"
 meson configure "$root/build" -Dtests=enabled
 meson compile -C "$root/build" -j "$jobs" gstclrecords application

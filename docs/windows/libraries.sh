@@ -187,7 +187,13 @@ build_glib2.0() {
   install_meson -Dtests=false -Dnls=disabled -Dxattr=false -Dglib_debug=disabled
 }
 
+# In 1.22.0, gst-launch-1.0 reads its arguments in the system's code page. It then
+# refuses some letters in a file's name, and replaces others with similar ones.
 build_gstreamer1.0() {
+  local arguments='argv = g_win32_get_command_line (); argc = g_strv_length (argv);'
+
+  sed -i "s/^  return real_main (argc, argv);/  $arguments\n&/" tools/gst-launch.c
+  echo "gst-launch-1.0 is changed to take its arguments from g_win32_get_command_line()" >>ORIGIN
   install_meson -Dtools=enabled -Dcheck=enabled -Ddoc=disabled
 }
 

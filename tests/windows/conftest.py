@@ -12,7 +12,7 @@ from systems import LINUX_BUILD, WINDOWS_BUILD, WORK, System  # noqa: E402
 
 @pytest.fixture(scope="session")
 def unzipped(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("zip") / "Program Files" / "our lab"
+    folder = tmp_path_factory.mktemp("zip") / "Program Files" / "Größe 測定"
     with zipfile.ZipFile(WORK / "gst-clrecords-win64.zip") as archive:
         archive.extractall(folder)
     return folder

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from systems import CHECKOUT
+from systems import CHECKOUT, System, call
 
 SIMULATOR = "directgmasrc card=sim card-options=rate=0 length=3000 num-records=40"
 FILE = "filesrc location=run.npy ! recordparse sample-rate=1e9"
@@ -129,6 +129,25 @@ def test_job(name, linux, windows, tmp_path):
     assert_same_files(linux, windows, JOBS[name], tmp_path)
 
 
+@pytest.fixture(scope="module")
+def german_windows(windows, tmp_path_factory):
+    """Wine takes its regional settings from the locale."""
+    folder = tmp_path_factory.mktemp("locale")
+    env = {"LOCPATH": str(folder), "LANG": "de_DE.UTF-8"}
+    settings = ["wine", "reg", "query", r"HKCU\Control Panel\International"]
+
+    call(["localedef", "-i", "de_DE", "-f", "UTF-8", "./de_DE.UTF-8"], folder)
+    assert re.search(r"sDecimal +REG_SZ +,", call(settings, folder, env))
+    return System(windows.programs, env)
+
+
+@pytest.mark.parametrize(
+    "name", ["text", "clanalyze", "clrecordfilter", "clrecordfft", "clhistogram"]
+)
+def test_job_with_a_decimal_comma(name, linux, german_windows, tmp_path):
+    assert_same_files(linux, german_windows, JOBS[name], tmp_path)
+
+
 def test_every_element_has_a_job():
     reference = (CHECKOUT / "docs/reference.md").read_text("utf-8")
     words = {word for job in JOBS.values() for line in job for word in line.split()}
@@ -144,7 +163,8 @@ def test_a_picture_has_text(windows, tmp_path):
     assert 20 < np.count_nonzero(left != right) < 2000
 
 
-def test_paths_with_other_letters_through_the_c_api(linux, windows, tmp_path):
+@pytest.mark.parametrize("way", ["embed", "launch"], ids=["c-api", "gst-launch"])
+def test_paths_with_other_letters(way, linux, windows, tmp_path):
     name = "Größe 測定 Ω"
     lines = [
         f'filesrc location="{name}/run.npy" ! recordparse '
@@ -160,7 +180,7 @@ def test_paths_with_other_letters_through_the_c_api(linux, windows, tmp_path):
         folder.mkdir()
         records = make_inputs(folder / name)
         for line in lines:
-            system.embed(line, folder=folder)
+            getattr(system, way)(line, folder=folder)
         assert np.array_equal(np.load(folder / name / f"{name}.npy"), records)
         rows.append((folder / name / f"{name}.csv").read_bytes())
     assert rows[0] and rows[1] == rows[0]
