@@ -3,8 +3,10 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -15,10 +17,14 @@ WINDOWS_BUILD = WORK / "project"
 # Only a hang takes this many seconds.
 PATIENCE = 900
 
-# After PoCL has compiled a kernel, LLVM has the handler of SIGQUIT, by which Wine
-# ends threads. Such a run is repeated, and then finds the kernel in PoCL's cache.
-# If it ends that way again, only its output is judged.
-AFTER_COMPILING = (131, -3)
+# At exit, Wine ends the remaining threads by SIGQUIT. That can kill the process, above
+# all once PoCL has compiled a kernel and LLVM has taken the signal's handler. Such a
+# run is repeated. If it ends that way again, only its output is judged.
+QUIT_AT_EXIT = (131, -signal.SIGQUIT)
+
+# Wine 8's own handler of that signal sometimes crashes. A crash of ours could look
+# the same, so the run is repeated with a warning, and a second crash is a failure.
+CRASH_AT_EXIT = -signal.SIGSEGV
 
 # Nothing here tells a program where GStreamer or the plugin is.
 ENVIRONMENT = {
@@ -64,12 +70,14 @@ def call(command, folder, env=(), status=0):
     before = set(Path(folder).iterdir())
     process = start(command, folder, env)
     output = finish(process)
-    if process.returncode in AFTER_COMPILING:
+    if process.returncode == CRASH_AT_EXIT:
+        warnings.warn(f"{command} crashed, after printing:\n{output}")
+    if command[0] == "wine" and process.returncode in (*QUIT_AT_EXIT, CRASH_AT_EXIT):
         for path in set(Path(folder).iterdir()) - before:
             path.unlink()
         process = start(command, folder, env)
         output = finish(process)
-        if process.returncode in AFTER_COMPILING and status == 0:
+        if process.returncode in QUIT_AT_EXIT:
             return output
     assert process.returncode == status, output
     return output
