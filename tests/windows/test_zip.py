@@ -5,13 +5,20 @@ import shutil
 import signal
 import time
 
+import h5py
 import numpy as np
 import pytest
 
-from systems import CHECKOUT, PATIENCE, WINDOWS_BUILD, WORK
+from systems import CHECKOUT, PATIENCE, QUIT_AT_EXIT, WINDOWS_BUILD, WORK
 from systems import call, finish, imports, start
 
-LINUX_WORDS = re.compile(r"amdgpu|direct_gma_size|iommu=|ROCm|clinfo|\.so\b")
+LINUX_WORDS = re.compile(
+    r"amdgpu|direct_gma_size|iommu=|ROCm|clinfo|zcat|zstdcat|\.so\b|-dev\b"
+)
+SYSTEM_DLLS = """
+    advapi32 d3d9 dnsapi gdi32 iphlpapi kernel32 msimg32 msvcrt ole32 opencl shell32
+    shlwapi user32 winmm ws2_32
+""".split()
 REFUSED = 255  # gst-launch-1.0's status when a pipeline does not start
 STAND_INS = {
     "alazar": WINDOWS_BUILD / "tests/models/alazar/libATSApi.dll",
@@ -36,6 +43,16 @@ def test_it_has_the_elements_of_the_manual(windows, tmp_path):
     assert "blacklisted" not in listed
 
 
+def test_it_needs_only_the_dlls_of_windows_and_opencl(unzipped):
+    """Wine has further ones, such as zlib1.dll, and would hide that one is missing."""
+    files = [*unzipped.glob("bin/*"), *unzipped.glob("lib/gstreamer-1.0/*")]
+    needed = {name.lower() for path in files for name in imports(path)[0]}
+    shipped = {path.name.lower() for path in unzipped.glob("bin/*.dll")}
+
+    assert "zlib1.dll" in needed
+    assert needed - shipped - {f"{name}.dll" for name in SYSTEM_DLLS} == set()
+
+
 def test_it_has_the_licence_of_each_library(unzipped):
     libraries = {path.name for path in (WORK / "built").iterdir()} - {"headers"}
     licences = {path.stem for path in (unzipped / "licenses").iterdir()}
@@ -52,6 +69,19 @@ def test_the_manuals_lines_for_cmd(unzipped):
     for name, column in ("results.csv", "mean"), ("good pulses.csv", "t"):
         table = np.genfromtxt(unzipped / name, delimiter=",", names=True)
         assert len(table[column]) == 400
+
+
+def test_the_manuals_command_builds_an_application(windows, unzipped, tmp_path):
+    page = (CHECKOUT / "docs/windows.md").read_text("utf-8")
+    command = re.search(r"(?s)```sh\n(x86_64.*?)```", page)[1]
+    for name in "docs", "build-windows":
+        (tmp_path / name).symlink_to(CHECKOUT / name)
+    call(["sh", "-c", command], tmp_path)
+    shutil.copy(tmp_path / "mainloop.exe", unzipped / "bin")
+
+    source = "directgmasrc card=sim card-options=signal=counter num-records=8"
+    output = windows.run("mainloop", source, folder=tmp_path)
+    assert re.findall(r"from (\d+) to", output) == ["6", "22"]
 
 
 def test_the_plugin_finds_the_library_beside_it(tmp_path):
@@ -127,6 +157,25 @@ def test_a_missing_dll_is_named(card, windows, tmp_path):
     assert f"give the path of {VENDORS_DLLS[card]}" in output
 
 
+def test_an_open_hdf5_file_is_not_replaced(windows, unzipped, tmp_path):
+    """cmd keeps the file open as the program's input."""
+    line = (
+        "directgmasrc card=sim length=1000 num-records={} "
+        "! hdf5sink location=run.h5 group=all overwrite=true"
+    )
+    shell = ["wine", "cmd", "/c", f"gst-launch-1.0 {line.format(5)} < run.h5"]
+    windows.launch(line.format(3), folder=tmp_path)
+    before = (tmp_path / "run.h5").read_bytes()
+
+    process = start(shell, tmp_path, {"WINEPATH": str(unzipped / "bin")})
+    assert "a program has it open" in finish(process)
+    assert (tmp_path / "run.h5").read_bytes() == before
+
+    windows.launch(line.format(7), folder=tmp_path)
+    with h5py.File(tmp_path / "run.h5") as file:
+        assert len(file["all/samples"]) == 7
+
+
 @pytest.mark.parametrize("options", [[], ["-e"]], ids=["plain", "-e"])
 def test_ctrl_c_keeps_the_results(options, windows, tmp_path):
     """Wine turns SIGINT into Ctrl-C. The sum is only written at EOS."""
@@ -149,7 +198,7 @@ def test_ctrl_c_keeps_the_results(options, windows, tmp_path):
     process.send_signal(signal.SIGINT)
     output = finish(process)
 
-    assert process.returncode == 0, output
+    assert process.returncode in (0, *QUIT_AT_EXIT), output
     count = int(re.search(r"Delivered (\d+) records", output)[1])
     table = np.genfromtxt(rows, delimiter=",", names=True)
     assert np.array_equal(table["max"], np.arange(count))

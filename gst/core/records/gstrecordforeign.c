@@ -18,8 +18,13 @@
 
 #define LOAD(how) "load it with " how " and write it with numpy.save()"
 #define EXPORT "save the waveform as CSV on the oscilloscope"
+
+#ifdef G_OS_WIN32
+#define UNPACK(command) "unpack it first, with a program such as 7-Zip"
+#else
 #define UNPACK(command) \
   "unpack it, as in " command " FILE | gst-launch-1.0 fdsrc ! recordparse"
+#endif
 
 #ifdef HAVE_HDF5
 #define USE_HDF5SRC "start the pipeline with hdf5src location=FILE instead"

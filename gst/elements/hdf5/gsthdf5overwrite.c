@@ -10,6 +10,10 @@
 #include <glib/gstdio.h>
 #include <gst/gst.h>
 
+#ifdef G_OS_WIN32
+#include <windows.h>
+#endif
+
 /* With less free space than this, a new file needs that of the old one. */
 #define MIN_FREE_SPACE (1 << 30)
 
@@ -31,6 +35,30 @@ is_denied (const gchar *path, const gchar *access)
   return info && !g_file_info_get_attribute_boolean (info, access);
 }
 
+/* On Windows, GLib looks neither at access rights nor at who has the file open.
+ * Opening it with the right to delete it checks both, and changes nothing. */
+static gboolean
+check_may_remove (const gchar *path, GError **error)
+{
+#ifdef G_OS_WIN32
+  g_autofree gunichar2 *name = g_utf8_to_utf16 (path, -1, NULL, NULL, NULL);
+  HANDLE file = CreateFileW (name, DELETE,
+      FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+      OPEN_EXISTING, 0, NULL);
+
+  if (file == INVALID_HANDLE_VALUE)
+    return refuse (error, path,
+        GetLastError () == ERROR_SHARING_VIOLATION
+            ? "a program has it open: close that, or choose another location"
+            : "Windows does not allow it to be removed");
+  CloseHandle (file);
+  return TRUE;
+#else
+  return !is_denied (path, G_FILE_ATTRIBUTE_ACCESS_CAN_DELETE) ||
+      refuse (error, path, "its folder does not allow it to be removed");
+#endif
+}
+
 gboolean
 gst_hdf5_check_may_write (const gchar *path, gboolean overwrite, GError **error)
 {
@@ -45,8 +73,7 @@ gst_hdf5_check_may_write (const gchar *path, gboolean overwrite, GError **error)
         "holds");
   if (is_denied (path, G_FILE_ATTRIBUTE_ACCESS_CAN_WRITE))
     return refuse (error, path, "it is read-only");
-  return !is_denied (path, G_FILE_ATTRIBUTE_ACCESS_CAN_DELETE) ||
-      refuse (error, path, "its folder does not allow it to be removed");
+  return check_may_remove (path, error);
 }
 
 /* Freeing a large file takes seconds, for which a card would have to wait. The

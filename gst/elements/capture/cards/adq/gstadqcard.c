@@ -13,6 +13,13 @@
 #include "gstadq3.h"
 #include "gstadqgen3.h"
 
+#ifdef G_OS_WIN32
+#define GET_JSON_GLIB \
+  "build it again with that library, as docs/windows.md says"
+#else
+#define GET_JSON_GLIB "install libjson-glib-dev, and build it again"
+#endif
+
 static void
 adq_close (gpointer card)
 {
@@ -60,7 +67,7 @@ configure_adq3 (GstAdqBoard *self, GstCardSettings *settings, GError **error)
 #else
   g_set_error (error, GST_CORE_ERROR, GST_CORE_ERROR_DISABLED,
       "the ADQ3 series needs json-glib, which this build of gst-clrecords "
-      "lacks: install libjson-glib-dev, and build it again");
+      "lacks: " GET_JSON_GLIB);
   return FALSE;
 #endif
 }
