@@ -5,14 +5,35 @@
 
 #include <glib.h>
 
-static guint count;
+/* The sanitizer remembers only a few accesses to each 8 bytes, so this shares
+ * them with nothing. */
+static guint64 count;
 
-static gpointer
-add (gpointer lock)
+/* The threads take turns, because the sanitizer can miss two accesses at the
+ * same moment. It does not take a relaxed atomic for synchronization. */
+static gint turn;
+
+static void
+await_turn (gint wanted)
+{
+  while (__atomic_load_n (&turn, __ATOMIC_RELAXED) != wanted)
+    g_thread_yield ();
+}
+
+static void
+add (GMutex *lock)
 {
   g_mutex_lock (lock);
   count++;
   g_mutex_unlock (lock);
+  __atomic_fetch_add (&turn, 1, __ATOMIC_RELAXED);
+}
+
+static gpointer
+add_second (gpointer lock)
+{
+  await_turn (1);
+  add (lock);
   return NULL;
 }
 
@@ -20,9 +41,10 @@ int
 main (int argc, char **argv)
 {
   static GMutex locks[2];
-  GThread *thread = g_thread_new ("other", add, &locks[0]);
+  GThread *thread = g_thread_new ("other", add_second, &locks[0]);
 
   add (&locks[argc > 1 && g_str_equal (argv[1], "race")]);
+  await_turn (2);
   g_thread_join (thread);
   return count == 0;
 }
