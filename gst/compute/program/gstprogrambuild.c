@@ -119,6 +119,17 @@ find_first_error (const GstProgram *program, const gchar *log)
         "there is one, give it a parameter",
         program->path);
 
+  /* The errors of NVIDIA's assembler have no place, and may follow warnings. */
+  g_autoptr (GRegex) unplaced = g_regex_new (
+      "^ptxas (?:error|fatal) *: (.*)", G_REGEX_MULTILINE, 0, NULL);
+
+  g_clear_pointer (&match, g_match_info_unref);
+  if (g_regex_match (unplaced, log, 0, &match)) {
+    g_autofree gchar *cause = g_match_info_fetch (match, 1);
+
+    return g_strdup_printf ("%s: %s", program->path, cause);
+  }
+
   const gint length = (gint) strcspn (log, "\n");
   if (program->options_line > 0 &&
       (!*log || strstr (log, "option") || strstr (log, "command line")))
