@@ -39,9 +39,6 @@ typedef work vector;
 #define STORE_VECTOR(value, place) (*(place) = (value))
 #endif
 
-#define WHOLE_TRAPEZOID \
-  (FEED == GST_FILTER_FEED_TRAPEZOID && ONLY_LEVEL && SAMPLE_SIZE <= 2)
-
 #define TILE (LANES * STEP)
 #define TEAMS (GROUP_SIZE / LANES)
 
@@ -196,31 +193,6 @@ load_or_zero (const Row *row, int i, bool inside)
   return inside || i >= 0 ? value : 0;
 }
 
-#if WHOLE_TRAPEZOID
-
-/* Returns: the trapezoid's feed, of short integers. That takes one conversion
- * in place of four, and the baseline cancels unless a term is before the row.
- */
-INLINE real
-feed_whole_trapezoid (const Row *row, int j, bool inside)
-{
-  global const SAMPLE *x = row->pass.input;
-  const int width = row->pass.params.width;
-  const int risen = j - width, earlier = j - row->pass.params.delay;
-  const int oldest = earlier - width;
-  const real sum = x[j] - (inside || risen >= 0 ? x[risen] : 0) -
-      (inside || earlier >= 0 ? x[earlier] : 0) +
-      (inside || oldest >= 0 ? x[oldest] : 0);
-
-  if (inside)
-    return sum;
-  return risen < 0                 ? sum - row->level
-      : earlier >= 0 && oldest < 0 ? sum + row->level
-                                   : sum;
-}
-
-#endif
-
 /* Returns: the core's input at @j, or at the nearest position that there is
  * @inside: TRUE if @j is known to be between `inside_from` and `inside_to` */
 INLINE real
@@ -243,8 +215,6 @@ feed (const Row *row, int j, bool inside)
   return 2 * load (row, end) - load (row, 2 * end - i);
 #elif FEED == GST_FILTER_FEED_REVERSED
   return load (row, last - j);
-#elif WHOLE_TRAPEZOID
-  return feed_whole_trapezoid (row, j, inside);
 #elif FEED == GST_FILTER_FEED_TRAPEZOID
   const int earlier = j - params.delay;
 

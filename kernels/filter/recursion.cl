@@ -119,6 +119,60 @@ scan_lanes (
   return shared->ends[*side ^ 1][LANE > 0 ? ITEM - 1 : ITEM + LANES - 1];
 }
 
+#if FEED == GST_FILTER_FEED_TRAPEZOID && ONLY_LEVEL && SAMPLE_SIZE <= 2
+
+/* Adds @sign times this lane's samples of the tile at @start to @sums. Those
+ * beyond the row count as 0. */
+INLINE void
+add_samples (const Row *row, int start, int sign, int *sums)
+{
+  const int length = row->pass.params.length;
+  global const SAMPLE *x = row->pass.input + start + LANE;
+
+  if (start >= 0 && start + TILE <= length) {
+    UNROLL
+    for (int j = 0; j < STEP; j++)
+      sums[j] += sign * x[j * LANES];
+  } else if (start + TILE > 0) {
+    UNROLL
+    for (int j = 0; j < STEP; j++)
+      sums[j] += sign *
+          ((uint) (start + j * LANES + LANE) < length ? x[j * LANES] : 0);
+  }
+}
+
+/* A trapezoid's feed adds four samples. Short integers are added before they
+ * are converted, and their baseline cancels unless some are before the row. */
+INLINE void
+read_feed (const Row *row, int start, local double *tile)
+{
+  const int width = row->pass.params.width, delay = row->pass.params.delay;
+  int sums[STEP] = { 0 };
+
+  add_samples (row, start, 1, sums);
+  add_samples (row, start - width, -1, sums);
+  add_samples (row, start - delay, -1, sums);
+  add_samples (row, start - delay - width, 1, sums);
+
+  UNROLL
+  for (int j = 0; j < STEP; j++)
+    tile[j * LANES + LANE] = sums[j];
+  for (int k = LANE; HAS_LEVEL && k < min (TILE, delay + width - start);
+       k += LANES)
+    tile[k] += ((start + k >= delay) - (start + k < width)) * row->level;
+  sync_team ();
+}
+
+#else
+
+INLINE void
+read_feed (const Row *row, int start, local double *tile)
+{
+  read_tile (row, start, TILE, 0, tile);
+}
+
+#endif
+
 /* @is_fresh: TRUE if `states` does not yet hold the span's first state */
 INLINE void
 run_span (const Row *row, local Shared *shared, bool is_fresh, bool stores)
@@ -133,7 +187,7 @@ run_span (const Row *row, local Shared *shared, bool is_fresh, bool stores)
   for (int at = start; at < end; at += TILE) {
     double values[STEP];
 
-    read_tile (row, at, TILE, 0, tile);
+    read_feed (row, at, tile);
     UNROLL
     for (int j = 0; j < STEP; j++)
       values[j] = tile[LANE * STEP + j];
