@@ -16,6 +16,10 @@
 /* The size of request that it is made for. It splits larger ones. */
 #define GST_PARALLEL_READER_BLOCK_SIZE ((gsize) 4 << 20)
 
+/* The size of the buffers that a file's records travel in. At the speed of RAM,
+ * one block would leave the streaming thread under 0.1 ms for each. */
+#define GST_PARALLEL_READER_BUFFER_SIZE (2 * GST_PARALLEL_READER_BLOCK_SIZE)
+
 typedef struct _GstParallelReader GstParallelReader;
 
 /* Consecutive bytes of a file. */

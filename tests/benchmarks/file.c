@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 #define LENGTH 30000
-#define GPU_RECORDS 40000
+#define GPU_RECORDS 80000
 #define CPU_RECORDS 12000
 #define BLOCK_RECORDS 40
 #define HEADER_SIZE 128

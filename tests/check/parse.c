@@ -12,8 +12,8 @@
 #include <gio/gio.h>
 
 /* Records that are a buffer each. */
-#define LARGE "format=S16LE length=2097152 header-bytes=0"
-#define LARGE_SIZE (4 << 20)
+#define LARGE "format=S16LE length=4194304 header-bytes=0"
+#define LARGE_SIZE (8 << 20)
 
 static GstElement *
 open_specimen (Specimen specimen, const gchar *between, const gchar *settings)

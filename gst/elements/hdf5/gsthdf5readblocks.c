@@ -7,10 +7,6 @@
 
 #define GST_CAT_DEFAULT GST_RECORD_LOG_CATEGORY (FILE)
 
-/* Each block costs the streaming thread a push and several calls to the
- * library, for which 4 MiB would leave under 0.2 ms at the speed of RAM. */
-#define BLOCK_SIZE (2 * GST_PARALLEL_READER_BLOCK_SIZE)
-
 struct _GstHdf5ReadBlocks {
   GstHdf5ReadPart *part;
   guint64 next, end; /* the rows that are left */
@@ -32,7 +28,7 @@ struct _GstHdf5ReadBlocks {
 guint
 gst_hdf5_read_get_block_rows (const GstHdf5ReadPart *part)
 {
-  return MAX (BLOCK_SIZE / part->row_size, 1);
+  return MAX (GST_PARALLEL_READER_BUFFER_SIZE / part->row_size, 1);
 }
 
 GstHdf5ReadBlocks *

@@ -88,16 +88,28 @@ post_warnings (GstParseStream *self)
     gst_record_report_warning (GST_OBJECT_PARENT (self->srcpad), "%s", text);
 }
 
+/* Returns: TRUE if the records need no conversion, and can be read ahead
+ * straight into downstream's memory */
+static gboolean
+can_read_ahead (const GstFileReader *reader)
+{
+  return reader->input->ahead &&
+      gst_file_reader_locate (reader) != GST_FILE_UNKNOWN;
+}
+
 static GstFlowReturn
 begin (GstParseStream *self, GError **error)
 {
-  const GstRecordInfo *info = &self->series->reader->info;
+  const GstFileReader *reader = self->series->reader;
+  const GstRecordInfo *info = &reader->info;
+  const guint64 block_size = can_read_ahead (reader)
+      ? GST_PARALLEL_READER_BUFFER_SIZE
+      : GST_RECORD_FRAMER_BLOCK_SIZE;
   GstSegment segment;
 
   self->caps = gst_record_info_to_caps (info, NULL);
   self->record_size = gst_record_info_get_size (info);
-  self->block_records =
-      MAX (GST_RECORD_FRAMER_BLOCK_SIZE / self->record_size, 1);
+  self->block_records = MAX (block_size / self->record_size, 1);
 
   if (!gst_pad_peer_query_accept_caps (self->srcpad, self->caps) &&
       !gst_record_is_flushing (self->srcpad)) {
@@ -175,18 +187,17 @@ push_block (
   return flow;
 }
 
-/* Returns: (transfer full): the next block, if its records need no conversion
- * and can be read ahead straight into downstream's memory; or else NULL */
+/* Returns: (transfer full): the next block, or NULL if it is not read ahead */
 static GstBuffer *
 take_read_ahead (GstParseStream *self)
 {
   const GstFileReader *reader = self->series->reader;
   const GstFileInput *input = reader->input;
-  const guint64 offset = gst_file_reader_locate (reader);
 
-  if (!input->ahead || offset == GST_FILE_UNKNOWN)
+  if (!can_read_ahead (reader))
     return NULL;
 
+  const guint64 offset = gst_file_reader_locate (reader);
   const guint64 count = MIN (gst_file_reader_get_ready (reader),
       self->end - gst_file_series_get_number (self->series));
   const GstBlockRange range = {
