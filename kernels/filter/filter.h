@@ -46,6 +46,10 @@ typedef struct {
   cl_uint input_stride, output_stride;
   cl_uint n_channels;
 
+  /* If the structure had padding, NVIDIA's compiler would copy it through
+   * memory in every work-item that finds a baseline. */
+  cl_uint unused;
+
   cl_uint first_team, end_team; /* of this launch */
   cl_uint n_pieces;             /* the teams of each row */
 

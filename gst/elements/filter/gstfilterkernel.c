@@ -12,6 +12,10 @@
  * It can also abort if two queues run those two builds at once. */
 #define MAX_CPU_GROUPS 32768
 
+/* filter.h says why this must have no padding. */
+G_STATIC_ASSERT (sizeof (GstFilterParams) ==
+    G_STRUCT_OFFSET (GstFilterParams, table) + sizeof (cl_uint));
+
 struct _GstFilterKernel {
   GArray *launches;   /* GstFilterLaunch */
   cl_kernel *kernels; /* one for each of those */
