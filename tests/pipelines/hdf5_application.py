@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 gi.require_version("Gst", "1.0")
-from gi.repository import Gst  # noqa: E402
+from gi.repository import GLib, Gst  # noqa: E402
 
 CAPS = "application/x-records,format=S16LE,length=16,parsed=true"
 SOURCE = f"appsrc name=source caps={CAPS} format=time"
@@ -92,6 +92,23 @@ def fail_upstream():
     push(pipeline, 3, 6)
     assert pipeline.get_bus().timed_pop_filtered(100 * Gst.SECOND, Gst.MessageType.EOS)
     pipeline.set_state(Gst.State.NULL)
+
+
+def go_on_after_an_error():
+    with open("run.h5", "w") as file:
+        file.write("precious")
+    pipeline = Gst.parse_launch(f"{SOURCE} ! hdf5sink location=run.h5 overwrite=true")
+    pipeline.set_state(Gst.State.PLAYING)
+    pipeline.post_message(Gst.Message.new_error(pipeline, GLib.Error("other"), ""))
+    assert pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
+    push(pipeline, 0, 3)
+    message = finish(pipeline)
+    pipeline.set_state(Gst.State.NULL)
+
+    assert message.type == Gst.MessageType.ERROR
+    assert "nothing is recorded" in message.parse_error()[0].message
+    with open("run.h5") as file:
+        assert file.read() == "precious"
 
 
 def share_the_library():

@@ -153,6 +153,10 @@ def test_the_eos_after_another_plugins_error_completes_nothing():
     assert (root["complete"], rows["record"].tolist()) == (0, [0, 1, 2])
 
 
+def test_records_that_cannot_replace_the_old_file_are_an_error():
+    run_application("go_on_after_an_error")
+
+
 def test_an_application_that_uses_the_library_too():
     run_application("share_the_library")
     assert read("run.h5")[2]["samples"][:, 0].tolist() == list(range(200))

@@ -354,8 +354,14 @@ gst_hdf5_member_write (GstHdf5Member *self, const GstHdf5Rows *rows,
     return FALSE;
 
   /* A card can give a few records after another branch has failed to start. */
-  if (is_too_late && gst_hdf5_recording_keeps_old_file (destination->recording))
-    return TRUE;
+  if (is_too_late &&
+      gst_hdf5_recording_keeps_old_file (destination->recording)) {
+    g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE,
+        "location=%s: the run has failed before the first record was written, "
+        "so the old file is kept and nothing is recorded",
+        destination->settings.location);
+    return FALSE;
+  }
 
   self->has_written = TRUE;
   if (rows->count * rows->row_size < MIN_THREADED_SIZE ||
