@@ -19,7 +19,7 @@ from cards import (
     losses,
     ring,
 )
-from launcher import Run, attempt, launch
+from launcher import NO_GPU, Run, attempt, launch
 from streams import read_csv
 
 MIB = 2**20
@@ -60,7 +60,8 @@ def test_a_fast_stream_travels_in_megabytes(card, length):
     assert sum(sizes) == count
 
     # A busy machine makes even this stream slow now and then.
-    assert 4 * MIB <= max(sizes) * length * 2 <= 32 * MIB
+    most = 8 * MIB if NO_GPU in run.log else 32 * MIB
+    assert 4 * MIB <= max(sizes) * length * 2 <= most
     assert len(sizes) < 100
 
 
