@@ -50,7 +50,9 @@ gboolean gst_record_upstream_has_refused_records (GstPad *sinkpad);
 /* Finds the element that made the stream, for facts that no query gives. Call
  * without any object's lock. It looks past queues and other elements that have
  * one input and take any caps, but not past one that makes a stream of
- * something else, such as gdpdepay. Returns: (transfer full) (nullable): the
- * element before @sinkpad that was made by the factory @factory_name */
+ * something else, such as gdpdepay.
+ *
+ * Returns: (transfer full) (nullable): the element before @sinkpad that was
+ * made by the factory @factory_name */
 GstElement *gst_record_upstream_find (
     GstPad *sinkpad, const gchar *factory_name);

@@ -10,7 +10,9 @@
 #include <gst/gst.h>
 
 /* Reads a regular file of at most @limit bytes. An error does not name the
- * file. Returns: (transfer full) */
+ * file.
+ *
+ * Returns: (transfer full) */
 GBytes *gst_record_read_file (const gchar *path, gsize limit, GError **error);
 
 typedef struct {

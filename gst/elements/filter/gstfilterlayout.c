@@ -232,7 +232,7 @@ add_baseline (GstFilterLayout *self)
 
   gst_filter_layout_define (self, "HAS_LEVEL", baseline != NULL);
   gst_filter_layout_define (
-      self, "ONLY_LEVEL", self->pass->before->len == (baseline != NULL));
+      self, "ONLY_LEVEL", self->pass->before->len == (baseline ? 1 : 0));
   if (!baseline)
     return;
 

@@ -200,8 +200,7 @@ check_caps (
   return !gst_file_fields_compare (&info, first, &own_text, &first_text) ||
       gst_file_refuse (error,
           "This file has %s, and those before it have %s: read it in a run of "
-          "its "
-          "own",
+          "its own",
           own_text, first_text);
 }
 

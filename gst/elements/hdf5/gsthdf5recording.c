@@ -319,7 +319,7 @@ gst_hdf5_recording_write (GstHdf5Recording *self, GstHdf5Stream *stream,
 
   while (succeeded && rest.count > 0)
     succeeded = (!is_file_full (self, stream) || start_next_file (self)) &&
-        (gst_hdf5_stream_sums_up_no_records (stream) ||
+        (gst_hdf5_stream_is_empty_summary (stream) ||
             replace_old_file (self)) &&
         write_part (self, stream, &rest, position) &&
         (!is_commit_due (self) || commit (self, FALSE));

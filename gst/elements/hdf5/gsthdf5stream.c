@@ -14,8 +14,8 @@ struct _GstHdf5Stream {
   GstHdf5GroupState state;
   gboolean follows_file; /* an earlier file has the start of the stream */
   gboolean has_rows;
-  gboolean sums_up_no_records; /* its last summary says so */
-  GstHdf5Results *results;     /* (nullable) */
+  gboolean is_empty_summary; /* its last summary says so */
+  GstHdf5Results *results;   /* (nullable) */
 
   /* From open to close. */
   GstHdf5File *file;
@@ -131,9 +131,9 @@ gst_hdf5_stream_write (
 }
 
 gboolean
-gst_hdf5_stream_sums_up_no_records (const GstHdf5Stream *self)
+gst_hdf5_stream_is_empty_summary (const GstHdf5Stream *self)
 {
-  return self->sums_up_no_records;
+  return self->is_empty_summary;
 }
 
 void
@@ -145,7 +145,7 @@ gst_hdf5_stream_handle_event (GstHdf5Stream *self, GstEvent *event)
       gst_event_parse_record_summary (event, &n_rows);
 
   if (counts)
-    self->sums_up_no_records =
+    self->is_empty_summary =
         gst_structure_get_uint64 (counts, "records", &n_records) &&
         n_records == 0;
   if (self->results) {

@@ -40,7 +40,7 @@ gboolean gst_hdf5_stream_may_be_divided (const GstHdf5Stream *self);
 
 /* Returns: TRUE if the rows that follow stand for no record, as those of the
  * histogram before an error at the start */
-gboolean gst_hdf5_stream_sums_up_no_records (const GstHdf5Stream *self);
+gboolean gst_hdf5_stream_is_empty_summary (const GstHdf5Stream *self);
 
 /* Returns: (transfer none): the group that readers see */
 const GstHdf5Group *gst_hdf5_stream_get_group (const GstHdf5Stream *self);
