@@ -17,10 +17,11 @@
 
 #define PROGRAM "gst-clrecords-check"
 
-/* In seconds. The default timeout is the two runs and SPARE_TIME, which keeps
- * it under a minute. */
+/* In seconds. The default timeout is the two runs and SPARE_TIME. With the wait
+ * for a killed step, that is under a minute. */
 #define DEFAULT_DURATION 10
 #define SPARE_TIME 38
+#define KILL_TIME 1
 #define MIN_TIME 0.01
 #define MAX_TIME 1e6
 
@@ -71,19 +72,36 @@ keep_polling (gpointer unused)
   return G_SOURCE_CONTINUE;
 }
 
-/* Returns: FALSE if @process still runs at @deadline. The main context must not
- * be iterated after that. */
+/* Returns: FALSE if @has_exited is still not set at @deadline */
 static gboolean
-wait_until (GSubprocess *process, gint64 deadline)
+wait_until (const gboolean *has_exited, gint64 deadline)
 {
   const guint timer = g_timeout_add (POLL_INTERVAL_MS, keep_polling, NULL);
+
+  while (!*has_exited && g_get_monotonic_time () < deadline)
+    g_main_context_iteration (NULL, TRUE);
+  g_source_remove (timer);
+  return *has_exited;
+}
+
+/* Returns: FALSE if @process still ran at @deadline, and was killed. The main
+ * context must not be iterated after that. */
+static gboolean
+wait_or_kill (GSubprocess *process, gint64 deadline)
+{
   gboolean has_exited = FALSE;
 
   g_subprocess_wait_async (process, NULL, note_exit, &has_exited);
-  while (!has_exited && g_get_monotonic_time () < deadline)
-    g_main_context_iteration (NULL, TRUE);
-  g_source_remove (timer);
-  return has_exited;
+  if (wait_until (&has_exited, deadline))
+    return TRUE;
+
+  /* GLib sends the signal later, from a thread of its own, so this process must
+   * not end at once. The wait has a limit because a process that hangs inside a
+   * driver may never end. */
+  g_subprocess_force_exit (process);
+  wait_until (
+      &has_exited, g_get_monotonic_time () + KILL_TIME * G_TIME_SPAN_SECOND);
+  return FALSE;
 }
 
 /* Returns: (transfer full) */
@@ -122,14 +140,11 @@ supervise_step (gchar **arguments, guint index, guint findings, gint64 deadline)
   if (!process)
     return report_broken_step (index, "could not run itself", error->message);
 
-  /* A process that hangs inside a driver may never end, so there is no wait. */
-  if (!wait_until (process, deadline)) {
-    g_subprocess_force_exit (process);
+  if (!wait_or_kill (process, deadline))
     return report_broken_step (index, "ran out of time",
         "The card's or the GPU's driver may hang: read the system's log, and "
         "restart the machine, as the card may not have been stopped. If it is "
         "only slow, raise --timeout");
-  }
 
   const gboolean has_status = g_subprocess_get_if_exited (process);
   const gint code = has_status ? g_subprocess_get_exit_status (process)

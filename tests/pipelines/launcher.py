@@ -106,6 +106,12 @@ def find_port():
         return probe.getsockname()[1]
 
 
+def delay_woken_threads():
+    """A thread that is woken then runs only once the one that woke it sleeps."""
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
+
+
 def scan_plugins():
     """Updates the registry, so that no test answers for others' plugins."""
     env = dict(ENVIRONMENT, G_DEBUG="", ASAN_OPTIONS="detect_leaks=0")

@@ -13,7 +13,14 @@ import numpy as np
 import pytest
 
 from cards import IN_APERTURE, Card, TooFast, at_a_pace_that_holds, each
-from launcher import DEFECT, ENVIRONMENT, PATIENCE, require, stand_in
+from launcher import (
+    DEFECT,
+    ENVIRONMENT,
+    PATIENCE,
+    delay_woken_threads,
+    require,
+    stand_in,
+)
 
 PASSED, FAILED, USAGE, INCOMPLETE = range(4)
 SMALL = "length=100 records-per-buffer=20 backlog=1M"
@@ -301,9 +308,11 @@ def test_a_failing_card_gives_its_error():
     report.assert_failed("Card", "card=sim: ")
 
 
-def test_a_hang_ends_at_the_timeout():
+def test_a_hang_ends_at_the_timeout_and_leaves_no_process():
+    """A step that lived on would keep the card, and the pipes that are read here."""
     began = time.monotonic()
-    report = check(f"{simulator(Card('bus'))} --timeout=2", fault="hang")
+    line = f"{simulator(Card('bus'))} --timeout=2"
+    report = check(line, fault="hang", preexec_fn=delay_woken_threads)
 
     report.assert_failed("Check", "ran out of time")
     assert time.monotonic() - began < 10

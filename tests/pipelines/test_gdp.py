@@ -1,6 +1,5 @@
 """Records and tables through the GStreamer Data Protocol, in files and on TCP."""
 
-import os
 import signal
 import subprocess
 import time
@@ -15,7 +14,14 @@ from analyses import write_regions
 from cards import losses, numbers_kept
 from fields import fields_after
 from files import assert_refused
-from launcher import Run, attempt, find_port, launch, require_elements
+from launcher import (
+    Run,
+    attempt,
+    delay_woken_threads,
+    find_port,
+    launch,
+    require_elements,
+)
 from streams import counter, read_csv
 
 NUMBERS = np.r_[0:41, 50:52, 70:131]
@@ -257,12 +263,6 @@ def test_times_are_not_given_to_other_records():
         data += event + gdp.buffers(RECORDS[:1], [first])
     launch(f"{gdp.source(data)} ! {TIMED} ! filesink location=out.csv")
     assert_array_equal(read_csv("out.csv")["time"], [*[np.nan] * 4, 0.1, np.nan])
-
-
-def delay_woken_threads():
-    """A thread that is woken then runs only once the one that woke it sleeps."""
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def test_a_server_ends_although_its_own_thread_is_late():
