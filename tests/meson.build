@@ -15,7 +15,7 @@ test_env = {
   'CK_VERBOSITY': 'silent',
   # With all of the "bad" plugins, GLib outgrows its first table of quarks, and leaks it.
   'GST_PLUGIN_LOADING_WHITELIST': (is_windows ? ';' : ':').join(
-    ['gstreamer', 'gst-plugins-base', 'gst-plugins-good', 'gdp', 'clrecords']),
+    ['gstreamer', 'gst-plugins-base', 'gst-plugins-good', 'gdp', 'clrecords', 'testwindow']),
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'LSAN_OPTIONS': 'print_suppressions=0:suppressions=' + meson.current_source_dir() / 'lsan.supp',
   # PoCL would compile each kernel again for every shape of launch.

@@ -72,6 +72,11 @@ if have_hdf5 and host_machine.system() == 'linux'
   )
 endif
 
+window_plugin = []
+if have_scope and not is_windows
+  window_plugin += shared_module('gsttestwindow', 'windowplugin.c', dependencies: video_dep)
+endif
+
 if sanitized
   end_preload = shared_module('endpreload', 'endpreload.c')
 endif

@@ -15,6 +15,7 @@ CLRECORDS_SHARING       a third, which presents ways of sharing memory
 CLRECORDS_BUS_FAULTS    a layer over that model, which loses writes or reads them stale
 CLRECORDS_SOURCE_LAYER  a layer that saves the kernels' sources
 CLRECORDS_DISK          a preloaded library that logs writes, or fills the disk
+CLRECORDS_WINDOW        a plugin with a video sink that needs no display
 CLRECORDS_ALAZAR        the stand-in for AlazarTech's library
 CLRECORDS_ADQ           that for Teledyne's
 CLRECORDS_SPECTRUM      that for Spectrum's

@@ -20,7 +20,7 @@ endif
 pipeline_depends = [
   plugin, spy_layer, sharing_layer, amd_model, example_card, example_main_loop,
   reference_writer, devices_tool, released_cards, source_layer, check_tool,
-  bus_fault_layer, disk_preload, typelib,
+  bus_fault_layer, disk_preload, window_plugin, typelib,
 ]
 pipeline_env = test_env + {
   'CLRECORDS_BUILD': meson.project_build_root(),
@@ -56,6 +56,9 @@ foreach layer : bus_fault_layer
 endforeach
 foreach library : disk_preload
   pipeline_env += {'CLRECORDS_DISK': library.full_path()}
+endforeach
+foreach library : window_plugin
+  pipeline_env += {'CLRECORDS_WINDOW': library.full_path()}
 endforeach
 foreach layer : amd_model
   pipeline_env += {'CLRECORDS_AMD_MODEL': layer.full_path()}
@@ -173,7 +176,7 @@ sweeps = [
 names = run_command(python, '-c',
   'import pathlib, sys; print(*sorted(p.stem[5:] for p in pathlib.Path(sys.argv[1]).glob("test_*.py")))',
   meson.current_source_dir(), check: true).stdout().split()
-scope_tests = ['scope', 'scope_histogram', 'scope_image']
+scope_tests = ['closed_window', 'scope', 'scope_histogram', 'scope_image']
 spectra_tests = ['spectra', 'spectra_weights']
 left_out = (have_vkfft ? [] : spectra_tests) + (have_scope ? [] : scope_tests)
 

@@ -12,7 +12,7 @@ import pytest
 
 import package
 import reference
-from launcher import launch, require_elements
+from launcher import launch, require, require_elements
 from package import COUNTER, as_table, assert_counted, assert_same, clrecords
 from package import get_texts, press_ctrl_c_when, run_script
 from streams import FORMATS, counter, file_source, random_records
@@ -343,6 +343,34 @@ def test_ctrl_c_warns_that_an_input_was_not_finished():
     with pytest.warns(clrecords.PipelineWarning, match="Ctrl-C"):
         rows = clrecords.process(x, f"{RECORDED} ! {MAXIMA}")
     assert rows.interrupted and len(rows) == len(np.load("all.npy"))
+
+
+def test_a_closed_window_ends_each_run_with_all_its_results():
+    """The fakesink makes the scope wait for a record, at which the window closes.
+    The sum comes only at EOS, so it replaces the old file after that."""
+    h5py = pytest.importorskip("h5py")
+    require_elements("hdf5sink", "recordscope")
+    clrecords._gst.start()
+    clrecords._gst.Gst.Plugin.load_file(require("CLRECORDS_WINDOW"))
+    Path("close").touch()
+
+    with clrecords.Pipeline(
+        f"{COUNTER},rate=1000 backlog=4M num-records=30000 ! tee name=t t. ! queue "
+        "! clrecordaccum records=0 ! hdf5sink location=sum.h5 overwrite=true "
+        "t. ! recordscope ! tee name=v v. ! queue ! testwindow v. ! queue ! fakesink "
+        f"t. ! queue ! {MAXIMA} ! clhistogram x=max bins=1 range=0:30000"
+    ) as pipeline:
+        for _ in range(2):
+            Path("sum.h5").write_text("An earlier run")
+            with pytest.warns(clrecords.PipelineWarning, match="window was closed"):
+                counts = pipeline.run()
+
+            n = counts.stats["directgmasrc"]["records"]
+            total = counter(range(n), 8).sum(axis=0, dtype=np.int64).astype("f4")
+            assert counts.interrupted and list(counts["count"]) == [n]
+            with h5py.File("sum.h5") as file:
+                assert file.attrs["complete"] == 1
+                assert_same(file["data/samples"][0], total)
 
 
 def test_ctrl_c_in_a_streams_loop_lets_it_get_the_rest():

@@ -1,5 +1,5 @@
 """The scopes in a real window, on an Xvfb of their own. Meson does not run this:
-give its name to pytest. It needs Xvfb and ximagesink."""
+give its name to pytest. It needs Xvfb, ximagesink and Python's Xlib."""
 
 import os
 import re
@@ -9,10 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from Xlib.display import Display
+from Xlib.protocol.event import ClientMessage
 
 from launcher import ENVIRONMENT, Run
 from pixels import panels, render
-from streams import file_source
+from streams import file_source, read_csv
 
 SIZE = (1280, 720)
 MARGIN = (27, 31, 38)
@@ -61,18 +63,22 @@ def measure_waiting_text():
     return np.ptp(columns) if len(rows) and np.ptp(rows) < 30 else 0
 
 
-@pytest.mark.parametrize(
-    "scope", [f"{COUNT} interval=0.1 ! histogramscope", "recordscope view=image"]
-)
-def test_a_window_follows_the_run(screen, scope):
+def await_pictures(run):
     seen = set()
 
     def has_changed_often():
         seen.add(hash(screenshot().tobytes()))
         return len(seen) > 8
 
+    run.wait_until(has_changed_often, "were nine pictures")
+
+
+@pytest.mark.parametrize(
+    "scope", [f"{COUNT} interval=0.1 ! histogramscope", "recordscope view=image"]
+)
+def test_a_window_follows_the_run(screen, scope):
     with Run(f"{CARD} ! {scope} ! autovideosink", env=screen) as run:
-        run.wait_until(has_changed_often, "were nine pictures")
+        await_pictures(run)
         assert len(panels(screenshot())) == (2 if "image" in scope else 1)
         run.interrupt().assert_success()
     assert run.warnings == []
@@ -94,3 +100,28 @@ def test_a_window_without_interval_says_more_than_that_it_waits(screen):
     with Run(f"{CARD} ! {COUNT} ! histogramscope ! autovideosink", env=screen) as run:
         run.wait_until(lambda: measure_waiting_text() > 500, "was that text")
         run.interrupt().assert_success()
+
+
+def close_windows(name):
+    """Does what a window manager does at a click on the close button."""
+    display = Display(name)
+    protocols, delete = map(display.intern_atom, ["WM_PROTOCOLS", "WM_DELETE_WINDOW"])
+    for window in display.screen().root.query_tree().children:
+        data = (32, [delete, 0, 0, 0, 0])
+        event = ClientMessage(window=window, client_type=protocols, data=data)
+        window.send_event(event)
+    display.sync()
+    display.close()
+
+
+@pytest.mark.parametrize("queue", ["", "queue !"])
+def test_closing_a_window_keeps_the_histogram(screen, queue):
+    with Run(
+        f"{CARD} ! tee name=t t. ! recordscope ! {queue} autovideosink "
+        f"t. ! queue ! {COUNT} ! filesink location=counts.csv",
+        env=screen,
+    ) as run:
+        await_pictures(run)
+        close_windows(screen["DISPLAY"])
+        assert run.finish().assert_success().warnings == []
+    assert run.delivered == (read_csv("counts.csv")["count"].sum(), 0)

@@ -89,16 +89,6 @@ gst_record_element_is_payloader (GstElement *element)
 }
 
 gboolean
-gst_record_element_is_window (GstElement *element)
-{
-  GstElementFactory *factory = gst_element_get_factory (element);
-
-  return factory &&
-      gst_element_factory_list_is_type (factory,
-          GST_ELEMENT_FACTORY_TYPE_SINK | GST_ELEMENT_FACTORY_TYPE_MEDIA_VIDEO);
-}
-
-gboolean
 gst_record_element_is_made_by (GstElement *element, const gchar *factory_name)
 {
   GstElementFactory *factory = gst_element_get_factory (element);

@@ -37,9 +37,6 @@ GstElement *gst_record_element_get_pipeline (GstElement *element);
 /* Returns: TRUE for a gdppay */
 gboolean gst_record_element_is_payloader (GstElement *element);
 
-/* Returns: TRUE for a video sink */
-gboolean gst_record_element_is_window (GstElement *element);
-
 gboolean gst_record_element_is_made_by (
     GstElement *element, const gchar *factory_name);
 

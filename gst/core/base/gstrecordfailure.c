@@ -4,6 +4,7 @@
 
 #include "core/records/gstrecordreport.h"
 #include "core/records/gstrecordsleep.h"
+#include "gstrecordinterrupt.h"
 #include "gstrecordteardown.h"
 
 #define MAIN_LOOP_TIMEOUT (5 * G_TIME_SPAN_SECOND)
@@ -31,7 +32,7 @@ await_main_loop (GstPad *pad)
 void
 gst_record_failure_post (GstPad *pad, const GError *error)
 {
-  if (g_strcmp0 (g_get_prgname (), "gst-launch-1.0") == 0)
+  if (gst_record_program_is_launcher ())
     await_main_loop (pad);
   gst_record_report_error (GST_PAD_PARENT (pad), error);
 }

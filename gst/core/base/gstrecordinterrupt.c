@@ -16,11 +16,27 @@
 
 #define POLL_INTERVAL (5 * G_TIME_SPAN_MILLISECOND)
 
+#define MESSAGE_NAME "GstLaunchInterrupt"
+
+gboolean
+gst_record_program_is_launcher (void)
+{
+  return g_strcmp0 (g_get_prgname (), "gst-launch-1.0") == 0;
+}
+
 gboolean
 gst_record_interrupt_is_message (GstMessage *message)
 {
   return GST_MESSAGE_TYPE (message) == GST_MESSAGE_APPLICATION &&
-      gst_message_has_name (message, "GstLaunchInterrupt");
+      gst_message_has_name (message, MESSAGE_NAME);
+}
+
+void
+gst_record_interrupt_post (GstElement *pipeline)
+{
+  gst_element_post_message (pipeline,
+      gst_message_new_application (
+          GST_OBJECT (pipeline), gst_structure_new_empty (MESSAGE_NAME)));
 }
 
 /* Detecting whether buffers still flow. */
@@ -84,10 +100,17 @@ end_element (gpointer element, gpointer unused)
     gst_element_call_async (element, end_still_picture, NULL, NULL);
 }
 
+void
+gst_record_interrupt_end_sources (GstBin *pipeline)
+{
+  GST_INFO_OBJECT (pipeline, "Sending EOS to every source");
+  gst_record_bin_foreach (pipeline, end_element, NULL);
+}
+
 /* Waiting. */
 
-/* On Unix this is the thread of gst-launch-1.0's main loop, which still has to
- * print messages, and to start a pipeline that was prerolling. */
+/* After Ctrl-C on Unix, this is the thread of gst-launch-1.0's main loop, which
+ * still has to print messages, and to start a pipeline that was prerolling. */
 static void
 wait_briefly (void)
 {
@@ -105,7 +128,7 @@ has_passed (gint64 since, gint seconds)
 }
 
 void
-gst_record_interrupt_drain (GstBin *pipeline,
+gst_record_interrupt_await_end (GstBin *pipeline,
     gboolean (*is_over) (gpointer user_data), gpointer user_data)
 {
   const gint64 start = g_get_monotonic_time ();
@@ -113,10 +136,7 @@ gst_record_interrupt_drain (GstBin *pipeline,
   gint *moved = g_atomic_rc_box_new0 (gint);
   gboolean announced = FALSE;
 
-  GST_INFO_OBJECT (pipeline, "Sending EOS to every source, after Ctrl-C");
   gst_record_bin_foreach (pipeline, watch_element, moved);
-  gst_record_bin_foreach (pipeline, end_element, NULL);
-
   while (!is_over (user_data) && !has_passed (last_movement, MAX_STALL) &&
       !has_passed (start, MAX_WAIT)) {
     if (!announced && has_passed (start, QUIET_WAIT)) {

@@ -10,11 +10,20 @@
 
 #include <gst/gst.h>
 
+/* Returns: TRUE if this process is gst-launch-1.0 */
+gboolean gst_record_program_is_launcher (void);
+
 gboolean gst_record_interrupt_is_message (GstMessage *message);
 
-/* Call while that message is being posted. Sends EOS to every source, and waits
- * until @is_over returns TRUE, for a minute, or until no buffer has moved in
- * @pipeline for ten seconds. What is left then is up to gst-launch-1.0, which
- * with -e goes on waiting. */
-void gst_record_interrupt_drain (GstBin *pipeline,
+/* Posts that message as gst-launch-1.0 does. This blocks while the run ends. */
+void gst_record_interrupt_post (GstElement *pipeline);
+
+/* Sends EOS to every source. Call once, while that message is being posted. */
+void gst_record_interrupt_end_sources (GstBin *pipeline);
+
+/* Call after that, and for any further such message. Waits until @is_over
+ * returns TRUE, for a minute, or until no buffer has moved in @pipeline for ten
+ * seconds. What is left then is up to gst-launch-1.0, which with -e goes on
+ * waiting. */
+void gst_record_interrupt_await_end (GstBin *pipeline,
     gboolean (*is_over) (gpointer user_data), gpointer user_data);

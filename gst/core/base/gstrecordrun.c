@@ -7,6 +7,7 @@
 #include "gstrecordinterrupt.h"
 #include "gstrecordprogress.h"
 #include "gstrecordsink.h"
+#include "gstrecordwindow.h"
 
 /* Reference counted: a message may still be handled when the run ends. */
 typedef struct {
@@ -17,9 +18,8 @@ typedef struct {
 
   /* Atomic. */
   gint interrupted;
-  gint has_ended;         /* the pipeline has posted EOS */
-  gint has_failed;        /* an element has posted an error */
-  gint loss_is_explained; /* by such an error */
+  gint has_ended;  /* the pipeline has posted EOS */
+  gint has_failed; /* an element has posted an error */
 } Run;
 
 /* An element's part in a run. */
@@ -53,20 +53,11 @@ handle_interrupt (Run *self)
 {
   g_autoptr (GstElement) pipeline = g_weak_ref_get (&self->pipeline);
 
-  if (pipeline && !is_over (self) &&
-      g_atomic_int_compare_and_exchange (&self->interrupted, FALSE, TRUE))
-    gst_record_interrupt_drain (GST_BIN (pipeline), is_over, self);
-}
-
-/* After an error, the user knows that the records end early, and why. The
- * exception is the error of a video sink whose window was closed. */
-static void
-handle_error (Run *self, GstObject *sender)
-{
-  if (!GST_IS_ELEMENT (sender) ||
-      !gst_record_element_is_window (GST_ELEMENT (sender)))
-    g_atomic_int_set (&self->loss_is_explained, TRUE);
-  g_atomic_int_set (&self->has_failed, TRUE);
+  if (!pipeline || is_over (self))
+    return;
+  if (g_atomic_int_compare_and_exchange (&self->interrupted, FALSE, TRUE))
+    gst_record_interrupt_end_sources (GST_BIN (pipeline));
+  gst_record_interrupt_await_end (GST_BIN (pipeline), is_over, self);
 }
 
 static void
@@ -76,8 +67,9 @@ handle_message (GstBus *bus, GstMessage *message, gpointer data)
 
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
     g_atomic_int_set (&self->has_ended, TRUE);
-  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    handle_error (self, GST_MESSAGE_SRC (message));
+  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      !gst_record_window_is_closed_message (message))
+    g_atomic_int_set (&self->has_failed, TRUE);
   else if (gst_record_interrupt_is_message (message))
     handle_interrupt (self);
 }
@@ -124,26 +116,18 @@ will_discard_messages (GstElement *pipeline)
       gst_record_element_has_set (pipeline, "auto-flush-bus");
 }
 
+/* After an error, the user already knows that the records end early. */
 static void
 report_dropped (Run *self, GstElement *pipeline, GstElement *reporter)
 {
-  g_autofree gchar *dropped = g_atomic_int_get (&self->loss_is_explained)
+  g_autofree gchar *dropped = g_atomic_int_get (&self->has_failed)
       ? NULL
       : gst_record_progress_describe (GST_BIN (pipeline));
-  g_autofree gchar *text = NULL;
 
   if (!dropped)
     return;
 
-  if (g_atomic_int_get (&self->has_failed)) {
-    text = g_strdup_printf ("The stop after the error dropped %s", dropped);
-  } else if (!g_atomic_int_get (&self->interrupted)) {
-    text = g_strdup_printf ("The pipeline was stopped without EOS, which "
-                            "dropped %s. To keep all that "
-                            "the source can deliver, send EOS and wait for it "
-                            "on the bus before stopping",
-        dropped);
-  } else {
+  if (g_atomic_int_get (&self->interrupted)) {
     GST_ELEMENT_ERROR (reporter, STREAM, FAILED,
         ("Ctrl-C stopped the run before it had finished, which dropped %s. To "
          "wait for as long as that takes, run gst-launch-1.0 -e",
@@ -151,6 +135,12 @@ report_dropped (Run *self, GstElement *pipeline, GstElement *reporter)
         (NULL));
     return;
   }
+
+  g_autofree gchar *text = g_strdup_printf (
+      "The pipeline was stopped without EOS, which dropped %s. To keep all "
+      "that the source can deliver, send EOS and wait for it on the bus before "
+      "stopping",
+      dropped);
 
   gst_record_report_warning (reporter, "%s", text);
   if (will_discard_messages (pipeline))

@@ -3,7 +3,8 @@
 /* What our elements in one pipeline do together, so that a run loses nothing
  * unnoticed however it is stopped:
  *
- * - Ctrl-C under gst-launch-1.0 ends it with EOS (gstrecordinterrupt.h).
+ * - Ctrl-C under gst-launch-1.0 ends it with EOS (gstrecordinterrupt.h), and
+ *   so does closing a window (gstrecordwindow.h).
  * - Sinks write what they get without delay, and one that fails waits for the
  *   other branches (gstrecordsink.h).
  * - A stop without EOS is reported once, with the number of records that it
@@ -35,5 +36,6 @@ GstStateChangeReturn gst_record_run_change_state (GstElement *element,
  * therefore end anywhere */
 gboolean gst_record_run_is_interrupted (GstElement *element);
 
-/* Returns: TRUE if any element has posted an error in the run of @element */
+/* Returns: TRUE if any element has posted an error in the run of @element. That
+ * of a closed window does not count. */
 gboolean gst_record_run_has_failed (GstElement *element);

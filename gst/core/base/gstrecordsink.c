@@ -5,6 +5,8 @@
 #include "core/records/gstrecordlog.h"
 #include "gstrecordbranches.h"
 #include "gstrecorddownstream.h"
+#include "gstrecordinterrupt.h"
+#include "gstrecordwindow.h"
 
 #include <stdio.h>
 
@@ -84,7 +86,7 @@ free_timer (gpointer timer)
 static void
 flush_periodically (GstElement *multifilesink)
 {
-  if (g_strcmp0 (g_get_prgname (), "gst-launch-1.0") != 0)
+  if (!gst_record_program_is_launcher ())
     return;
 
   g_autoptr (GstClock) clock = gst_system_clock_obtain ();
@@ -117,11 +119,19 @@ get_original_bus (GstBus *bus)
 static GstBusSyncReply
 forward_message (GstBus *bus, GstMessage *message, gpointer unused)
 {
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
-      GST_IS_ELEMENT (GST_MESSAGE_SRC (message)))
-    gst_record_branches_await_for_sink (
-        GST_ELEMENT (GST_MESSAGE_SRC (message)));
-  gst_bus_post (get_original_bus (bus), message);
+  GstObject *sender = GST_MESSAGE_SRC (message);
+  gboolean is_wanted = TRUE;
+
+  if (gst_record_window_is_closed_message (message))
+    is_wanted = gst_record_window_handle_closed (GST_ELEMENT (sender));
+  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+      GST_IS_ELEMENT (sender))
+    gst_record_branches_await_for_sink (GST_ELEMENT (sender));
+
+  if (is_wanted)
+    gst_bus_post (get_original_bus (bus), message);
+  else
+    gst_message_unref (message);
   return GST_BUS_DROP;
 }
 
@@ -134,8 +144,7 @@ gst_record_sink_delay_errors (GstElement *sink)
   g_autoptr (GstBus) original = gst_element_get_bus (sink);
 
   if (!original || get_original_bus (original) || GST_IS_BIN (sink) ||
-      !GST_OBJECT_FLAG_IS_SET (sink, GST_ELEMENT_FLAG_SINK) ||
-      gst_record_element_is_window (sink))
+      !GST_OBJECT_FLAG_IS_SET (sink, GST_ELEMENT_FLAG_SINK))
     return;
 
   g_autoptr (GstBus) bus = gst_object_ref_sink (
@@ -145,6 +154,7 @@ gst_record_sink_delay_errors (GstElement *sink)
       g_steal_pointer (&original), gst_object_unref);
   gst_bus_set_sync_handler (bus, forward_message, NULL, NULL);
   gst_element_set_bus (sink, bus);
+  gst_record_window_watch (sink);
 }
 
 void
@@ -157,4 +167,5 @@ gst_record_sink_release (GstElement *element)
   if (g_object_steal_qdata (G_OBJECT (element), unbuffered_quark ()))
     restore_buffering (G_OBJECT (element));
   g_object_set_qdata (G_OBJECT (element), timer_quark (), NULL);
+  gst_record_window_release (element);
 }

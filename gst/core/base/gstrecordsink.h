@@ -16,8 +16,8 @@ void gst_record_sink_write_promptly (GstElement *sink);
 
 /* Makes an error of @sink wait until the other branches of each tee have
  * written their results (gstrecordbranches.h). It may be called for any
- * element, and repeatedly. It leaves alone a video sink, whose window may be
- * closed in a run that goes on. */
+ * element, and repeatedly. The error of a closed window does not wait, since
+ * the run may go on (gstrecordwindow.h). */
 void gst_record_sink_delay_errors (GstElement *sink);
 
 /* Undoes what those have done, if anything, for any @element. */

@@ -32,4 +32,5 @@ sources += files(
   'gstrecordteardown.c',
   'gstrecordtimer.c',
   'gstrecordupstream.c',
+  'gstrecordwindow.c',
 )

@@ -186,7 +186,7 @@ def run_once(
         with pipeline._begin(make_source(), progress, warn) as current:
             result = collect(current)
 
-    if result.interrupted and not current.is_endless():
+    if result.interrupted and current.got_ctrl_c and not current.is_endless():
         result.warnings += (INTERRUPTED,)
         warn(INTERRUPTED)
     return result

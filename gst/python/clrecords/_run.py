@@ -30,6 +30,7 @@ MESSAGES = Gst.MessageType(
     | Gst.MessageType.ELEMENT
 )
 LOSSES = ("records-lost", "records-missing")
+WINDOW_CLOSED = "A window was closed, so the result is only of the records until then"
 
 
 def _describe(error: Any, details: str | None) -> str:
@@ -37,6 +38,21 @@ def _describe(error: Any, details: str | None) -> str:
     source code."""
     cause = (details or "").partition("\n")[2]
     return f"{error.message} ({cause})" if cause else str(error.message)
+
+
+def _is_closed_window(message: Gst.Message) -> bool:
+    """Video sinks report that as an error, with one code but different texts."""
+    if message.type != Gst.MessageType.ERROR:
+        return False
+
+    factory = isinstance(message.src, Gst.Element) and message.src.get_factory()
+    video_sink = Gst.ELEMENT_FACTORY_TYPE_SINK | Gst.ELEMENT_FACTORY_TYPE_MEDIA_VIDEO
+    error = message.parse_error()[0]
+    return bool(
+        factory
+        and factory.list_is_type(video_sink)
+        and error.matches(Gst.ResourceError.quark(), Gst.ResourceError.NOT_FOUND)
+    )
 
 
 def _end_source(source: Gst.Element) -> None:
@@ -226,6 +242,9 @@ class Run:
             sender = self._find_sender(message)
             if message.type == Gst.MessageType.EOS:
                 self._is_over = True
+            elif _is_closed_window(message):
+                self.stopping = True
+                self._warnings.append(WINDOW_CLOSED)
             elif message.type == Gst.MessageType.ERROR:
                 self._is_over = True
                 text = _describe(*message.parse_error())
