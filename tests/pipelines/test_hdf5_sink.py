@@ -368,8 +368,16 @@ def test_sinks_that_disagree(settings, words):
     assert list(Path().glob("*.h5")) == []
 
 
-def test_a_run_that_fails_at_its_start_leaves_no_file():
-    error = refusal(f"{COUNTER} ! clanalyze measure=medium ! hdf5sink location=run.h5")
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{mistake} ! {sink}",
+        "tee name=t ! queue ! {sink} t. ! queue ! {mistake} ! fakesink",
+    ],
+)
+def test_a_run_that_fails_at_its_start_leaves_no_file(line):
+    parts = dict(mistake="clanalyze measure=medium", sink="hdf5sink location=run.h5")
+    error = refusal(f"{COUNTER} ! {line.format(**parts)}")
     assert "medium" in error
     assert not Path("run.h5").exists()
 

@@ -7,6 +7,7 @@
 #include "core/records/gstrecordfile.h"
 #include "core/records/gstrecordreport.h"
 #include "gstrecordbarrier.h"
+#include "gstrecordfailure.h"
 #include "gstrecordteardown.h"
 #include "gstrecordupstream.h"
 
@@ -225,8 +226,10 @@ gst_record_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       !gst_record_element_has_failed (self)) {
     forward = handle_serialized (self, event, &error);
   }
-  if (error)
+  if (error) {
+    gst_record_failure_await_program (pad);
     gst_record_element_fail_after_output (self, error);
+  }
 
   const gboolean failed = gst_record_element_has_failed (self);
 

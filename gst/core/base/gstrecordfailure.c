@@ -15,9 +15,12 @@ run_once (gpointer unused)
   return G_SOURCE_REMOVE;
 }
 
-static void
-await_main_loop (GstPad *pad)
+void
+gst_record_failure_await_program (GstPad *pad)
 {
+  if (!gst_record_program_is_launcher () || g_main_context_is_owner (NULL))
+    return;
+
   const gint64 deadline = g_get_monotonic_time () + MAIN_LOOP_TIMEOUT;
   g_autoptr (GSource) idle = g_idle_source_new ();
 
@@ -32,7 +35,6 @@ await_main_loop (GstPad *pad)
 void
 gst_record_failure_post (GstPad *pad, const GError *error)
 {
-  if (gst_record_program_is_launcher ())
-    await_main_loop (pad);
+  gst_record_failure_await_program (pad);
   gst_record_report_error (GST_PAD_PARENT (pad), error);
 }

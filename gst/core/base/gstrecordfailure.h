@@ -11,5 +11,9 @@
 
 #include <gst/gst.h>
 
-/* Posts @error from the element of @pad. Call from a streaming thread. */
+/* Waits until the program would act on an error, or until @pad is flushing.
+ * Call from a streaming thread. */
+void gst_record_failure_await_program (GstPad *pad);
+
+/* Does that, and posts @error from the element of @pad. */
 void gst_record_failure_post (GstPad *pad, const GError *error);

@@ -5,6 +5,7 @@
 #include "core/base/gstrecordbounds.h"
 #include "core/base/gstrecordgdp.h"
 #include "core/base/gstrecordpad.h"
+#include "core/base/gstrecordrun.h"
 #include "core/base/gstrecordteardown.h"
 #include "core/records/gstrecordreport.h"
 
@@ -97,6 +98,11 @@ arm (GstCaptureOutput *self)
   gst_record_bound_announce (get_pad (self), GST_RECORD_BOUND_FIRST, 0);
   preroll_sinks (self);
   if (!cross_barrier (self, GST_RECORD_BARRIER_START))
+    return FALSE;
+
+  /* A mistake in one branch must not leave a few records in another's file. */
+  if (gst_record_run_has_failed (GST_ELEMENT (self->source)) &&
+      gst_record_await_teardown (get_pad (self)))
     return FALSE;
 
   self->armed = TRUE;

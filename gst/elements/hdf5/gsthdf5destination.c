@@ -353,7 +353,7 @@ gst_hdf5_member_write (GstHdf5Member *self, const GstHdf5Rows *rows,
   if (!write_pending (destination, error))
     return FALSE;
 
-  /* A card can give a few records after another branch has failed to start. */
+  /* Records can still come after another branch has failed to start. */
   if (is_too_late &&
       gst_hdf5_recording_keeps_old_file (destination->recording)) {
     g_set_error (error, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_WRITE,
