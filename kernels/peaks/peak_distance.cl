@@ -134,7 +134,7 @@ find_best (const plane_t *plane, int direction, int from, int to)
 }
 
 /* Sweeps from @place to @end. The peaks before the best one within the distance
- * cannot win and are skipped, so any two steps sweep_range by at least the
+ * cannot win and are skipped, so any two steps advance by at least the
  * distance.
  * Returns: the first place at or after @end that the sweep reaches */
 INLINE int
