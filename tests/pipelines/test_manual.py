@@ -6,7 +6,7 @@ from pathlib import Path
 
 import manual
 from conftest import CHECKOUT
-from launcher import ENVIRONMENT, PATIENCE, require
+from launcher import ENVIRONMENT, PATIENCE, PROGRAM, require
 
 DOCS = CHECKOUT / "docs"
 OPTIONAL_ELEMENTS = {
@@ -16,10 +16,18 @@ OPTIONAL_ELEMENTS = {
     "histogramscope",
     "recordscope",
 }
+GSTREAMERS_PROPERTIES = {
+    *("name", "parent", "async-handling", "message-forward"),
+    *("automatic-eos", "blocksize", "do-timestamp", "num-buffers", "typefind"),
+}
 REGENERATE = (
     "docs/reference.md is not of this build: run `meson compile -C build reference`, "
     "in a build that has the optional elements"
 )
+
+
+def run_tool(*line):
+    return subprocess.check_output(line, env=ENVIRONMENT, timeout=PATIENCE, text=True)
 
 
 def relative_links(page):
@@ -59,14 +67,24 @@ def test_the_readme_links_every_page():
 
 
 def test_the_reference_is_of_this_build():
-    line = [require("CLRECORDS_REFERENCE_WRITER"), "reference.md"]
-    subprocess.run(line, env=ENVIRONMENT, timeout=PATIENCE, check=True)
+    run_tool(require("CLRECORDS_REFERENCE_WRITER"), "reference.md")
     built = manual.sections(Path("reference.md").read_text("utf-8"))
     kept = manual.sections((DOCS / "reference.md").read_text("utf-8"))
 
     assert set(kept) == set(built) | OPTIONAL_ELEMENTS, REGENERATE
     for name, text in built.items():
         assert kept[name].splitlines() == text.splitlines(), REGENERATE
+
+
+def test_the_reference_has_every_property_that_gst_inspect_shows():
+    inspect = Path(PROGRAM).with_name("gst-inspect-1.0")
+    kept = manual.sections((DOCS / "reference.md").read_text("utf-8"))
+    missing = set()
+    for element in re.findall(r"(?m)^  (\w+): ", run_tool(inspect, "clrecords")):
+        text = run_tool(inspect, element)
+        shown = re.findall(r"(?m)^  ([\w-]+) *: .*\n +flags:", text)
+        missing |= {name for name in shown if f"| `{name}` |" not in kept[element]}
+    assert {"name"} <= missing <= GSTREAMERS_PROPERTIES
 
 
 def test_quoted_messages_are_in_the_source():

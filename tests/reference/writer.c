@@ -132,9 +132,9 @@ append_number_type (GString *page, const gchar *name, gdouble minimum,
     gdouble maximum, gdouble type_maximum)
 {
   g_string_append (page, name);
-  if (minimum != -type_maximum)
+  if (minimum > -type_maximum)
     append_bound (page, " from ", minimum);
-  if (maximum != type_maximum)
+  if (maximum < type_maximum)
     append_bound (page, " to ", maximum);
 }
 
@@ -243,14 +243,19 @@ append_property (GString *page, GParamSpec *spec)
   g_string_append (page, " |\n");
 }
 
-/* An element has its own copy of each numeric property that it inherits. */
+/* An element has its own copy of each numeric property that it inherits, so
+ * this looks for the class that first had the name. */
 static gboolean
-is_inherited (GParamSpec *spec)
+is_from_gstreamer (GParamSpec *spec)
 {
-  return g_type_is_a (GST_TYPE_BIN, spec->owner_type) ||
-      g_str_has_prefix (g_type_name (spec->owner_type), "GstBase") ||
+  GType owner = spec->owner_type;
+
+  while (g_type_parent (owner) &&
       g_object_class_find_property (
-          g_type_class_peek (g_type_parent (spec->owner_type)), spec->name);
+          g_type_class_peek (g_type_parent (owner)), spec->name))
+    owner = g_type_parent (owner);
+  return g_type_is_a (GST_TYPE_BIN, owner) ||
+      g_str_has_prefix (g_type_name (owner), "GstBase");
 }
 
 static gint
@@ -271,7 +276,7 @@ append_properties (GString *page, GObjectClass *klass)
 
   qsort (specs, count, sizeof (GParamSpec *), compare_properties);
   for (guint i = 0; i < count; i++) {
-    if (is_inherited (specs[i]))
+    if (is_from_gstreamer (specs[i]))
       continue;
     g_string_append (page, header);
     header = "";
