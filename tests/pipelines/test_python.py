@@ -345,13 +345,18 @@ def test_ctrl_c_warns_that_an_input_was_not_finished():
     assert rows.interrupted and len(rows) == len(np.load("all.npy"))
 
 
+def load_window():
+    require_elements("recordscope")
+    clrecords._gst.start()
+    clrecords._gst.Gst.Plugin.load_file(require("CLRECORDS_WINDOW"))
+
+
 def test_a_closed_window_ends_each_run_with_all_its_results():
     """The fakesink makes the scope wait for a record, at which the window closes.
     The sum comes only at EOS, so it replaces the old file after that."""
     h5py = pytest.importorskip("h5py")
-    require_elements("hdf5sink", "recordscope")
-    clrecords._gst.start()
-    clrecords._gst.Gst.Plugin.load_file(require("CLRECORDS_WINDOW"))
+    require_elements("hdf5sink")
+    load_window()
     Path("close").touch()
 
     with clrecords.Pipeline(
@@ -371,6 +376,33 @@ def test_a_closed_window_ends_each_run_with_all_its_results():
             with h5py.File("sum.h5") as file:
                 assert file.attrs["complete"] == 1
                 assert_same(file["data/samples"][0], total)
+
+
+def test_only_a_window_that_is_closed_during_a_run_ends_it():
+    load_window()
+    Gst = clrecords._gst.Gst
+    windows = "t. ! recordscope ! testwindow name=w t. ! recordscope ! testwindow"
+    line = f"{COUNTER} num-records=20 ! tee name=t {windows} t. ! queue ! {MAXIMA}"
+
+    with clrecords.Pipeline(line) as pipeline:
+        Path("absent").touch()
+        with pytest.raises(clrecords.Error, match="No window"):
+            pipeline.run()
+
+        # This comes before the first record, while the pipeline is still starting.
+        Path("absent").rename("close")
+        with pytest.warns(clrecords.PipelineWarning, match="window was closed"):
+            rows = pipeline.run()
+        assert sum("window" in text for text in rows.warnings) == 1
+
+        Path("close").unlink()
+        window = pipeline._line.find("w")
+        error = clrecords._gst.GLib.Error.new_literal(
+            Gst.ResourceError.quark(), "No window", Gst.ResourceError.NOT_FOUND
+        )
+        window.post_message(Gst.Message.new_error(window, error, "Between two runs"))
+        rows = pipeline.run()
+        assert list(rows["max"]) == list(range(20)) and not rows.interrupted
 
 
 def test_ctrl_c_in_a_streams_loop_lets_it_get_the_rest():

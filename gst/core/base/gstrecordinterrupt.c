@@ -18,6 +18,9 @@
 
 #define MESSAGE_NAME "GstLaunchInterrupt"
 
+/* Set on a pipeline once that message is on its way. */
+static G_DEFINE_QUARK (GstRecordIsInterrupted, interrupted)
+
 gboolean
 gst_record_program_is_launcher (void)
 {
@@ -31,12 +34,24 @@ gst_record_interrupt_is_message (GstMessage *message)
       gst_message_has_name (message, MESSAGE_NAME);
 }
 
-void
-gst_record_interrupt_post (GstElement *pipeline)
+static void
+post_message (GstElement *pipeline, gpointer unused)
 {
   gst_element_post_message (pipeline,
       gst_message_new_application (
           GST_OBJECT (pipeline), gst_structure_new_empty (MESSAGE_NAME)));
+}
+
+void
+gst_record_interrupt_request (GstElement *pipeline, const gchar *cause)
+{
+  if (!g_object_replace_qdata (G_OBJECT (pipeline), interrupted_quark (), NULL,
+          pipeline, NULL, NULL))
+    return;
+
+  gst_record_report_info (
+      pipeline, "%s, which ends the run as Ctrl-C does", cause);
+  gst_element_call_async (pipeline, post_message, NULL, NULL);
 }
 
 /* Detecting whether buffers still flow. */
@@ -104,6 +119,7 @@ void
 gst_record_interrupt_end_sources (GstBin *pipeline)
 {
   GST_INFO_OBJECT (pipeline, "Sending EOS to every source");
+  g_object_set_qdata (G_OBJECT (pipeline), interrupted_quark (), pipeline);
   gst_record_bin_foreach (pipeline, end_element, NULL);
 }
 

@@ -15,8 +15,10 @@ gboolean gst_record_program_is_launcher (void);
 
 gboolean gst_record_interrupt_is_message (GstMessage *message);
 
-/* Posts that message as gst-launch-1.0 does. This blocks while the run ends. */
-void gst_record_interrupt_post (GstElement *pipeline);
+/* Tells the user of @cause, and has another thread post that message as
+ * gst-launch-1.0 does. It does nothing if the run is already being ended,
+ * because at a second message gst-launch-1.0 -e stops waiting for the sinks. */
+void gst_record_interrupt_request (GstElement *pipeline, const gchar *cause);
 
 /* Sends EOS to every source. Call once, while that message is being posted. */
 void gst_record_interrupt_end_sources (GstBin *pipeline);

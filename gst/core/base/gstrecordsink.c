@@ -120,18 +120,17 @@ static GstBusSyncReply
 forward_message (GstBus *bus, GstMessage *message, gpointer unused)
 {
   GstObject *sender = GST_MESSAGE_SRC (message);
-  gboolean is_wanted = TRUE;
 
-  if (gst_record_window_is_closed_message (message))
-    is_wanted = gst_record_window_handle_closed (GST_ELEMENT (sender));
-  else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
+  if (gst_record_window_is_closed_message (message)) {
+    gst_record_window_handle_closed (message);
+    gst_message_unref (message);
+    return GST_BUS_DROP;
+  }
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
       GST_IS_ELEMENT (sender))
     gst_record_branches_await_for_sink (GST_ELEMENT (sender));
-
-  if (is_wanted)
-    gst_bus_post (get_original_bus (bus), message);
-  else
-    gst_message_unref (message);
+  gst_bus_post (get_original_bus (bus), message);
   return GST_BUS_DROP;
 }
 

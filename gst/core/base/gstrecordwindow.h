@@ -4,7 +4,8 @@
  *
  * A video sink reports that as an error, at which gst-launch-1.0 would stop the
  * pipeline without EOS. Under that program, the run ends as at Ctrl-C instead.
- * An application gets the error, and may let the run go on.
+ * An application gets the error, with details named `window-closed`, and may
+ * let the run go on.
  *
  * Thread safe. */
 
@@ -17,14 +18,14 @@
  * called for any sink, and repeatedly. */
 void gst_record_window_watch (GstElement *sink);
 
-/* Returns: TRUE for the error by which a video sink says that its window was
- * closed */
+/* Call in the thread that posts @message.
+ * Returns: TRUE for the error by which a video sink says that its window was
+ * closed, and FALSE if it could not open one */
 gboolean gst_record_window_is_closed_message (GstMessage *message);
 
-/* Call while @sink posts that message. It does not block, because the sink may
- * hold its locks.
- * Returns: TRUE if the message is still to be posted */
-gboolean gst_record_window_handle_closed (GstElement *sink);
+/* Call in place of posting that @message, which is not taken. It does not wait
+ * for the run, because the sink may hold its locks. */
+void gst_record_window_handle_closed (GstMessage *message);
 
-/* Forgets that a window was closed, at the end of a run, for any @element. */
+/* Forgets the window's state, at the end of a run, for any @element. */
 void gst_record_window_release (GstElement *element);

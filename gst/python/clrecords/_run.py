@@ -41,18 +41,21 @@ def _describe(error: Any, details: str | None) -> str:
 
 
 def _is_closed_window(message: Gst.Message) -> bool:
-    """Video sinks report that as an error, with one code but different texts."""
-    if message.type != Gst.MessageType.ERROR:
-        return False
+    """Video sinks report that as an error, which the plugin marks during a run."""
+    details = message.type == Gst.MessageType.ERROR and message.parse_error_details()
+    return bool(details and details.has_name("window-closed"))
 
-    factory = isinstance(message.src, Gst.Element) and message.src.get_factory()
+
+def _drop_errors_of_windows(bus: Gst.Bus) -> None:
+    """A window stays open between a Pipeline's runs. If it was closed then, the next
+    run opens another."""
     video_sink = Gst.ELEMENT_FACTORY_TYPE_SINK | Gst.ELEMENT_FACTORY_TYPE_MEDIA_VIDEO
-    error = message.parse_error()[0]
-    return bool(
-        factory
-        and factory.list_is_type(video_sink)
-        and error.matches(Gst.ResourceError.quark(), Gst.ResourceError.NOT_FOUND)
-    )
+    waiting: list[Gst.Message] = list(iter(bus.pop, None))
+    for message in waiting:
+        factory = isinstance(message.src, Gst.Element) and message.src.get_factory()
+        is_error = message.type == Gst.MessageType.ERROR
+        if not (is_error and factory and factory.list_is_type(video_sink)):
+            bus.post(message)
 
 
 def _end_source(source: Gst.Element) -> None:
@@ -136,6 +139,7 @@ class Run:
     # States.
 
     def _start(self) -> None:
+        _drop_errors_of_windows(self._bus)
         if self._pipeline.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE:
             self._read_bus(0)
             self._error = self._error or Error("The pipeline could not be started")
@@ -244,7 +248,8 @@ class Run:
                 self._is_over = True
             elif _is_closed_window(message):
                 self.stopping = True
-                self._warnings.append(WINDOW_CLOSED)
+                if WINDOW_CLOSED not in self._warnings:
+                    self._warnings.append(WINDOW_CLOSED)
             elif message.type == Gst.MessageType.ERROR:
                 self._is_over = True
                 text = _describe(*message.parse_error())
