@@ -258,7 +258,8 @@ def test_selected_records_without_their_numbers_are_refused():
     caps = gdp.caps(RECORDS) + ",parsed=true,selected=true"
     stripped = gdp.source(gdp.start(caps) + gdp.buffers(RECORDS, cut=100))
     assert "lack their numbers from before" in refusal(f"{stripped} ! {ROWS}")
-    assert len(read_csv("out.csv")["record"]) == 0
+    # The sink writes the header only if it plays before that error.
+    assert Path("out.csv").read_text() in ("", "record,time,max\n")
 
 
 def test_sums_of_selected_records_have_numbers_of_their_own():
