@@ -162,7 +162,11 @@ await_more_records (Trial *self)
   await (rig_get_stat (self->source, "records") > before + 4);
 }
 
-/* Nothing sends a file again after a flush. */
+/* Nothing sends a file again after a flush.
+ *
+ * The flush starts under the pipeline's state lock, as that of a seek does. A
+ * GstBin can miss that its sink has lost its state while another thread takes
+ * the bin to PLAYING, and that sink then never plays. */
 static void
 flush (Trial *self)
 {
@@ -170,7 +174,9 @@ flush (Trial *self)
     return;
 
   dawdle (self);
+  GST_STATE_LOCK (self->pipeline);
   gst_element_send_event (self->source, gst_event_new_flush_start ());
+  GST_STATE_UNLOCK (self->pipeline);
   dawdle (self);
   gst_element_send_event (self->source, gst_event_new_flush_stop (FALSE));
 }
