@@ -115,7 +115,7 @@ GST_START_TEST (test_a_flush_starts_the_file_anew)
 
   feed (pipeline, 0, 3);
   await (file_has (3));
-  gst_element_send_event (source, gst_event_new_flush_start ());
+  rig_start_flush (pipeline, source);
   gst_element_send_event (source, gst_event_new_flush_stop (TRUE));
   rig_await_text (pipeline, GST_MESSAGE_WARNING, "without its 3 rows");
   feed (pipeline, 0, 2);

@@ -362,7 +362,7 @@ GST_START_TEST (test_no_segment_leaves_under_the_live_lock)
     await (rig_get_stat (source, "records") > before + 2);
     expect_equal (g_atomic_int_get (&n_segments), round);
     if (round == 1) {
-      gst_element_send_event (source, gst_event_new_flush_start ());
+      rig_start_flush (line, source);
       gst_element_send_event (source, gst_event_new_flush_stop (FALSE));
     }
   }

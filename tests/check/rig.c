@@ -192,6 +192,14 @@ rig_get_stat (GstElement *element, const gchar *field)
 }
 
 void
+rig_start_flush (GstElement *pipeline, GstElement *source)
+{
+  GST_STATE_LOCK (pipeline);
+  gst_element_send_event (source, gst_event_new_flush_start ());
+  GST_STATE_UNLOCK (pipeline);
+}
+
+void
 rig_set_state (GstElement *pipeline, GstState state)
 {
   if (gst_element_set_state (pipeline, state) == GST_STATE_CHANGE_FAILURE) {

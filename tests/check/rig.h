@@ -53,5 +53,10 @@ guint64 rig_get_stat (GstElement *element, const gchar *field);
 
 void rig_set_state (GstElement *pipeline, GstState state);
 
+/* Sends flush-start to @source under the state lock of @pipeline, as a seek
+ * does. A GstBin that another thread is taking to PLAYING could otherwise miss
+ * that its sink has lost its state, and that sink would never play. */
+void rig_start_flush (GstElement *pipeline, GstElement *source);
+
 /* Goes to NULL, which must take less than a second. */
 void rig_stop (GstElement *pipeline);

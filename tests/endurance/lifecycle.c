@@ -162,11 +162,7 @@ await_more_records (Trial *self)
   await (rig_get_stat (self->source, "records") > before + 4);
 }
 
-/* Nothing sends a file again after a flush.
- *
- * The flush starts under the pipeline's state lock, as that of a seek does. A
- * GstBin can miss that its sink has lost its state while another thread takes
- * the bin to PLAYING, and that sink then never plays. */
+/* Nothing sends a file again after a flush. */
 static void
 flush (Trial *self)
 {
@@ -174,9 +170,7 @@ flush (Trial *self)
     return;
 
   dawdle (self);
-  GST_STATE_LOCK (self->pipeline);
-  gst_element_send_event (self->source, gst_event_new_flush_start ());
-  GST_STATE_UNLOCK (self->pipeline);
+  rig_start_flush (self->pipeline, self->source);
   dawdle (self);
   gst_element_send_event (self->source, gst_event_new_flush_stop (FALSE));
 }
