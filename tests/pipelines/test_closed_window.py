@@ -20,7 +20,7 @@ CARD = (
 COUNT = "clanalyze measure=max ! clhistogram x=max bins=32768 range=0:32768"
 ROWS = "t. ! queue ! clanalyze measure=max ! filesink location=rows.csv"
 WINDOW = "t. ! recordscope ! testwindow"
-CLOSED = "A window was closed, which ends the run as Ctrl-C does"
+CLOSED = "Closing a window ends the run as Ctrl-C does"
 
 
 def expected_counts(n_records):

@@ -18,8 +18,8 @@
 
 #define MESSAGE_NAME "GstLaunchInterrupt"
 
-/* Set on a pipeline once that message is on its way. */
-static G_DEFINE_QUARK (GstRecordIsInterrupted, interrupted)
+/* On a pipeline: what first caused that message, as a static string. */
+static G_DEFINE_QUARK (GstRecordInterruptCause, cause)
 
 gboolean
 gst_record_program_is_launcher (void)
@@ -42,15 +42,27 @@ post_message (GstElement *pipeline, gpointer unused)
           GST_OBJECT (pipeline), gst_structure_new_empty (MESSAGE_NAME)));
 }
 
+/* Returns: FALSE if there was an earlier cause, which stays */
+static gboolean
+note_cause (gpointer pipeline, const gchar *cause)
+{
+  return g_object_replace_qdata (
+      pipeline, cause_quark (), NULL, (gpointer) cause, NULL, NULL);
+}
+
+const gchar *
+gst_record_interrupt_get_cause (GstElement *pipeline)
+{
+  return g_object_get_qdata (G_OBJECT (pipeline), cause_quark ());
+}
+
 void
 gst_record_interrupt_request (GstElement *pipeline, const gchar *cause)
 {
-  if (!g_object_replace_qdata (G_OBJECT (pipeline), interrupted_quark (), NULL,
-          pipeline, NULL, NULL))
+  if (!note_cause (pipeline, cause))
     return;
 
-  gst_record_report_info (
-      pipeline, "%s, which ends the run as Ctrl-C does", cause);
+  gst_record_report_info (pipeline, "%s ends the run as Ctrl-C does", cause);
   gst_element_call_async (pipeline, post_message, NULL, NULL);
 }
 
@@ -119,7 +131,7 @@ void
 gst_record_interrupt_end_sources (GstBin *pipeline)
 {
   GST_INFO_OBJECT (pipeline, "Sending EOS to every source");
-  g_object_set_qdata (G_OBJECT (pipeline), interrupted_quark (), pipeline);
+  note_cause (pipeline, "Ctrl-C");
   gst_record_bin_foreach (pipeline, end_element, NULL);
 }
 

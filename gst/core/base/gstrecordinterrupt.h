@@ -17,13 +17,18 @@ gboolean gst_record_interrupt_is_message (GstMessage *message);
 
 /* Tells the user of @cause, and has another thread post that message as
  * gst-launch-1.0 does. It does nothing if the run is already being ended,
- * because at a second message gst-launch-1.0 -e stops waiting for the sinks. */
+ * because at a second message gst-launch-1.0 -e stops waiting for the sinks.
+ * @cause: a static string that can be the subject of a sentence */
 void gst_record_interrupt_request (GstElement *pipeline, const gchar *cause);
 
 /* Sends EOS to every source. Call once, while that message is being posted. */
 void gst_record_interrupt_end_sources (GstBin *pipeline);
 
-/* Call after that, and for any further such message. Waits until @is_over
+/* Call after that.
+ * Returns: (transfer none): the cause of the request, or else "Ctrl-C" */
+const gchar *gst_record_interrupt_get_cause (GstElement *pipeline);
+
+/* Call after that too, and for any further such message. Waits until @is_over
  * returns TRUE, for a minute, or until no buffer has moved in @pipeline for ten
  * seconds. What is left then is up to gst-launch-1.0, which with -e goes on
  * waiting. */

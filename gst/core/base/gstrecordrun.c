@@ -17,9 +17,9 @@ typedef struct {
   guint n_members; /* under the lock `runs` */
 
   /* Atomic. */
-  gint interrupted;
-  gint has_ended;  /* the pipeline has posted EOS */
-  gint has_failed; /* an element has posted an error */
+  gint interrupted; /* the sources have been sent EOS */
+  gint has_ended;   /* the pipeline has posted EOS */
+  gint has_failed;  /* an element has posted an error */
 } Run;
 
 /* An element's part in a run. */
@@ -68,7 +68,7 @@ handle_message (GstBus *bus, GstMessage *message, gpointer data)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
     g_atomic_int_set (&self->has_ended, TRUE);
   else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR &&
-      !gst_record_window_is_closed_message (message))
+      !gst_record_window_is_marked_error (message))
     g_atomic_int_set (&self->has_failed, TRUE);
   else if (gst_record_interrupt_is_message (message))
     handle_interrupt (self);
@@ -129,9 +129,9 @@ report_dropped (Run *self, GstElement *pipeline, GstElement *reporter)
 
   if (g_atomic_int_get (&self->interrupted)) {
     GST_ELEMENT_ERROR (reporter, STREAM, FAILED,
-        ("Ctrl-C stopped the run before it had finished, which dropped %s. To "
+        ("%s stopped the run before it had finished, which dropped %s. To "
          "wait for as long as that takes, run gst-launch-1.0 -e",
-            dropped),
+            gst_record_interrupt_get_cause (pipeline), dropped),
         (NULL));
     return;
   }

@@ -152,8 +152,8 @@ gst_record_sink_delay_errors (GstElement *sink)
   g_object_set_qdata_full (G_OBJECT (bus), original_bus_quark (),
       g_steal_pointer (&original), gst_object_unref);
   gst_bus_set_sync_handler (bus, forward_message, NULL, NULL);
-  gst_element_set_bus (sink, bus);
   gst_record_window_watch (sink);
+  gst_element_set_bus (sink, bus);
 }
 
 void

@@ -5,22 +5,31 @@
 #include "gstrecorddownstream.h"
 #include "gstrecordinterrupt.h"
 
-/* On the pad of a video sink: its own chain function. */
-static G_DEFINE_QUARK (GstRecordWindowChain, chain)
+#define CLOSED_DETAILS "window-closed"
 
-/* On a sink: the GThread that gives it its first frame, and once it has taken
- * that, the sink itself. */
-static G_DEFINE_QUARK (GstRecordWindowOpener, opener)
+typedef struct {
+  GstPadChainFunction chain; /* the sink's own */
 
-/* Set on a sink whose window was closed. */
-static G_DEFINE_QUARK (GstRecordWindowIsClosed, closed)
+  /* Atomic. */
+  GThread *thread; /* the one that gives the sink its frames */
+  gint has_taken_frame;
+  gint is_closed;
+} Window;
+
+/* On a video sink: its Window. */
+static G_DEFINE_QUARK (GstRecordWindow, window)
+
+/* Returns: (transfer none) (nullable): NULL unless @object is being watched */
+static Window *
+get_window (gpointer object)
+{
+  return object ? g_object_get_qdata (object, window_quark ()) : NULL;
+}
 
 static gboolean
-is_video_sink (GstObject *object)
+is_video_sink (GstElement *element)
 {
-  GstElementFactory *factory = GST_IS_ELEMENT (object)
-      ? gst_element_get_factory (GST_ELEMENT (object))
-      : NULL;
+  GstElementFactory *factory = gst_element_get_factory (element);
 
   return factory &&
       gst_element_factory_list_is_type (factory,
@@ -33,10 +42,12 @@ is_video_sink (GstObject *object)
 static gboolean
 has_opened_window (GstElement *sink)
 {
+  Window *window = get_window (sink);
   g_autoptr (GstPad) pad = gst_element_get_static_pad (sink, "sink");
 
   return pad && gst_pad_has_current_caps (pad) &&
-      g_object_get_qdata (G_OBJECT (sink), opener_quark ()) != g_thread_self ();
+      (g_atomic_int_get (&window->has_taken_frame) ||
+          g_atomic_pointer_get (&window->thread) != g_thread_self ());
 }
 
 /* GStreamer's sinks for X11, Wayland, OpenGL, GTK, Direct3D and macOS all use
@@ -48,7 +59,7 @@ gst_record_window_is_closed_message (GstMessage *message)
   g_autoptr (GError) error = NULL;
 
   if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ERROR ||
-      !is_video_sink (GST_MESSAGE_SRC (message)))
+      !get_window (GST_MESSAGE_SRC (message)))
     return FALSE;
   gst_message_parse_error (message, &error, NULL);
   return g_error_matches (
@@ -61,17 +72,14 @@ gst_record_window_is_closed_message (GstMessage *message)
 static GstFlowReturn
 chain_until_closed (GstPad *pad, GstObject *sink, GstBuffer *frame)
 {
-  const GstPadChainFunction chain =
-      g_object_get_qdata (G_OBJECT (pad), chain_quark ());
+  Window *window = get_window (sink);
 
-  g_object_replace_qdata (
-      G_OBJECT (sink), opener_quark (), NULL, g_thread_self (), NULL, NULL);
-  const GstFlowReturn flow = chain (pad, sink, frame);
+  g_atomic_pointer_set (&window->thread, g_thread_self ());
+  const GstFlowReturn flow = window->chain (pad, sink, frame);
   if (flow == GST_FLOW_OK)
-    g_object_set_qdata (G_OBJECT (sink), opener_quark (), sink);
+    g_atomic_int_set (&window->has_taken_frame, TRUE);
 
-  return flow == GST_FLOW_ERROR &&
-          g_object_get_qdata (G_OBJECT (sink), closed_quark ())
+  return flow == GST_FLOW_ERROR && g_atomic_int_get (&window->is_closed)
       ? GST_FLOW_EOS
       : flow;
 }
@@ -81,10 +89,17 @@ gst_record_window_watch (GstElement *sink)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (sink, "sink");
 
-  if (pad && is_video_sink (GST_OBJECT (sink)) && GST_PAD_CHAINFUNC (pad) &&
-      g_object_replace_qdata (G_OBJECT (pad), chain_quark (), NULL,
-          GST_PAD_CHAINFUNC (pad), NULL, NULL))
+  if (!pad || !is_video_sink (sink) || !GST_PAD_CHAINFUNC (pad))
+    return;
+
+  Window *window = g_new (Window, 1);
+
+  *window = (Window){ GST_PAD_CHAINFUNC (pad) };
+  if (g_object_replace_qdata (
+          G_OBJECT (sink), window_quark (), NULL, window, g_free, NULL))
     GST_PAD_CHAINFUNC (pad) = chain_until_closed;
+  else
+    g_free (window);
 }
 
 /* Returns: (transfer full): a copy of @message, with the details by which an
@@ -97,7 +112,16 @@ mark_as_closed (GstMessage *message)
 
   gst_message_parse_error (message, &error, &debug);
   return gst_message_new_error_with_details (GST_MESSAGE_SRC (message), error,
-      debug, gst_structure_new_empty ("window-closed"));
+      debug, gst_structure_new_empty (CLOSED_DETAILS));
+}
+
+gboolean
+gst_record_window_is_marked_error (GstMessage *error)
+{
+  const GstStructure *details = NULL;
+
+  gst_message_parse_error_details (error, &details);
+  return details && gst_structure_has_name (details, CLOSED_DETAILS);
 }
 
 /* An application's message goes past the bins. One that has seen an error never
@@ -108,9 +132,9 @@ gst_record_window_handle_closed (GstMessage *message)
   GstElement *sink = GST_ELEMENT (GST_MESSAGE_SRC (message));
   g_autoptr (GstElement) pipeline = gst_record_element_get_pipeline (sink);
 
-  g_object_set_qdata (G_OBJECT (sink), closed_quark (), sink);
+  g_atomic_int_set (&get_window (sink)->is_closed, TRUE);
   if (gst_record_program_is_launcher ())
-    gst_record_interrupt_request (pipeline, "A window was closed");
+    gst_record_interrupt_request (pipeline, "Closing a window");
   else
     gst_element_post_message (pipeline, mark_as_closed (message));
 }
@@ -118,6 +142,11 @@ gst_record_window_handle_closed (GstMessage *message)
 void
 gst_record_window_release (GstElement *element)
 {
-  g_object_set_qdata (G_OBJECT (element), opener_quark (), NULL);
-  g_object_set_qdata (G_OBJECT (element), closed_quark (), NULL);
+  Window *window = get_window (element);
+
+  if (!window)
+    return;
+  g_atomic_pointer_set (&window->thread, NULL);
+  g_atomic_int_set (&window->has_taken_frame, FALSE);
+  g_atomic_int_set (&window->is_closed, FALSE);
 }

@@ -18,7 +18,7 @@
  * called for any sink, and repeatedly. */
 void gst_record_window_watch (GstElement *sink);
 
-/* Call in the thread that posts @message.
+/* Call in the thread in which a watched sink posts @message.
  * Returns: TRUE for the error by which a video sink says that its window was
  * closed, and FALSE if it could not open one */
 gboolean gst_record_window_is_closed_message (GstMessage *message);
@@ -26,6 +26,9 @@ gboolean gst_record_window_is_closed_message (GstMessage *message);
 /* Call in place of posting that @message, which is not taken. It does not wait
  * for the run, because the sink may hold its locks. */
 void gst_record_window_handle_closed (GstMessage *message);
+
+/* Returns: TRUE if @error is the message that an application then gets */
+gboolean gst_record_window_is_marked_error (GstMessage *error);
 
 /* Forgets the window's state, at the end of a run, for any @element. */
 void gst_record_window_release (GstElement *element);
