@@ -22,6 +22,7 @@ DEFECT = re.compile(
     r"-(CRITICAL|WARNING|ERROR) \*\*|Sanitizer|runtime error:|AMD model: misuse:"
 )
 NO_GPU = "no OpenCL GPU"
+FLOW_ERROR = "Internal data stream error."
 LOG_CAPS = {"GST_DEBUG": "GST_EVENT:4", "GST_DEBUG_NO_COLOR": "1"}
 STAND_INS = {
     "adq": "CLRECORDS_ADQ",
@@ -260,6 +261,13 @@ class Run:
     def errors(self):
         """The first line of each."""
         return self._texts("ERROR")
+
+    @property
+    def causes(self):
+        """Those, without GStreamer's general error after another. Whether upstream
+        adds it depends on whether it still had data to push."""
+        first, later = self.errors[:1], self.errors[1:]
+        return first + [text for text in later if text != FLOW_ERROR]
 
     @property
     def warnings(self):

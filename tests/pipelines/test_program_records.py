@@ -213,8 +213,8 @@ def test_a_loss_leaves_a_gap(n, m, numbers, expected, is_shifted):
     assert_array_equal(y, sum_runs(split_into_runs(numbers, 16), n, m))
 
     run = attempt(f"{source} ! {filter} ! clrecordaccum records=0 cycle=2 ! fakesink")
-    assert len(run.errors) == is_shifted
-    assert all("settings of the later ones are not known" in e for e in run.errors)
+    assert len(run.causes) == is_shifted
+    assert all("settings of the later ones are not known" in e for e in run.causes)
     assert ("From record 2 on, the output's numbers do not" in run.log) == is_shifted
 
 
