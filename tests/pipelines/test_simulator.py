@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy.signal import find_peaks
 
 import reference
-from launcher import Run, launch
+from launcher import Run, attempt, launch
 from streams import counter, random_records, read_csv
 
 COUNTER = "directgmasrc card=sim length=100 card-options=signal=counter"
@@ -204,3 +204,12 @@ def test_a_card_that_hardly_triggers_can_be_stopped(flag):
 
     assert run.errors == []
     assert Path("out.csv").read_text() == "record,max\n"
+
+
+def test_caps_that_are_not_the_cards_are_the_only_complaint():
+    run = attempt(
+        f"{COUNTER} backlog=1M ! application/x-records,length=16 "
+        "! clanalyze measure=max ! fakesink"
+    )
+    (cause,) = run.causes
+    assert cause.startswith("Downstream does not take the card's records")

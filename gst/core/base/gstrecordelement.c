@@ -6,6 +6,7 @@
 #include "core/records/gstrecordreport.h"
 #include "gstrecordbarrier.h"
 #include "gstrecordbranches.h"
+#include "gstrecordfailure.h"
 #include "gstrecordgdp.h"
 #include "gstrecordpad.h"
 #include "gstrecordupstream.h"
@@ -126,6 +127,8 @@ void
 gst_record_element_fail_after_output (
     GstRecordElement *self, const GError *error)
 {
+  if (!gst_record_element_has_failed (self))
+    gst_record_failure_await_program (get_private (self)->sinkpad);
   if (must_wait_before_error (self))
     gst_record_barrier_cross_with (NULL, get_private (self)->srcpad,
         GST_RECORD_BARRIER_CLOSE, push_barrier, self);

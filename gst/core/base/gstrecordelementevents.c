@@ -7,7 +7,6 @@
 #include "core/records/gstrecordfile.h"
 #include "core/records/gstrecordreport.h"
 #include "gstrecordbarrier.h"
-#include "gstrecordfailure.h"
 #include "gstrecordteardown.h"
 #include "gstrecordupstream.h"
 
@@ -202,7 +201,7 @@ handle_serialized (GstRecordElement *self, GstEvent *event, GError **error)
       return FALSE;
     case GST_EVENT_EOS:
       if (!priv->begun &&
-          !gst_record_upstream_was_stopped_before_caps (priv->sinkpad))
+          !gst_record_upstream_has_ended_before_caps (priv->sinkpad))
         gst_record_element_start_segment (self, event, error);
       return TRUE;
     default:
@@ -226,10 +225,8 @@ gst_record_element_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
       !gst_record_element_has_failed (self)) {
     forward = handle_serialized (self, event, &error);
   }
-  if (error) {
-    gst_record_failure_await_program (pad);
+  if (error)
     gst_record_element_fail_after_output (self, error);
-  }
 
   const gboolean failed = gst_record_element_has_failed (self);
 
