@@ -170,8 +170,9 @@ class Run:
         if not self._eos_senders:
             for source in self._list_sources():
                 sender = threading.Thread(target=_end_source, args=[source])
-                self._eos_senders.append(sender)
+                # Ctrl-C may come in between, and only a started thread can be joined.
                 sender.start()
+                self._eos_senders.append(sender)
 
     def _await_end(self) -> None:
         if self._sink:
