@@ -35,6 +35,7 @@
  * count=HOW       An ADQ3's count of its records is `unsupported`, stays at
  *                 `zero`, or includes the `lost` ones.
  * flush=HOW       An ADQ3's FlushDMA returns 0 when it `works` or `fails`.
+ * flush-time=N    FlushDMA takes N milliseconds.
  * stuck           An ADQ3 sends no more buffers.
  * first-number=N  The first record number after a start (0).
  * reset-time      Each start sets the timestamp to 0.

@@ -356,6 +356,7 @@ EXPORT (int, ADQ_FlushDMA, UNIT)
 {
   ENTER (BOTH | FAMILY_ADQ3, unit.model->family & BOTH ? 0 : ADQ_EUNSUPPORTED);
   require (unit.running && !state.to_bus, "there is nothing to flush");
+  g_usleep (get_count ("flush-time", 0) * G_TIME_SPAN_MILLISECOND);
   if (g_strcmp0 (get_setting ("flush"), "fails") == 0)
     return 0;
   if (unit.model->family == FAMILY_ADQ3)

@@ -169,6 +169,20 @@ GST_START_TEST (test_records_that_are_not_sent_are_an_error)
 }
 GST_END_TEST
 
+/* These do not count their records, so the trigger times end the run. */
+GST_START_TEST (test_first_records_that_arrive_long_after_eos_are_kept)
+{
+  run_build (&routes[__i__ ? ADQ7_HOST : ADQ14_HOST], "flush-time=150", "", "");
+  run_play ();
+  stand_in_trigger (3);
+  send_eos ();
+  rig_await_eos (run.pipeline);
+  run_receive_rest ();
+  expect_equal (run.n_records, 3);
+  run_end ();
+}
+GST_END_TEST
+
 static const guint triggered[] = { ADQ3_HOST, ADQ3_BUS, ADQ14_HOST };
 
 GST_START_TEST (test_run_ends_while_triggers_go_on)
@@ -176,15 +190,25 @@ GST_START_TEST (test_run_ends_while_triggers_go_on)
   run_build (&routes[triggered[__i__]], "", "", "num-records=30000");
   run_play ();
   stand_in_trigger (SLOT + 1);
+
+  const gint64 start = g_get_monotonic_time ();
+  gint64 filled = G_MAXINT64;
+
   send_eos ();
   for (guint i = 0; stand_in_get_run () > 0; i++) {
     expect (i < 20000, "the run does not end");
     stand_in_trigger (1);
+    if (i == SLOT - 2)
+      filled = g_get_monotonic_time ();
     g_usleep (1000);
   }
   rig_await_eos (run.pipeline);
   run_receive_rest ();
-  expect (run.n_records > SLOT, "a record from before EOS is missing");
+
+  /* Into the GPU, the triggers that fill the last slot must come in time. */
+  if (triggered[__i__] != ADQ3_BUS ||
+      filled - start < 100 * G_TIME_SPAN_MILLISECOND)
+    expect (run.n_records > SLOT, "a record from before EOS is missing");
   expect_equal (run.n_gaps, 0);
   run_end ();
 }
@@ -202,5 +226,7 @@ add_end_tests (Suite *suite)
   tcase_add_test (tcase, test_slots_in_the_gpu_divide_num_records);
   ADD_FOR_EACH (test_overflow_just_before_eos_is_reported, overflowing);
   ADD_FOR_EACH (test_records_that_are_not_sent_are_an_error, withheld);
+  tcase_add_loop_test (
+      tcase, test_first_records_that_arrive_long_after_eos_are_kept, 0, 2);
   ADD_FOR_EACH (test_run_ends_while_triggers_go_on, triggered);
 }

@@ -308,17 +308,18 @@ count_received (const GstAdqBoard *board)
 }
 
 /* The last records from before `finish` only arrive if later triggers fill
- * their slot, because nothing tells how much a flushed buffer holds. */
+ * their slot, because nothing tells how much a flushed buffer holds.
+ * @now: from before the poll that gave no slot */
 static GstCardStatus
-handle_silence (const GstAdqBoard *board, GstCardResult *result, GError **error)
+handle_silence (
+    const GstAdqBoard *board, gint64 now, GstCardResult *result, GError **error)
 {
   Bus *self = board->state;
   const GstAdqFinish *finish = &self->finish;
   const guint64 n_received = count_received (board);
-  const gint64 now = g_get_monotonic_time ();
 
   if (!self->quiet_since)
-    self->quiet_since = now;
+    self->quiet_since = g_get_monotonic_time ();
   if (now - self->quiet_since < QUIET_TIME)
     return GST_CARD_TIMEOUT;
   if (!finish->is_counted)
@@ -349,9 +350,11 @@ bus_wait (
   if (status != GST_CARD_TIMEOUT)
     return status;
 
+  const gint64 now = g_get_monotonic_time ();
+
   status = take_slot (board, timeout, error);
   if (status == GST_CARD_TIMEOUT)
-    return handle_silence (board, result, error);
+    return handle_silence (board, now, result, error);
   return status == GST_CARD_FULL &&
           gst_adq_finish_is_overdue (finish, g_get_monotonic_time ())
       ? GST_CARD_OVERRUN

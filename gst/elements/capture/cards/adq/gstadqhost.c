@@ -30,7 +30,7 @@ typedef struct {
   gdouble *times; /* for each record in the ring */
   gboolean has_first, has_times;
   guint64 first_timestamp, last_timestamp;
-  gint64 epoch; /* the monotonic time of that record, or a little later */
+  gint64 epoch; /* the monotonic time of that record, or earlier */
 
   /* The rest starts anew each time that the digitizer is armed. */
   guint slot;
@@ -42,6 +42,8 @@ typedef struct {
   gint64 quiet_since;   /* when records stopped or were flushed, or 0 */
   gint64 missing_since; /* when counted records stopped coming, or 0 */
   gboolean was_flushed; /* the digitizer, since its last record or `finish` */
+  gint64 flush_time;    /* when that flush began */
+  gboolean had_overflowed; /* the digitizer, by then */
 
   /* What follows the records so far, or GST_CARD_TIMEOUT for more records. */
   GstCardStatus outcome;
@@ -76,6 +78,16 @@ prepare (GstAdqBoard *board, GError **error)
   return self->reader != NULL;
 }
 
+/* The first record may be read long after its trigger. If that trigger were
+ * then taken to be later than it was, a run would end before its last records.
+ * @time: monotonic: no record that is still to come was triggered before it */
+static void
+note_empty (Host *self, gint64 time)
+{
+  if (!self->has_first)
+    self->epoch = time;
+}
+
 static gboolean
 reset (GstAdqBoard *board, GError **error)
 {
@@ -90,6 +102,7 @@ reset (GstAdqBoard *board, GError **error)
   self->must_flush_slot = self->has_number = self->was_flushed = FALSE;
   self->quiet_since = 0;
   self->outcome = GST_CARD_TIMEOUT;
+  note_empty (self, g_get_monotonic_time ());
   self->functions->reset (self->reader);
   return TRUE;
 }
@@ -112,7 +125,7 @@ is_next (Host *self, const GstAdqRecord *records, guint channels)
 /* If the timestamps ever fail to rise, as they would if arming the digitizer
  * reset its counter, the run has no more times.
  * @time: (out): seconds since the first record
- * Returns: the monotonic time of the trigger or a little later, or 0 */
+ * Returns: the monotonic time of the trigger, roughly, or 0 */
 static gint64
 read_time (Host *self, const GstAdqRecord *record, gint64 now, gdouble *time)
 {
@@ -130,6 +143,7 @@ read_time (Host *self, const GstAdqRecord *record, gint64 now, gdouble *time)
 
   const gint64 elapsed = (gint64) (*time * G_TIME_SPAN_SECOND);
 
+  /* The digitizer's clock may run faster than ours. */
   self->epoch = MIN (self->epoch, now - elapsed);
   return self->epoch + elapsed;
 }
@@ -204,8 +218,28 @@ check_end_after_flush (const GstAdqBoard *board, gint64 now)
       now - self->missing_since, &self->failure);
 }
 
+/* Returns: the new outcome */
+static GstCardStatus
+flush_digitizer (const GstAdqBoard *board)
+{
+  Host *self = board->state;
+  const GstCardStatus overflow =
+      gst_adq_device_check_overflow (&board->device, &self->failure);
+
+  self->flush_time = g_get_monotonic_time ();
+  if (overflow == GST_CARD_ERROR ||
+      !gst_adq_device_flush (&board->device, &self->failure))
+    return GST_CARD_ERROR;
+
+  self->had_overflowed = overflow == GST_CARD_OVERRUN;
+  self->was_flushed = TRUE;
+  self->quiet_since = g_get_monotonic_time ();
+  return GST_CARD_TIMEOUT;
+}
+
 /* An overflow is only reported once the digitizer's memory is empty, because
  * the records in it came before the loss.
+ * @now: from before the read that gave no record
  * Returns: the new outcome */
 static GstCardStatus
 handle_silence (const GstAdqBoard *board, gint64 now)
@@ -216,22 +250,16 @@ handle_silence (const GstAdqBoard *board, gint64 now)
     self->quiet_since = now;
   if (now - self->quiet_since < QUIET_TIME)
     return GST_CARD_TIMEOUT;
+  if (!self->was_flushed)
+    return flush_digitizer (board);
 
-  if (self->was_flushed) {
-    GstCardStatus status =
-        gst_adq_device_check_overflow (&board->device, &self->failure);
+  note_empty (self, self->flush_time);
 
-    if (status == GST_CARD_TIMEOUT)
-      status = check_end_after_flush (board, now);
-    if (status != GST_CARD_TIMEOUT)
-      return status;
-  }
+  const GstCardStatus status = self->had_overflowed
+      ? GST_CARD_OVERRUN
+      : check_end_after_flush (board, now);
 
-  self->quiet_since = now;
-  self->was_flushed = TRUE;
-  return gst_adq_device_flush (&board->device, &self->failure)
-      ? GST_CARD_TIMEOUT
-      : GST_CARD_ERROR;
+  return status == GST_CARD_TIMEOUT ? flush_digitizer (board) : status;
 }
 
 /* Copies records until the slot is full, there is an outcome, or none is there
@@ -313,7 +341,6 @@ gst_adq_host_install (
     .functions = reader,
     .records_left = settings->n_records > 0 ? settings->n_records : G_MAXUINT64,
     .has_times = TRUE,
-    .epoch = G_MAXINT64,
     .outcome = GST_CARD_TIMEOUT,
   };
   gst_adq_board_set_transport (board, &transport, self);

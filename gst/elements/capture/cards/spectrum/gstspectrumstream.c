@@ -13,7 +13,7 @@
 #define MIN_BYTES_PER_USEC 100
 
 /* Of a longer time between two polls, only this much counts as waiting for the
- * board. The rest was spent waiting for downstream. */
+ * board. The rest was spent waiting for downstream, or for a processor. */
 #define MAX_POLL_GAP (50 * G_TIME_SPAN_MILLISECOND)
 
 /* The board ignores a forced trigger while it records, so several are sent at a
@@ -190,11 +190,9 @@ await_times (GstSpectrumStream *self, guint count)
       progress->has_halted)
     return TRUE;
 
-  const gint64 now = g_get_monotonic_time ();
-
   if (progress->full_since == 0)
-    progress->full_since = now;
-  if (now - progress->full_since < ARRIVAL_TIME)
+    progress->full_since = progress->last_poll;
+  if (progress->last_poll - progress->full_since < ARRIVAL_TIME)
     return FALSE;
   gst_spectrum_times_give_up (&self->times);
   return TRUE;
@@ -275,7 +273,7 @@ finish_if_complete (GstSpectrumStream *self, GError **error)
 static gboolean
 has_waited (const GstSpectrumStream *self, GTimeSpan extra)
 {
-  return g_get_monotonic_time () - self->progress.idle_since > ARRIVAL_TIME +
+  return self->progress.last_poll - self->progress.idle_since > ARRIVAL_TIME +
       (GTimeSpan) self->ring->slot_size / MIN_BYTES_PER_USEC + extra;
 }
 
@@ -344,8 +342,11 @@ note_poll (GstSpectrumProgress *progress)
 {
   const gint64 now = g_get_monotonic_time ();
   const GTimeSpan gap = now - MAX (progress->last_poll, progress->idle_since);
+  const GTimeSpan absence = MAX (gap - MAX_POLL_GAP, 0);
 
-  progress->idle_since += MAX (gap - MAX_POLL_GAP, 0);
+  progress->idle_since += absence;
+  if (progress->full_since)
+    progress->full_since += absence;
   progress->last_poll = now;
 }
 
