@@ -66,15 +66,12 @@ def each(cards):
 
 
 def losses(run):
-    """The first record and the count of each. gst-launch-1.0 quits at an error, and
-    may not have printed the message before it, so such a loss is read from its text."""
+    """The first record and the count of each. An error must agree with them."""
     posted = [(loss["first"], loss["count"]) for loss in run.messages("records-lost")]
     fatal = re.match(FATAL_LOSS, "".join(run.errors[:1]))
-    if not fatal:
-        return posted
-    loss = (int(fatal["first"]), int(fatal["count"] or -1))
-    assert posted in ([], [loss])
-    return [loss]
+    if fatal:
+        assert posted == [(int(fatal["first"]), int(fatal["count"] or -1))]
+    return posted
 
 
 def ring(run):

@@ -108,6 +108,8 @@ gst_record_element_fail (GstRecordElement *self, const GError *error)
 
   if (accounts_for_records (self) && must_wait_before_error (self))
     gst_record_branches_await_others (priv->srcpad);
+  if (!gst_record_element_has_failed (self))
+    gst_record_failure_await_program (priv->srcpad);
 
   g_rec_mutex_lock (&priv->failure_lock);
   if (!priv->failed) {
@@ -127,8 +129,6 @@ void
 gst_record_element_fail_after_output (
     GstRecordElement *self, const GError *error)
 {
-  if (!gst_record_element_has_failed (self))
-    gst_record_failure_await_program (get_private (self)->sinkpad);
   if (must_wait_before_error (self))
     gst_record_barrier_cross_with (NULL, get_private (self)->srcpad,
         GST_RECORD_BARRIER_CLOSE, push_barrier, self);

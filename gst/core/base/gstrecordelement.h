@@ -126,7 +126,8 @@ void gst_record_element_fail_after_output (
 
 /* Posts @error, unless the stream has failed already, and refuses all further
  * input. The caller has made sure that its good output is written. This first
- * waits for the other branches of a tee to write theirs. */
+ * waits for the other branches of a tee to write theirs, and for the program:
+ * see gstrecordfailure.h. */
 void gst_record_element_fail (GstRecordElement *self, const GError *error);
 
 gboolean gst_record_element_has_failed (GstRecordElement *self);

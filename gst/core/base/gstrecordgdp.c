@@ -6,10 +6,10 @@
 
 #include "core/records/gstrecordinfo.h"
 #include "core/records/gstrecordmeta.h"
-#include "core/records/gstrecordreport.h"
 #include "core/records/gstrecordsleep.h"
 #include "gstrecordbarrier.h"
 #include "gstrecorddownstream.h"
+#include "gstrecordfailure.h"
 #include "gstrecordgdpbounds.h"
 #include "gstrecordgdpevents.h"
 #include "gstrecordgdpseries.h"
@@ -227,7 +227,7 @@ end_stream (GstPad *srcpad)
       CLIENT_TIMEOUT_S);
 
   cross_barrier (srcpad, GST_RECORD_BARRIER_CLOSE);
-  gst_record_report_error (GST_PAD_PARENT (srcpad), error);
+  gst_record_failure_post (srcpad, error);
   gst_record_await_teardown (srcpad);
 }
 

@@ -3,6 +3,7 @@
 #include "gstcaptureoutput.h"
 
 #include "core/base/gstrecordbounds.h"
+#include "core/base/gstrecordfailure.h"
 #include "core/base/gstrecordgdp.h"
 #include "core/base/gstrecordpad.h"
 #include "core/base/gstrecordrun.h"
@@ -223,11 +224,12 @@ fail (GstCaptureOutput *self, const GstBacklogItem *item)
 
   self->has_ended = TRUE;
   if (item->error) {
-    gst_record_report_error (self->source, item->error);
+    gst_record_failure_post (get_pad (self), item->error);
   } else {
     g_autofree gchar *text =
         gst_capture_account_add_loss (&self->account, item);
 
+    gst_record_failure_await_program (get_pad (self));
     GST_ELEMENT_ERROR (self->source, RESOURCE, READ,
         ("%s, or set on-overrun=skip to go on", text), (NULL));
   }
