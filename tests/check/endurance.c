@@ -112,6 +112,10 @@ restart (const gchar *description, guint n_starts)
   rig_expect_no_error (pipeline);
   rig_stop (pipeline);
   gst_clear_object (&pipeline);
+
+  /* A thread of GStreamer's may still hold the pipeline, from a change of
+   * state. */
+  gst_task_cleanup_all ();
   fail_if (g_weak_ref_get (&context), "the context is still in use");
   g_weak_ref_clear (&context);
   census_expect_no_objects ();

@@ -55,7 +55,7 @@ static const gchar *
 choose_pace (guint which)
 {
   return which < N_WITH_HAND_BACK || which == N_CASES - 1 ? "rate=0,slots=3"
-                                                          : "rate=200";
+                                                          : "rate=200,slots=4";
 }
 
 GST_START_TEST (test_second_run_is_not_misled_by_the_first)
@@ -196,7 +196,7 @@ GST_START_TEST (test_eos_takes_the_full_slots_however_slow_the_copies)
   card.configure = configure_without_finish;
   fail_unless (gst_card_register (&card, NULL));
 
-  build (3, "card=abrupt");
+  build (3, "card=abrupt records-per-buffer=100");
   play (3, "rate=0,slots=4");
   await (collector_count (sink) > 0);
   fail_unless (gst_element_send_event (pipeline, gst_event_new_eos ()));

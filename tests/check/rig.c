@@ -106,7 +106,8 @@ pop_message (GstElement *element, GstMessageType types, GstClockTime timeout)
   GstMessage *message;
 
   while ((message = gst_bus_timed_pop_filtered (bus, timeout, types)) &&
-      strstr (get_text (message), "no OpenCL GPU"))
+      (strstr (get_text (message), "no OpenCL GPU") ||
+          strstr (get_text (message), "may hold up capture")))
     gst_message_unref (message);
   return message;
 }

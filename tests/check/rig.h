@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
 /* Elements under test: one in a harness, or several in a pipeline. They run on
- * the default device, and the warning that this is no GPU is ignored. */
+ * the default device. The warnings that this is no GPU, and that a launch took
+ * long, depend on the machine and are ignored. */
 
 #pragma once
 

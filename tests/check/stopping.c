@@ -106,10 +106,14 @@ GST_START_TEST (test_stop_counts_what_it_drops)
   await (g_atomic_int_get (&gate.n_passed) == gate.n_to_pass);
 
   /* Either the gate holds the next buffer, or there is none to come. */
-  if (stops[__i__].has_more)
+  if (stops[__i__].has_more) {
     await (gst_pad_is_blocking (pad));
-  else
+  } else {
+    /* The source counts a buffer before the next element has it. */
+    await (
+        rig_get_stat (GST_PAD_PARENT (GST_PAD_PEER (output)), "records") == 20);
     await_downstream (output);
+  }
   expect_one_warning (pipeline, stops[__i__].dropped);
 }
 GST_END_TEST

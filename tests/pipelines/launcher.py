@@ -208,7 +208,8 @@ class Run:
     def wait_until(self, condition, what):
         deadline = time.monotonic() + PATIENCE
         while not condition():
-            assert self.process.poll() is None, "the pipeline ended early"
+            is_running = self.process.poll() is None
+            assert is_running or condition(), "the pipeline ended early"
             assert time.monotonic() < deadline, f"there never {what}"
             time.sleep(0.01)
 
@@ -220,8 +221,8 @@ class Run:
             f"were {count} lines in {path}",
         )
 
-    def has_logged(self, text):
-        return text in self._read_log()
+    def has_logged(self, text, count=1):
+        return self._read_log().count(text) >= count
 
     def wait_for_thread(self, name):
         """Waits until the running pipeline has started a thread of that name."""

@@ -10,8 +10,10 @@ from cards import (
     SLOT,
     TO_FILE,
     Card,
+    TooFast,
     assert_accounted,
     assert_file_holds,
+    at_a_pace_that_holds,
     each,
     read_output,
     ring,
@@ -73,16 +75,22 @@ def test_a_teardown_frees_nothing_until_the_card_has_stopped(card):
 def test_copies_that_wait_for_a_launch_hide_no_loss(card):
     Path("slow.cl").write_text(SLOW_PROGRAM)
     count = 40 * SLOT
-    source = card.source(count, 0.004, "slots=2,fifo=64M", "on-overrun=skip")
-    run = attempt(
-        f"{source} ! tee name=t t. ! queue ! {TO_FILE} "
-        f"t. ! queue ! clanalyze program=slow.cl batch={SLOT} ! fakesink",
-        model="",
-    )
-    assert_accounted(run, count)
-    assert run.delivered == (count, 0) or not card.hands_back
-    assert run.calls["waiting_copies"] > 0
-    assert run.calls["most_queues"] <= FREE_RINGS
+
+    def trial(slot_time):
+        options = "slots=2,fifo=64M"
+        source = card.source(count, slot_time / 4, options, "on-overrun=skip")
+        run = attempt(
+            f"{source} ! tee name=t t. ! queue ! {TO_FILE} "
+            f"t. ! queue ! clanalyze program=slow.cl batch={SLOT} ! fakesink",
+            model="",
+        )
+        assert_accounted(run, count)
+        assert run.delivered == (count, 0) or not card.hands_back
+        assert run.calls["most_queues"] <= FREE_RINGS
+        if run.calls["waiting_copies"] == 0:
+            raise TooFast
+
+    at_a_pace_that_holds(trial)
 
 
 @each([Card("bus"), Card("vendor"), Card("marker-only")])

@@ -96,6 +96,11 @@ def simulator(card, rate=2000, options="signal=pulses"):
     )
 
 
+def check_records(line, count=200, **options):
+    """The count ends the run, so a late start does not shorten it."""
+    return check(f"{line} num-records={count}", duration=20, **options)
+
+
 def check_at_a_pace_that_holds(line_at, env_at=lambda rate: {}, **options):
     """A card on a clock loses records if the machine does not keep up."""
 
@@ -130,7 +135,7 @@ def test_every_kind_of_card_passes(card):
 
 def test_a_constant_signal_is_not_taken_for_stale():
     np.zeros(100, "<i2").tofile("flat.raw")
-    report = check(simulator(Card("bus"), 0, "file=flat.raw,slots=2"))
+    report = check_records(simulator(Card("bus"), 0, "file=flat.raw,slots=2"))
 
     report.assert_passed()
     assert int(re.search(r"all of (\d+) slots", report.texts["Writes"])[1]) > 2
@@ -189,7 +194,7 @@ def test_a_card_module_passes():
 
 @pytest.mark.parametrize("model", ["aperture=0", "rocm"])
 def test_a_missing_aperture_fails_for_a_card_that_could_use_it(model):
-    report = check(simulator(Card("bus", "auto"), 0), model=model)
+    report = check_records(simulator(Card("bus", "auto"), 0), model=model)
 
     report.assert_failed("Transport", "direct_gma_size")
     assert report.texts["Aperture"].startswith("None: ")
@@ -201,7 +206,7 @@ def test_a_missing_aperture_fails_for_a_card_that_could_use_it(model):
 
 
 def test_a_missing_aperture_is_no_fault_on_the_host_transport():
-    check(simulator(Card("bus", "host"), 0), model="rocm").assert_passed()
+    check_records(simulator(Card("bus", "host"), 0), model="rocm").assert_passed()
 
 
 @each(map(Card, ["bus", "vendor", "amd-marker", "marker-only", "unverifiable"]))
@@ -273,7 +278,8 @@ def test_without_records_it_does_not_claim_to_know(line, options):
 
 
 def test_an_overrun_is_counted():
-    report = check(simulator(Card("bus"), 20000), model="aperture=16K,slow-copy=20000")
+    line = simulator(Card("bus"), 20000)
+    report = check_records(line, 4000, model="aperture=16K,slow-copy=20000")
 
     report.assert_failed("Losses", "lost in an overrun")
     assert re.match(r"[1-9]\d* records were lost", report.texts["Losses"])
@@ -350,7 +356,7 @@ def test_records_too_short_for_the_pattern_are_unknown():
 
 
 def test_a_run_that_num_records_ends_at_once_gives_no_rate():
-    report = check("card=sim length=100 num-records=10 backlog=1M", duration=1)
+    report = check_records("card=sim length=100 backlog=1M", 10)
 
     assert (report.status, report.topics("UNKNOWN")) == (INCOMPLETE, {"Rate"})
     assert "Leave out num-records" in report.texts["Rate"]

@@ -135,7 +135,7 @@ def test_a_late_tcp_client():
         "fdsrc ! recordparse format=S16LE length=16 ! tee name=t "
         f"t. ! gdppay ! tcpserversink {address} async=false "
         "t. ! filesink location=sent.raw async=false",
-        env={"GST_DEBUG": "multihandlesink:5"},
+        env={"GST_DEBUG": "tcpserversink:5"},
         stdin=subprocess.PIPE,
         bufsize=0,
     ) as server:
@@ -146,7 +146,7 @@ def test_a_late_tcp_client():
             "were 60 records sent",
         )
         with Run(f"tcpclientsrc {address} ! gdpdepay ! {ROWS}") as client:
-            server.wait_until(lambda: server.has_logged("adding client"), "was one")
+            server.wait_until(lambda: server.has_logged("added new client"), "was one")
             with server.process.stdin as pipe:
                 pipe.write(RECORDS[60:].tobytes())
             server.finish().assert_success()

@@ -271,13 +271,13 @@ def test_a_server_ends_although_its_own_thread_is_late():
     with Run(
         "fdsrc ! recordparse format=S16LE length=100 ! queue "
         f"! gdppay ! tcpserversink {address} async=false",
-        env={"GST_DEBUG": "multihandlesink:5"},
+        env={"GST_DEBUG": "tcpserversink:5"},
         stdin=subprocess.PIPE,
         preexec_fn=delay_woken_threads,
     ) as server:
         server.wait_until(lambda: server.has_logged("to PLAYING"), "was a server")
         with Run(f"tcpclientsrc {address} ! gdpdepay ! fakesink") as client:
-            server.wait_until(lambda: server.has_logged("adding client"), "was one")
+            server.wait_until(lambda: server.has_logged("added new client"), "was one")
             with server.process.stdin as pipe:
                 pipe.write(bytes(2000))
             server.finish().assert_success()
@@ -331,14 +331,14 @@ def test_a_server_waits_for_a_client_that_stalls(fails):
     with Run(
         "fdsrc blocksize=1000000 ! recordparse format=S16LE length=100000 "
         f"! gdppay ! tcpserversink {address} async=false",
-        env={"GST_DEBUG": "multihandlesink:5"},
+        env={"GST_DEBUG": "tcpserversink:5"},
         stdin=subprocess.PIPE,
     ) as server:
         server.wait_until(lambda: server.has_logged("to PLAYING"), "was a server")
         with Run(
             f"tcpclientsrc {address} ! gdpdepay ! npyenc ! filesink location=a.npy"
         ) as client:
-            server.wait_until(lambda: server.has_logged("adding client"), "was one")
+            server.wait_until(lambda: server.has_logged("added new client"), "was one")
             client.process.send_signal(signal.SIGSTOP)
             with server.process.stdin as pipe:
                 pipe.write(x.tobytes() + b"cut" * fails)

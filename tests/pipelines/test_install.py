@@ -117,7 +117,9 @@ def test_the_command_runs(installed):
 
 
 def test_the_set_up_check_runs(installed):
-    line = "--duration=0.2 device=0 card=sim card-options=rate=0 length=100 backlog=1M"
+    line = (
+        "device=0 card=sim card-options=rate=0 length=100 backlog=1M num-records=20000"
+    )
     report = installed.call(installed.find(CHECK), *line.split())
     assert "Every check has passed" in report
 

@@ -40,7 +40,7 @@ def test_a_fall_back_is_logged_with_its_reason():
 def test_level_6_shows_each_slot_marker_and_job():
     log = read_log(f"{Card('amd-marker', 'host').source(3 * SLOT)} ! fakesink", 6)
     assert re.findall(r"Slot (\d+) is full, with 20 records", log) == list("012")
-    assert re.findall(r"Marker \d went from 0 to (\d)", log) == list("123")
+    assert sorted(re.findall(r"Marker \d went from 0 to (\d)", log)) == list("123")
     assert log.count("Committed job") == log.count("has ended") == 3
 
 

@@ -38,12 +38,12 @@ def feed(run, numbers):
         run.wait_for_lines("out.csv", number + 2)
 
 
-def stall(run, mode):
+def stall(run, mode, how):
     Path("stall").touch()
     if mode == "resident":
-        run.wait_until(lambda: run.has_logged("stalled"), "was a stalled launch")
-        # The last launch that can answer polls for 20 ms.
-        time.sleep(0.3)
+        # A second launch comes once the last one that can answer has ended.
+        count = 1 if how == "call" else 2
+        run.wait_until(lambda: run.has_logged("stalled", count), "was a stalled launch")
 
 
 @pytest.mark.parametrize("mode, how", STALLS)
@@ -75,7 +75,7 @@ def test_a_kernel_that_stops_answering_is_an_error_after_the_rows(
 ):
     with start(mode, how, before) as run:
         feed(run, range(3))
-        stall(run, mode)
+        stall(run, mode, how)
         run.process.stdin.write(RECORDS[3].tobytes())
         run.process.stdin.close()
         run.finish()
@@ -88,7 +88,7 @@ def test_a_kernel_that_stops_answering_is_an_error_after_the_rows(
 def test_a_kernel_that_never_ends_does_not_hold_up_the_teardown(mode, how):
     with start(mode, how) as run:
         feed(run, range(3))
-        stall(run, mode)
+        stall(run, mode, how)
         run.process.stdin.close()
         run.finish().assert_success()
     assert "stalled" in run.log
@@ -98,7 +98,7 @@ def test_a_kernel_that_never_ends_does_not_hold_up_the_teardown(mode, how):
 def test_a_suspended_process_does_not_time_out():
     with start("resident", "start") as run:
         feed(run, range(3))
-        stall(run, "resident")
+        stall(run, "resident", "start")
         run.process.stdin.write(RECORDS[3].tobytes())
         time.sleep(0.1)
         run.process.send_signal(signal.SIGSTOP)

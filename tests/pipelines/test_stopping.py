@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from launcher import Run, attempt, find_port, launch, refusal, require_elements
+from launcher import Run, attempt, find_port, refusal, require_elements
 from streams import caps, counter, cut_source, read_csv
 
 LENGTH = 64
@@ -141,11 +141,12 @@ def test_ctrl_c_ends_a_still_picture():
     require_elements("recordscope", "imagefreeze")
     with Run(
         f"{card(SLOW)} ! tee name=t t. ! queue ! {TO_CSV} "
-        "t. ! recordscope ! imagefreeze ! fakesink sync=true"
+        "t. ! recordscope ! imagefreeze ! fakesink sync=true",
+        {"GST_DEBUG": "clrun:4"},
     ) as run:
         await_rows(run, "out.csv")
         assert_quiet_success(run.interrupt())
-    assert "Got EOS" in run.log
+    assert "The run has ended" in run.log
 
 
 SUM_OF_ALL = (
@@ -268,12 +269,10 @@ def test_rows_come_before_the_error_of_a_failed_job(sums):
         f"{cut_source(x, 8 * x[0].nbytes)} ! identity sleep-time=2000 "
         f"! clrecordaccum {sums} ! clanalyze measure=max ! tee name=t "
         "t. ! queue ! filesink location=fast.csv "
-        "t. ! {} ! filesink location=slow.csv"
+        f"t. ! {SLOW_BRANCH} ! filesink location=slow.csv"
     )
-    # The first run also polls for as long as the driver compiles its kernels.
-    runs = [launch(line.format("queue"), spy=True) for _ in range(2)]
-    calls = min(run.calls["clGetEventInfo"] for run in runs)
-    run = attempt(line.format(SLOW_BRANCH), fail=f"clGetEventInfo:{calls // 4}+")
+    # The model counts only the first poll of each event, however late its job ends.
+    run = attempt(line, model="", fail="clGetEventInfo:160+")
     assert "CL_OUT_OF_RESOURCES" in run.errors[0]
     assert count_rows("fast.csv") > 0
     assert Path("slow.csv").read_text() == Path("fast.csv").read_text()
