@@ -144,9 +144,7 @@ GST_START_TEST (test_synchronising_sink_holds_nothing_back)
                                              "! appsink name=sink sync=true");
   GstClockTime last = 0;
 
-  expect_equal (
-      gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE),
-      GST_STATE_CHANGE_SUCCESS);
+  rig_await_state (pipeline);
   fail_unless (gst_bin_recalculate_latency (GST_BIN (pipeline)));
   scripted_card_release ();
   for (guint i = 0; i < 4; i++) {

@@ -281,7 +281,7 @@ GST_START_TEST (test_a_blocked_pull_flushes_and_stops)
   Collector *sink = collector_attach (pipeline, "sink");
 
   rig_set_state (pipeline, GST_STATE_PAUSED);
-  gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  rig_await_state (pipeline);
   gst_pad_send_event (pad, gst_event_new_flush_start ());
   gst_pad_send_event (pad, gst_event_new_flush_stop (TRUE));
   rig_set_state (pipeline, GST_STATE_PLAYING);

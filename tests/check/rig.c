@@ -209,6 +209,21 @@ rig_set_state (GstElement *pipeline, GstState state)
   }
 }
 
+/* With a timeout, gst_element_get_state() reports a failure if it is woken
+ * early, as by the thread that has completed the previous change. */
+void
+rig_await_state (GstElement *pipeline)
+{
+  GstStateChangeReturn result;
+
+  await ((result = gst_element_get_state (pipeline, NULL, NULL, 0)) !=
+      GST_STATE_CHANGE_ASYNC);
+  if (result == GST_STATE_CHANGE_FAILURE) {
+    rig_expect_no_error (pipeline);
+    ck_abort_msg ("the change of state failed");
+  }
+}
+
 void
 rig_stop (GstElement *pipeline)
 {

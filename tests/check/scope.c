@@ -431,9 +431,7 @@ static void
 reach_state (GstElement *pipeline, GstState state)
 {
   rig_set_state (pipeline, state);
-  expect_equal (
-      gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE),
-      GST_STATE_CHANGE_SUCCESS);
+  rig_await_state (pipeline);
 }
 
 /* Only a window gets a frame before the first record. */

@@ -196,8 +196,7 @@ GST_START_TEST (test_sinks_preroll_although_nothing_is_kept)
   for (guint i = 0; i < 4; i++) {
     gst_element_set_state (
         pipeline, i % 2 ? GST_STATE_PLAYING : GST_STATE_PAUSED);
-    expect_equal (gst_element_get_state (pipeline, NULL, NULL, 60 * GST_SECOND),
-        GST_STATE_CHANGE_SUCCESS);
+    rig_await_state (pipeline);
   }
   rig_stop (pipeline);
 }

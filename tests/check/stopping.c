@@ -357,7 +357,7 @@ GST_START_TEST (test_eos_in_the_middle_of_a_file_is_no_truncation)
   fail_unless (g_file_set_contents (path, zeros, (gssize) size, NULL));
   g_object_set (rig_child (pipeline, "file"), "location", path, NULL);
   rig_set_state (pipeline, GST_STATE_PLAYING);
-  gst_element_get_state (pipeline, NULL, NULL, GST_CLOCK_TIME_NONE);
+  rig_await_state (pipeline);
   await (rig_get_stat (rig_child (pipeline, "analysis"), "records") > 0);
   gst_element_send_event (pipeline, gst_event_new_eos ());
 

@@ -137,20 +137,12 @@ change_state (Trial *self, GstState state)
   rig_set_state (self->pipeline, state);
 }
 
-static void
-await_state (Trial *self)
-{
-  if (gst_element_get_state (self->pipeline, NULL, NULL, 200 * GST_SECOND) ==
-      GST_STATE_CHANGE_FAILURE)
-    rig_await_eos (self->pipeline);
-}
-
 /* A filesink that is paused in a write never finishes a change of state that
  * was still pending. */
 static void
 pause_playing (Trial *self)
 {
-  await_state (self);
+  rig_await_state (self->pipeline);
   change_state (self, GST_STATE_PAUSED);
 }
 
