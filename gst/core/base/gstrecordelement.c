@@ -106,10 +106,11 @@ gst_record_element_fail (GstRecordElement *self, const GError *error)
 {
   GstRecordElementPrivate *priv = get_private (self);
 
-  if (accounts_for_records (self) && must_wait_before_error (self))
-    gst_record_branches_await_others (priv->srcpad);
-  if (!gst_record_element_has_failed (self))
+  if (must_wait_before_error (self)) {
+    if (accounts_for_records (self))
+      gst_record_branches_await_others (priv->srcpad);
     gst_record_failure_await_program (priv->srcpad);
+  }
 
   g_rec_mutex_lock (&priv->failure_lock);
   if (!priv->failed) {
@@ -125,13 +126,19 @@ push_barrier (GstEvent *event, gpointer self)
   return get_class (self)->push_event (self, event);
 }
 
+/* Before the first input, only the input's thread may wait for the program. It
+ * holds back the barrier after which a source arms its card. */
 void
 gst_record_element_fail_after_output (
     GstRecordElement *self, const GError *error)
 {
+  GstPad *srcpad = get_private (self)->srcpad;
+
   if (must_wait_before_error (self))
-    gst_record_barrier_cross_with (NULL, get_private (self)->srcpad,
-        GST_RECORD_BARRIER_CLOSE, push_barrier, self);
+    gst_record_barrier_cross_with (
+        NULL, srcpad, GST_RECORD_BARRIER_CLOSE, push_barrier, self);
+  else if (!gst_record_element_has_failed (self))
+    gst_record_failure_await_program (srcpad);
   gst_record_element_fail (self, error);
 }
 

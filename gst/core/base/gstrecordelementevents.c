@@ -158,6 +158,23 @@ finish_earlier_input (GstRecordElement *self, GstEvent *event, GError **error)
   return GST_FLOW_ERROR;
 }
 
+/* An input that was stopped, or has failed, is not blamed for its lack of caps.
+ * Returns: TRUE if @eos goes on downstream */
+static gboolean
+handle_early_eos (GstRecordElement *self, GstEvent *eos, GError **error)
+{
+  GstPad *sinkpad = get_private (self)->sinkpad;
+
+  if (gst_record_upstream_lacks_caps (sinkpad)) {
+    if (gst_record_upstream_was_stopped (sinkpad))
+      return TRUE;
+    if (gst_record_run_has_failed (GST_ELEMENT (self)))
+      return gst_record_should_forward_eos_after_error (sinkpad);
+  }
+  gst_record_element_start_segment (self, eos, error);
+  return TRUE;
+}
+
 /* Returns: TRUE if @event goes on downstream */
 static gboolean
 handle_serialized (GstRecordElement *self, GstEvent *event, GError **error)
@@ -200,10 +217,7 @@ handle_serialized (GstRecordElement *self, GstEvent *event, GError **error)
       gst_record_element_start_segment (self, event, error);
       return FALSE;
     case GST_EVENT_EOS:
-      if (!priv->begun &&
-          !gst_record_upstream_has_ended_before_caps (priv->sinkpad))
-        gst_record_element_start_segment (self, event, error);
-      return TRUE;
+      return priv->begun || handle_early_eos (self, event, error);
     default:
       return TRUE;
   }

@@ -151,11 +151,9 @@ gst_record_upstream_was_stopped (GstPad *sinkpad)
 }
 
 gboolean
-gst_record_upstream_has_ended_before_caps (GstPad *sinkpad)
+gst_record_upstream_lacks_caps (GstPad *sinkpad)
 {
-  if (gst_pad_has_current_caps (sinkpad) ||
-      !(gst_record_upstream_was_stopped (sinkpad) ||
-          gst_record_run_has_failed (GST_PAD_PARENT (sinkpad))))
+  if (gst_pad_has_current_caps (sinkpad))
     return FALSE;
 
   g_autoptr (GstCaps) caps = gst_pad_peer_query_caps (sinkpad, NULL);

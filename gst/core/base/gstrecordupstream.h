@@ -38,9 +38,8 @@ gboolean gst_record_upstream_is_live (GstPad *sinkpad);
  * that it is no fault if it ends in the middle of a file or a record */
 gboolean gst_record_upstream_was_stopped (GstPad *sinkpad);
 
-/* Returns: TRUE if that, or an error, has ended it before upstream knew its
- * caps, which leaves an element nothing to do but pass the EOS on */
-gboolean gst_record_upstream_has_ended_before_caps (GstPad *sinkpad);
+/* Returns: TRUE if upstream has sent no caps, and cannot name them either */
+gboolean gst_record_upstream_lacks_caps (GstPad *sinkpad);
 
 /* Returns: TRUE if an element on the way from the source ends the stream on
  * purpose, by answering buffers with EOS. A queue before it then drops the
