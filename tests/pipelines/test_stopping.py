@@ -124,6 +124,7 @@ def test_ctrl_c_gives_up_on_a_blocked_sink_and_says_so():
         run.interrupt()
     assert run.status != 0
     assert len(run.errors) == 1 and "gst-launch-1.0 -e" in run.errors[0]
+    assert run.errors[0].startswith("Ctrl-C stopped the run before it had finished")
     assert "80 records, from record 20 on, on their way to appsink0" in run.errors[0]
 
 

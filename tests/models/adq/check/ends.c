@@ -192,22 +192,23 @@ GST_START_TEST (test_run_ends_while_triggers_go_on)
   stand_in_trigger (SLOT + 1);
 
   const gint64 start = g_get_monotonic_time ();
-  gint64 filled = G_MAXINT64;
 
   send_eos ();
+  g_usleep (3000);
+  stand_in_trigger (SLOT - 1);
+
+  const GTimeSpan delay = g_get_monotonic_time () - start;
+
   for (guint i = 0; stand_in_get_run () > 0; i++) {
     expect (i < 20000, "the run does not end");
     stand_in_trigger (1);
-    if (i == SLOT - 2)
-      filled = g_get_monotonic_time ();
     g_usleep (1000);
   }
   rig_await_eos (run.pipeline);
   run_receive_rest ();
 
   /* Into the GPU, the triggers that fill the last slot must come in time. */
-  if (triggered[__i__] != ADQ3_BUS ||
-      filled - start < 100 * G_TIME_SPAN_MILLISECOND)
+  if (triggered[__i__] != ADQ3_BUS || delay < 100 * G_TIME_SPAN_MILLISECOND)
     expect (run.n_records > SLOT, "a record from before EOS is missing");
   expect_equal (run.n_gaps, 0);
   run_end ();

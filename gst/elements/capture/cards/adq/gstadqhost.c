@@ -15,9 +15,9 @@
  * empty. */
 #define QUIET_TIME (40 * G_TIME_SPAN_MILLISECOND)
 
-/* If the digitizer does not count its records, a run ends at the first trigger
- * that comes this long after `finish`. The margin covers the error in relating
- * the digitizer's clock to ours. */
+/* If the digitizer does not count its records, a run ends at a trigger that
+ * comes at least this long after `finish`. The margin covers the error in
+ * relating the digitizer's clock to ours. */
 #define FINISH_MARGIN (100 * G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
