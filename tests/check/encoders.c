@@ -141,7 +141,7 @@ GST_START_TEST (test_a_pause_without_input)
   await (file_has (3));
   gst_element_set_state (pipeline, GST_STATE_PAUSED);
   gst_element_call_async (rig_child (pipeline, "encoder"), send_gap, pad, NULL);
-  rig_await_state (pipeline);
+  expect_equal (rig_await_state (pipeline), GST_STATE_CHANGE_SUCCESS);
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   feed (pipeline, 3, 2);

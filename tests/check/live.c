@@ -144,7 +144,7 @@ GST_START_TEST (test_synchronising_sink_holds_nothing_back)
                                              "! appsink name=sink sync=true");
   GstClockTime last = 0;
 
-  rig_await_state (pipeline);
+  expect_equal (rig_await_state (pipeline), GST_STATE_CHANGE_SUCCESS);
   fail_unless (gst_bin_recalculate_latency (GST_BIN (pipeline)));
   scripted_card_release ();
   for (guint i = 0; i < 4; i++) {

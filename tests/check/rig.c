@@ -211,7 +211,7 @@ rig_set_state (GstElement *pipeline, GstState state)
 
 /* With a timeout, gst_element_get_state() reports a failure if it is woken
  * early, as by the thread that has completed the previous change. */
-void
+GstStateChangeReturn
 rig_await_state (GstElement *pipeline)
 {
   GstStateChangeReturn result;
@@ -222,6 +222,7 @@ rig_await_state (GstElement *pipeline)
     rig_expect_no_error (pipeline);
     ck_abort_msg ("the change of state failed");
   }
+  return result;
 }
 
 void

@@ -54,8 +54,9 @@ guint64 rig_get_stat (GstElement *element, const gchar *field);
 
 void rig_set_state (GstElement *pipeline, GstState state);
 
-/* Waits for a change of state, which must succeed. */
-void rig_await_state (GstElement *pipeline);
+/* Waits for a change of state, which must not fail.
+ * Returns: GST_STATE_CHANGE_SUCCESS or GST_STATE_CHANGE_NO_PREROLL */
+GstStateChangeReturn rig_await_state (GstElement *pipeline);
 
 /* Sends flush-start to @source under the state lock of @pipeline, as a seek
  * does. A GstBin that another thread is taking to PLAYING could otherwise miss

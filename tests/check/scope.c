@@ -431,7 +431,7 @@ static void
 reach_state (GstElement *pipeline, GstState state)
 {
   rig_set_state (pipeline, state);
-  rig_await_state (pipeline);
+  expect_equal (rig_await_state (pipeline), GST_STATE_CHANGE_SUCCESS);
 }
 
 /* Only a window gets a frame before the first record. */

@@ -196,7 +196,7 @@ GST_START_TEST (test_sinks_preroll_although_nothing_is_kept)
   for (guint i = 0; i < 4; i++) {
     gst_element_set_state (
         pipeline, i % 2 ? GST_STATE_PLAYING : GST_STATE_PAUSED);
-    rig_await_state (pipeline);
+    expect_equal (rig_await_state (pipeline), GST_STATE_CHANGE_SUCCESS);
   }
   rig_stop (pipeline);
 }
