@@ -265,8 +265,8 @@ class Run:
 
     @property
     def causes(self):
-        """Those, without GStreamer's general error after another. Whether upstream
-        adds it depends on whether it still had data to push."""
+        """The errors, without any FLOW_ERROR that follows the first. Upstream adds
+        that only if it still had data to push."""
         first, later = self.errors[:1], self.errors[1:]
         return first + [text for text in later if text != FLOW_ERROR]
 

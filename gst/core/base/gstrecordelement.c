@@ -126,8 +126,9 @@ push_barrier (GstEvent *event, gpointer self)
   return get_class (self)->push_event (self, event);
 }
 
-/* Before the first input, only the input's thread may wait for the program. It
- * holds back the barrier after which a source arms its card. */
+/* Before the first input, gst_record_element_fail() does not wait for the
+ * program, because a source could arm its card meanwhile. This thread may wait,
+ * as the source's start barrier cannot pass it. */
 void
 gst_record_element_fail_after_output (
     GstRecordElement *self, const GError *error)

@@ -24,13 +24,13 @@ void gst_record_interrupt_request (GstElement *pipeline, const gchar *cause);
 /* Sends EOS to every source. Call once, while that message is being posted. */
 void gst_record_interrupt_end_sources (GstBin *pipeline);
 
-/* Call after that.
+/* Call after gst_record_interrupt_end_sources().
  * Returns: (transfer none): the cause of the request, or else "Ctrl-C" */
 const gchar *gst_record_interrupt_get_cause (GstElement *pipeline);
 
-/* Call after that too, and for any further such message. Waits until @is_over
- * returns TRUE, for a minute, or until no buffer has moved in @pipeline for ten
- * seconds. What is left then is up to gst-launch-1.0, which with -e goes on
- * waiting. */
+/* Call once the sources have been sent EOS, for each such message. Waits until
+ * @is_over returns TRUE, for a minute, or until no buffer has moved in
+ * @pipeline for ten seconds. What is left then is up to gst-launch-1.0, which
+ * with -e goes on waiting. */
 void gst_record_interrupt_await_end (GstBin *pipeline,
     gboolean (*is_over) (gpointer user_data), gpointer user_data);

@@ -27,7 +27,7 @@ gboolean gst_record_window_is_closed_message (GstMessage *message);
  * for the run, because the sink may hold its locks. */
 void gst_record_window_handle_closed (GstMessage *message);
 
-/* Returns: TRUE if @error is the message that an application then gets */
+/* Returns: TRUE if the message @error has the details `window-closed` */
 gboolean gst_record_window_is_marked_error (GstMessage *error);
 
 /* Forgets the window's state, at the end of a run, for any @element. */

@@ -194,6 +194,8 @@ GST_START_TEST (test_run_ends_while_triggers_go_on)
   const gint64 start = g_get_monotonic_time ();
 
   send_eos ();
+
+  /* The source gets time to act on the EOS before its last slot fills. */
   g_usleep (3000);
   stand_in_trigger (SLOT - 1);
 

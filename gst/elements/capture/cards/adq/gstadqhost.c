@@ -43,7 +43,7 @@ typedef struct {
   gint64 missing_since; /* when counted records stopped coming, or 0 */
   gboolean was_flushed; /* the digitizer, since its last record or `finish` */
   gint64 flush_time;    /* when that flush began */
-  gboolean had_overflowed; /* the digitizer, by then */
+  gboolean had_overflowed; /* as read just before that flush */
 
   /* What follows the records so far, or GST_CARD_TIMEOUT for more records. */
   GstCardStatus outcome;
@@ -78,9 +78,10 @@ prepare (GstAdqBoard *board, GError **error)
   return self->reader != NULL;
 }
 
-/* The first record may be read long after its trigger. If that trigger were
- * then taken to be later than it was, a run would end before its last records.
- * @time: monotonic: no record that is still to come was triggered before it */
+/* Takes a time at which the digitizer was empty as that of the first trigger.
+ * The time at which its record is read may be much later, and would end a run
+ * before its last records.
+ * @time: monotonic */
 static void
 note_empty (Host *self, gint64 time)
 {
@@ -125,7 +126,7 @@ is_next (Host *self, const GstAdqRecord *records, guint channels)
 /* If the timestamps ever fail to rise, as they would if arming the digitizer
  * reset its counter, the run has no more times.
  * @time: (out): seconds since the first record
- * Returns: the monotonic time of the trigger, roughly, or 0 */
+ * Returns: the monotonic time of the trigger or earlier, or 0 */
 static gint64
 read_time (Host *self, const GstAdqRecord *record, gint64 now, gdouble *time)
 {

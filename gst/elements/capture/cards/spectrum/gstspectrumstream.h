@@ -20,7 +20,7 @@ typedef struct {
   guint64 n_records; /* in those */
   guint n_times;     /* that the next slot has so far */
   gint64 idle_since; /* monotonic: the last start, finish, slot or post */
-  gint64 last_poll;  /* monotonic: when it began, by which waits are judged */
+  gint64 last_poll;  /* monotonic: when the last poll began */
   gint64 full_since; /* monotonic: when the next slot began to wait for times */
 
   gboolean has_overflowed;
