@@ -23,7 +23,7 @@ static G_DEFINE_QUARK (GstRecordWindow, window)
 static Window *
 get_window (gpointer object)
 {
-  return object ? g_object_get_qdata (object, window_quark ()) : NULL;
+  return g_object_get_qdata (object, window_quark ());
 }
 
 static gboolean
@@ -59,7 +59,7 @@ gst_record_window_is_closed_message (GstMessage *message)
   g_autoptr (GError) error = NULL;
 
   if (GST_MESSAGE_TYPE (message) != GST_MESSAGE_ERROR ||
-      !get_window (GST_MESSAGE_SRC (message)))
+      !GST_MESSAGE_SRC (message) || !get_window (GST_MESSAGE_SRC (message)))
     return FALSE;
   gst_message_parse_error (message, &error, NULL);
   return g_error_matches (
