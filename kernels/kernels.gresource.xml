@@ -6,6 +6,7 @@
     <file alias="operators.h">common/operators.h</file>
     <file alias="accum.h">accum/accum.h</file>
     <file alias="accum_lanes.cl">accum/accum_lanes.cl</file>
+    <file alias="accum_parts.cl">accum/accum_parts.cl</file>
     <file alias="accum_sum.cl">accum/accum_sum.cl</file>
     <file alias="accum_blocks.cl">accum/accum_blocks.cl</file>
     <file alias="accum_cycle.cl">accum/accum_cycle.cl</file>

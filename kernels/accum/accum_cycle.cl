@@ -71,26 +71,33 @@ accum_cycle (const GstAccumParams p, global const SAMPLE *restrict input,
     OUTPUT_ARGUMENTS, global const sum_t *carried, global sum_t *carry,
     global const GstAccumRow *restrict rows, global const uint *restrict list)
 {
-  const uint index = get_global_id (1);
-
-  if (FIRST_LANE >= p.width || index >= p.n_rows)
-    return;
-
+  DECLARE_PARTS (parts);
+  const uint index = OWN_ROW;
+  const bool is_wanted = FIRST_LANE < p.width && index < p.n_rows;
   uint output = index;
-  const GstAccumRow row =
-      p.is_listed ? rows[index] : compute_row (index, &output, &p);
+  GstAccumRow row = { 0 };
   sum_t sum = SUM_ZERO;
 
-  if (row.is_carried)
-    sum = carried[OWN_SLOT (row.setting)];
+  if (is_wanted) {
+    row = p.is_listed ? rows[index] : compute_row (index, &output, &p);
+    if (row.is_carried && OWN_PART == 0)
+      sum = carried[OWN_SLOT (row.setting)];
 
-  input += p.offset;
-  if (p.is_listed)
-    sum = add_listed (sum, input, list + row.first, row.count, &p);
-  else
-    sum = add_records (sum, get_record (input, p.width, row.first),
-        p.cycle * p.width, row.count, &p);
+    const part_t part = get_part (row.count);
 
+    input += p.offset;
+    if (p.is_listed)
+      sum = add_listed (
+          sum, input, list + row.first + part.first, part.count, &p);
+    else
+      sum = add_records (sum,
+          get_record (input, p.width, row.first + part.first * p.cycle),
+          p.cycle * p.width, part.count, &p);
+  }
+
+  sum = merge_parts (sum, parts);
+  if (!is_wanted || OWN_PART > 0)
+    return;
   if (index < p.n_sums)
     store_sum (OUTPUTS, output, sum, row.divisor, &p);
   else

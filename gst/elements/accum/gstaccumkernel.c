@@ -13,6 +13,9 @@ typedef struct {
   /* If this is not 0, it replaces `ahead` as long as that many records
    * remain. */
   guint far_ahead;
+  /* If this is not 0, a sum's records are divided among at least that many of a
+   * group's work-items. */
+  guint parts;
 } Layout;
 
 static const Layout cpu_layout = { 16, 4, 128 };
@@ -21,9 +24,11 @@ static const Layout gpu_sliding_layout = { 4, 8, 128 };
 
 /* When a sum has this many records or more, a launch has only a few sums, and
  * each is added up sequentially. To keep a GPU's memory busy, it then needs
- * more work-items, in more groups and with more loads in flight. */
+ * more work-items, in more groups and with more loads in flight. Integers can
+ * be added in any order, so their sums are divided instead. */
 #define LONG_SUM 256
 static const Layout gpu_long_layout = { 2, 8, 64, 32 };
+static const Layout gpu_divided_layout = { 4, 8, 256, 0, 8 };
 
 /* A cycle has more sums in a launch, so it also depends on the size of the
  * records whether they are few. They are if each sum has at least this many
@@ -136,7 +141,10 @@ choose_layout (const GstAccumKernel *self, const GstClDevice *device)
     return gpu_layout;
   if (gst_accum_settings_overlap (settings))
     return width % gpu_layout.lanes == 0 ? gpu_sliding_layout : gpu_layout;
-  return has_few_long_sums (self) ? gpu_long_layout : gpu_layout;
+  if (!has_few_long_sums (self))
+    return gpu_layout;
+  return settings->input.format->is_float ? gpu_long_layout
+                                          : gpu_divided_layout;
 }
 
 /* The device also limits a launch by the records that one work-item may have to
@@ -178,8 +186,8 @@ plan_launches (GstAccumKernel *self, const GstClDevice *device)
 
   const guint items = (width + self->layout.lanes - 1) / self->layout.lanes;
 
-  /* Short records share a group. */
-  self->group[0] = self->layout.group_size;
+  /* Short records share a group, or are divided into more parts. */
+  self->group[0] = self->layout.group_size / MAX (self->layout.parts, 1);
   while (self->group[0] / 4 >= items)
     self->group[0] /= 4;
   self->group[1] = self->layout.group_size / self->group[0];
@@ -299,13 +307,14 @@ build_kernel (GstAccumKernel *self, GstClContext *context, GError **error)
   const gboolean aligned =
       context->device.is_gpu && self->params.width % self->layout.lanes == 0;
   const gchar *const files[] = { "types.h", "pair.cl", "accum.h",
-    "accum_lanes.cl", "accum_sum.cl", file, NULL };
+    "accum_lanes.cl", "accum_sum.cl", "accum_parts.cl", file, NULL };
   g_autofree gchar *options = g_strdup_printf (
       "-DLANES=%u -DAHEAD=%u -DFAR_AHEAD=%u -DALIGNED=%d -DSPREAD=%d "
-      "-DTOTAL=%s -DOUTPUT=%s "
+      "-DDIVIDED_GROUP=%u -DTOTAL=%s -DOUTPUT=%s "
       "-DAVERAGE=%d -DWRITES_PAIRS=%d %s",
       self->layout.lanes, self->layout.ahead, self->layout.far_ahead, aligned,
       context->device.is_gpu && !aligned,
+      self->layout.parts > 0 ? self->layout.group_size : 0,
       gst_accum_settings_fit_int32 (settings) ? "int" : "long",
       settings->output->kernel_type, settings->average, writes_pairs (settings),
       context->device.divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt"
@@ -378,11 +387,12 @@ launch (GstAccumKernel *self, GstClJob *job, const GstAccumParams *params,
           (GstClArgument) GST_CL_BUFFER_ARGUMENT (buffers[i]);
   }
 
+  const gsize row_items = self->layout.parts > 0 ? self->group[1] : 1;
   const GstClLaunch sum = {
     .kernel = self->kernel,
     .arguments = arguments,
     .n_arguments = n_arguments,
-    .items = { self->items, params->n_rows },
+    .items = { self->items, params->n_rows * row_items },
     .group = { self->group[0], self->group[1] },
   };
 
