@@ -10,6 +10,7 @@
  *   stale         A copy out of the aperture gives what the previous one gave,
  *                 unless the GPU itself has written the buffer since.
  *   stale-line    The same for the last 64 bytes of each copy.
+ *   slow-start    A peer takes half a second to open its first buffer.
  *   hang          A copy out of the aperture never returns.
  *   crash         It kills the process.
  *
@@ -30,6 +31,7 @@ typedef cl_int (CL_API_CALL *WriteSignal) (
 
 static const char *fault;
 static atomic_llong good_writes_left;
+static atomic_bool has_started;
 static WriteSignal write_signal_below;
 
 /* The GBytes that the last copy out of each aperture buffer gave. */
@@ -69,6 +71,10 @@ create_buffer (cl_context context, cl_mem_flags flags, size_t size, void *data,
     cl_int *status)
 {
   cl_mem mem = driver.clCreateBuffer (context, flags, size, data, status);
+
+  if (is ("slow-start") && (flags & CL_MEM_EXTERNAL_PHYSICAL_AMD) &&
+      !atomic_exchange (&has_started, true))
+    g_usleep (G_USEC_PER_SEC / 2);
 
   G_LOCK (buffer_flags);
   g_hash_table_insert (buffer_flags, mem, GSIZE_TO_POINTER (flags));

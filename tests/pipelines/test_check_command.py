@@ -181,6 +181,15 @@ def test_a_vendors_card_passes(card, more, transport):
     assert report.texts["Losses"] == "None was reported in 64 records"
 
 
+def test_the_time_that_arming_takes_is_no_part_of_the_duration():
+    """The stand-in opens its buffers when it is armed."""
+    line = "card=adq length=301 records-per-buffer=16 num-records=64 backlog=1M"
+    options = dict(model="aperture=1M", fault="slow-start", env=stand_in("adq"))
+    report = check(line, duration=0.4, **options)
+
+    assert report.topics("ok") >= {"Writes", "Reads"}
+
+
 def test_a_card_module_passes():
     module = require("CLRECORDS_EXAMPLE_CARD")
     check_at_a_pace_that_holds(

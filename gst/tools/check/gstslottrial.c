@@ -26,10 +26,19 @@ typedef struct {
    */
   gboolean *is_prepared;
 
-  gint64 deadline;
+  GTimeSpan duration;
+  gint64 deadline; /* 0 until the card is first armed */
   gboolean is_finishing;
   gboolean has_ended;
 } Run;
+
+/* A card that has given nothing is asked to finish before the run ends. */
+static gboolean
+has_yet_to_finish (const Run *self)
+{
+  return self->trial->n_full == 0 && self->trial->n_overruns == 0 &&
+      self->card->functions.finish && !self->is_finishing;
+}
 
 static gboolean
 is_over (const Run *self)
@@ -41,7 +50,9 @@ is_over (const Run *self)
 
   return self->has_ended || self->trial->fault != GST_SLOT_FAULT_NONE ||
       gst_setup_is_interrupted () ||
-      g_get_monotonic_time () >= self->deadline + extension;
+      (self->deadline &&
+          g_get_monotonic_time () >= self->deadline + extension &&
+          !has_yet_to_finish (self));
 }
 
 /* The slots that are filled first are prepared last, so that they are the most
@@ -142,6 +153,9 @@ finish_if_empty (Run *self)
 
   self->is_finishing = TRUE;
   self->card->functions.finish (self->card->data);
+
+  /* The extra time counts from now, however long the last wait took. */
+  self->deadline = g_get_monotonic_time ();
 }
 
 /* Returns early after a loss that the card cannot count, because it must then
@@ -151,6 +165,8 @@ check_slots (Run *self, GError **error)
 {
   gboolean ok = TRUE;
 
+  if (!self->deadline)
+    self->deadline = g_get_monotonic_time () + self->duration;
   while (ok && !is_over (self)) {
     GstSlotFeedResult slot;
 
@@ -215,14 +231,13 @@ look_for_writes (Run *self, GError **error)
 }
 
 static gboolean
-run (Run *self, GTimeSpan duration, GError **error)
+run (Run *self, GError **error)
 {
   const GstSlotTrial *trial = self->trial;
 
   if (!prepare_ring (self, error))
     return FALSE;
 
-  self->deadline = g_get_monotonic_time () + duration;
   while (!is_over (self)) {
     if (!arm_and_check (self, error) ||
         (!is_over (self) && !prepare_ring (self, error)))
@@ -243,9 +258,9 @@ gst_slot_trial_run (GstSlotTrial *self, const GstCapturePlan *plan,
   g_autoptr (GstSlotPattern) pattern =
       gst_slot_pattern_new (plan->card, plan->ring);
   g_autofree gboolean *is_prepared = g_new (gboolean, ring->n_slots);
+  Run state = { self, plan->card, ring, plan->feed, pattern, is_prepared,
+    duration };
 
   *self = (GstSlotTrial){ 0 };
-  return run (
-      &(Run){ self, plan->card, ring, plan->feed, pattern, is_prepared },
-      duration, error);
+  return run (&state, error);
 }
