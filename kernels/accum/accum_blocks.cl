@@ -2,8 +2,7 @@
 
 /* Computes sums of records that do not overlap. Dimension 0 runs along the
  * record, as accum_lanes.cl describes, and dimension 1 selects the sum. A
- * work-item adds up its lanes of all the records of its sum, or of a part of
- * them, as accum_parts.cl describes.
+ * work-item adds up its lanes of all the records of its sum.
  *
  * The first sum may have begun in an earlier launch, and the last may end in a
  * later one. The kernel reads the first partial sum from `carried` and writes
@@ -14,27 +13,21 @@ accum_blocks (const GstAccumParams p, global const SAMPLE *restrict input,
     OUTPUT_ARGUMENTS, global const sum_t *restrict carried,
     global sum_t *restrict carry)
 {
-  DECLARE_PARTS (parts);
-  const uint row = OWN_ROW;
-  const bool is_wanted = FIRST_LANE < p.width && row < p.n_rows;
+  const uint row = get_global_id (1);
+
+  if (FIRST_LANE >= p.width || row >= p.n_rows)
+    return;
+
+  const long start = p.start + row * p.step;
+  const uint from = max (start, 0L);
+  const uint to = min (start + p.records, (long) p.count);
+  global const SAMPLE *first = input + p.offset + (ulong) from * p.width;
   sum_t sum = SUM_ZERO;
 
-  if (is_wanted) {
-    const long start = p.start + row * p.step;
-    const uint from = max (start, 0L);
-    const uint to = min (start + p.records, (long) p.count);
-    const part_t part = get_part (to - from);
+  if (start < 0)
+    sum = carried[OWN_SLOT (0)];
 
-    if (start < 0 && OWN_PART == 0)
-      sum = carried[OWN_SLOT (0)];
-    sum = add_records (sum,
-        input + p.offset + (ulong) (from + part.first) * p.width, p.width,
-        part.count, &p);
-  }
-
-  sum = merge_parts (sum, parts);
-  if (!is_wanted || OWN_PART > 0)
-    return;
+  sum = add_records (sum, first, p.width, to - from, &p);
   if (row < p.n_sums)
     store_sum (OUTPUTS, row, sum, p.records, &p);
   else

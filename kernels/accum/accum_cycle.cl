@@ -4,7 +4,8 @@
  * of one setting. Dimension 0 runs along the record, as accum_lanes.cl
  * describes. Dimension 1 selects a row, which is what the launch adds to one
  * sum. The first p.n_sums rows are stored as results, and the others are
- * carried to a later launch.
+ * carried to a later launch. Several work-items may share a row, as
+ * accum_parts.cl describes.
  *
  * If the records are consecutive, the rows follow from the parameters.
  * Neighbouring rows then read neighbouring records, as if those were one longer

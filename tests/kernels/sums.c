@@ -237,14 +237,13 @@ GST_START_TEST (test_long_float_sums_are_compensated)
 }
 GST_END_TEST
 
-/* For these sums a GPU prefetches many floats, or divides the integers among
- * work-items. Neither may read beyond the end of the input. */
+/* For these sums a GPU prefetches many records, and must not read beyond the
+ * end of the input. */
 GST_START_TEST (test_long_sums_with_gates_and_gaps)
 {
   g_autoptr (Bench) bench = bench_new (TRUE, 5);
-  const Format format = __i__ / 2 ? S16 : F32;
 
-  run_once (bench, (SumShape){ format, 132 - __i__ % 2, 1, 288, 299 },
+  run_once (bench, (SumShape){ F32, 130 + __i__, 1, 288, 299 },
       (SumStream){ 887, .gates = 3 });
 }
 GST_END_TEST
@@ -284,11 +283,13 @@ try_cycles (Bench *bench, SumShape shape)
   }
 }
 
-/* The first two are kernels that the sums of all records use too. */
+/* The first two are kernels that the sums of all records use too. In the second
+ * and the last, several work-items share each sum. */
 static const SumShape cycle_shapes[] = {
   { F32, 6, 2, 0 },
   { U16, 17, 1, 0, .average = TRUE },
   { S16, 6, 2, 5 },
+  { S16, 6, 2, 67 },
 };
 
 GST_START_TEST (test_cycles)
@@ -320,7 +321,7 @@ sums_suite (void)
       tcase_add_loop_test (tcase, test_chosen_variant, i, i + 1);
   }
   tcase_add_loop_test (tcase, test_float_sum_sees_only_its_window, 0, 4);
-  tcase_add_loop_test (tcase, test_long_sums_with_gates_and_gaps, 0, 4);
+  tcase_add_loop_test (tcase, test_long_sums_with_gates_and_gaps, 0, 2);
   tcase_add_loop_test (tcase, test_cycles, 0, G_N_ELEMENTS (cycle_shapes));
   if (bench_is_simulated ())
     return suite;

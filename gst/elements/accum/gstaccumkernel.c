@@ -24,17 +24,19 @@ static const Layout gpu_sliding_layout = { 4, 8, 128 };
 
 /* When a sum has this many records or more, a launch has only a few sums, and
  * each is added up sequentially. To keep a GPU's memory busy, it then needs
- * more work-items, in more groups and with more loads in flight. Integers can
- * be added in any order, so their sums are divided instead. */
+ * more work-items, in more groups and with more loads in flight. */
 #define LONG_SUM 256
 static const Layout gpu_long_layout = { 2, 8, 64, 32 };
-static const Layout gpu_divided_layout = { 4, 8, 256, 0, 8 };
 
 /* A cycle has more sums in a launch, so it also depends on the size of the
  * records whether they are few. They are if each sum has at least this many
  * records, and all of them together have fewer samples than this. */
 #define LONG_CYCLE_SUM 64
 #define FEW_CYCLE_SAMPLES (1 << 20)
+
+/* Integers can be added in any order, so several work-items share each of a
+ * cycle's few sums, or the one sum of all records. */
+static const Layout gpu_divided_layout = { 4, 8, 256, 16, 8 };
 
 /* The kernel steps from a record to the next of its setting with an int. */
 #define MAX_CYCLE_SAMPLES (1 << 30)
@@ -143,8 +145,10 @@ choose_layout (const GstAccumKernel *self, const GstClDevice *device)
     return width % gpu_layout.lanes == 0 ? gpu_sliding_layout : gpu_layout;
   if (!has_few_long_sums (self))
     return gpu_layout;
-  return settings->input.format->is_float ? gpu_long_layout
-                                          : gpu_divided_layout;
+  if (settings->input.format->is_float ||
+      gst_accum_settings_get_cycle (settings) == 0)
+    return gpu_long_layout;
+  return gpu_divided_layout;
 }
 
 /* The device also limits a launch by the records that one work-item may have to
