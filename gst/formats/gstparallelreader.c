@@ -9,7 +9,9 @@
 
 #define GST_CAT_DEFAULT GST_RECORD_LOG_CATEGORY (FILE)
 
-#define MAX_THREADS 8
+/* On a processor that copies slowly, twelve threads read a cached file a fifth
+ * faster than eight. More gain nothing. */
+#define MAX_THREADS 12
 
 /* These wait beside those being read, so that a thread which finishes out of
  * turn finds more to do. */

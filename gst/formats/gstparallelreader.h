@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Fills buffers from a regular file on up to eight threads, and gives them back
- * in the order in which they were submitted. One thread copies a cached file at
- * a small part of the memory's speed, and leaves an SSD partly idle.
+/* Fills buffers from a regular file on up to twelve threads, and gives them
+ * back in the order in which they were submitted. One thread copies a cached
+ * file at a small part of the memory's speed, and leaves an SSD partly idle.
  *
  * On slow storage the requests run one at a time and in order: see
  * gstreadpolicy.h.
