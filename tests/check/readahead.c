@@ -111,21 +111,25 @@ GST_START_TEST (test_requests_are_gathered_and_come_back_in_order)
   g_autoptr (GstParallelReader) reader = gst_parallel_reader_new ("input");
   g_autoptr (GError) error = NULL;
   const GstFileExtent beyond = { FILE_SIZE - 5, 10 };
+  guint n;
 
   /* It has the file open, so the name no longer matters. Windows refuses to
    * rename such a file. */
   g_rename ("input", "moved");
-  for (guint i = 0; i < 6; i++) {
-    const GstFileExtent extents[] = { { 3 * BLOCK + i, BLOCK - 1 }, { 7, 3 },
-      { i, BLOCK + 99 } };
 
+  /* The room grows with the number of processors, up to 64 MiB. */
+  for (n = 0; n < 6 || gst_parallel_reader_has_room (reader); n++) {
+    const GstFileExtent extents[] = { { 3 * BLOCK + n, BLOCK - 1 }, { 7, 3 },
+      { n, BLOCK + 99 } };
+
+    fail_unless (2 * n * BLOCK < 64 << 20);
     gst_parallel_reader_submit (reader, allocate (2 * BLOCK + 101), extents, 3);
   }
   gst_parallel_reader_submit (reader, allocate (10), &beyond, 1);
   gst_parallel_reader_submit (reader, allocate (10), &beyond, 1);
   fail_if (gst_parallel_reader_has_room (reader));
 
-  for (guint i = 0; i < 6; i++) {
+  for (guint i = 0; i < n; i++) {
     g_autoptr (GstBuffer) buffer = gst_parallel_reader_take (reader, &error);
 
     expect_ok (buffer);
