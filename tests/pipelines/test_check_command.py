@@ -172,16 +172,26 @@ def test_an_unfinished_slot_is_checked_if_no_slot_fills():
     ],
 )
 def test_a_vendors_card_passes(card, more, transport):
-    """A stand-in has no clock, so the run ends after a number of records."""
-    line = f"card={card} {more} records-per-buffer=16 num-records=64 backlog=1M"
-    report = check(line, duration=0.5, model="aperture=1M", env=stand_in(card))
+    """A stand-in has no clock, so the run ends after a number of records.
 
+    A busy machine can take the whole of a short duration to arm the card.
+    """
+    line = f"card={card} {more} records-per-buffer=16 num-records=64 backlog=1M"
+
+    def trial(slot_time):
+        options = dict(model="aperture=1M", env=stand_in(card))
+        report = check(line, duration=0.5 + 4 * slot_time, **options)
+        if "Fewer than two buffers" in report.texts["Rate"]:
+            raise TooFast
+        return report
+
+    report = at_a_pace_that_holds(trial)
     report.assert_passed()
     assert f"transport={transport}" in report.texts["Transport"]
     assert report.texts["Losses"] == "None was reported in 64 records"
 
 
-def test_the_time_that_arming_takes_is_no_part_of_the_duration():
+def test_slots_are_checked_if_arming_takes_longer_than_the_duration():
     """The stand-in opens its buffers when it is armed."""
     line = "card=adq length=301 records-per-buffer=16 num-records=64 backlog=1M"
     options = dict(model="aperture=1M", fault="slow-start", env=stand_in("adq"))
