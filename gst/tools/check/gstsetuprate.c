@@ -266,6 +266,9 @@ report_losses (const Run *self, const GstStructure *stats)
   const guint64 delivered = get_count (stats, "records");
   const guint64 overruns = get_count (stats, "overruns");
 
+  if (overruns == 0 && delivered == 0)
+    return gst_setup_report (
+        GST_SETUP_UNKNOWN, "Losses", "No record came in this run");
   if (overruns == 0)
     return gst_setup_report (GST_SETUP_OK, "Losses",
         "None was reported in %" G_GUINT64_FORMAT " records", delivered);
