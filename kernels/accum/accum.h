@@ -29,7 +29,7 @@ typedef struct {
   cl_uint width;  /* samples in a record */
   cl_uint count;  /* records in the launch */
   cl_uint n_sums; /* sums that end in the launch */
-  cl_uint n_rows; /* work-items in dimension 1 that have work */
+  cl_uint n_rows; /* rows along dimension 1 that have work */
 
   /* The first record's number, modulo `records` for overlapping sums, and
    * modulo `cycle` for a cycle. */

@@ -34,6 +34,7 @@ OTHER_JOBS = [
     "length=30000 ! clrecordaccum records=1000 ! clanalyze",
     "length=30000 ! clrecordaccum step=1",
     "length=30000 ! clrecordaccum cycle=50",
+    "length=1024 ! clrecordaccum records=0",
     "length=30001 ! clrecordaccum average=true ! clrecordaccum step=1",
     "length=16 ! clanalyze batch=4 measure=centroid,cfd(0.5)",
     "length=16 ! clanalyze",
