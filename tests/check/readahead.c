@@ -122,7 +122,7 @@ GST_START_TEST (test_requests_are_gathered_and_come_back_in_order)
     const GstFileExtent extents[] = { { 3 * BLOCK + n, BLOCK - 1 }, { 7, 3 },
       { n, BLOCK + 99 } };
 
-    fail_unless (2 * n * BLOCK < 64 << 20);
+    fail_unless (2 * BLOCK * n < 64 << 20);
     gst_parallel_reader_submit (reader, allocate (2 * BLOCK + 101), extents, 3);
   }
   gst_parallel_reader_submit (reader, allocate (10), &beyond, 1);
