@@ -5,6 +5,7 @@
 #include "collector.h"
 #include "core/base/gstclbinding.h"
 #include "core/opencl/gstclmemory.h"
+#include "core/opencl/gstclprogram.h"
 #include "device.h"
 #include "rig.h"
 
@@ -183,6 +184,44 @@ GST_START_TEST (test_a_context_keeps_the_programs_that_were_used_last)
 }
 GST_END_TEST
 
+/* Returns: (transfer full): the options that the driver gets for a build */
+static gchar *
+get_build_options (GstClContext *context)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree gchar *log = NULL;
+  gchar options[256] = "";
+  cl_program program = gst_cl_program_build (
+      context, "kernel void k (int x) { }", "-w", &log, &error);
+
+  expect_ok (program);
+  clGetProgramBuildInfo (program, context->device.id, CL_PROGRAM_BUILD_OPTIONS,
+      sizeof options, options, NULL);
+  gst_cl_release_program (program);
+  return g_strdup (options);
+}
+
+/* PoCL aborts now and then if two contexts run one build at once. */
+GST_START_TEST (test_only_live_contexts_on_a_cpu_have_different_builds)
+{
+  const GstClDevice device = device_get_default ();
+  g_autoptr (GstClContext) first = gst_cl_context_new (&device, NULL);
+  g_autoptr (GstClContext) second = gst_cl_context_new (&device, NULL);
+  g_autofree gchar *of_first = get_build_options (first);
+  g_autofree gchar *of_second = get_build_options (second);
+
+  expect (g_str_equal (of_first, of_second) == !device.is_cpu,
+      "the options are %s and %s", of_first, of_second);
+
+  gst_clear_object (&first);
+
+  g_autoptr (GstClContext) third = gst_cl_context_new (&device, NULL);
+  g_autofree gchar *of_third = get_build_options (third);
+
+  expect (g_str_equal (of_third, of_first), "the number was not used again");
+}
+GST_END_TEST
+
 static Suite *
 context_suite (void)
 {
@@ -196,6 +235,8 @@ context_suite (void)
   tcase_add_test (tcase, test_records_cross_from_another_context);
   tcase_add_test (tcase, test_device_is_chosen_by_index_kind_or_name);
   tcase_add_test (tcase, test_a_context_keeps_the_programs_that_were_used_last);
+  tcase_add_test (
+      tcase, test_only_live_contexts_on_a_cpu_have_different_builds);
   return suite;
 }
 

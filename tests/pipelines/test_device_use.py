@@ -110,3 +110,18 @@ def test_a_device_set_on_one_element_holds_for_all(chooser):
     )
     assert run.calls["clCreateContext"] == 1
     assert "no OpenCL GPU" not in run.log
+
+
+@pytest.mark.parametrize(
+    "element",
+    ["clrecordfilter chain=baseline(0:9)", "clrecordpeaks where=height>0"],
+)
+def test_built_in_kernels_share_one_queue_on_a_cpu(element):
+    """PoCL aborts now and then if two queues run one build at once."""
+
+    def count_queues(analysis):
+        line = f"{file_source(RECORDS[:2])} ! {analysis} ! fakesink"
+        run = launch(line, spy=True, env={"GST_CL_DEVICE": "cpu"})
+        return run.calls["clCreateCommandQueue"]
+
+    assert count_queues(element) == count_queues("clrecordaccum records=2")

@@ -138,7 +138,7 @@ def test_a_failed_launch_is_an_error_after_the_good_records():
 @pytest.mark.parametrize(
     "fail",
     [
-        "clCreateCommandQueue:3",
+        "clCreateCommandQueue:4",
         "clCreateBuffer:2",
         "clCreateKernel:2",
         "clCreateBuffer:6",
@@ -148,7 +148,9 @@ def test_a_failed_launch_is_an_error_after_the_good_records():
 )
 def test_a_failing_driver_is_an_error(fail):
     line = f"{gdp.source(gdp.stream(X, cut=1))} ! {BASELINE} ! filesink location=o"
-    run = attempt(line, fail=fail)
+    # On a CPU, a filter has no queue of its own.
+    env = {"CL_SPY_DEVICE": "gpu"} if "Queue" in fail else {}
+    run = attempt(line, fail=fail, env=env)
     assert run.calls["failures"] > 0 and run.status != 0
     assert "CL_OUT_OF_RESOURCES" in run.errors[0]
     assert run.leaks == {}

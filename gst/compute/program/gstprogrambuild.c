@@ -2,6 +2,7 @@
 
 #include "gstprogrambuild.h"
 
+#include "core/opencl/gstclbuildnumber.h"
 #include "core/opencl/gstclprogram.h"
 #include "core/records/gstrecordreport.h"
 #include "gstprogrampiece.h"
@@ -21,42 +22,12 @@ struct _GstProgramBuild {
   const GstProgram *program;
   GstClContext *context;
   gchar *source; /* as the compiler gets it */
-  guint number;  /* from 1 on a CPU device, and otherwise 0 */
+  guint number;  /* from gst_cl_build_number_claim() */
   cl_program handle;
   GHashTable *codes; /* from a type's name to its code */
 };
 
 static const gchar *const widths[] = { "", "2", "3", "4", "8", "16" };
-
-/* Build numbers. PoCL treats identical builds as one, even across contexts.
- * When two queues run the same kernel in pieces at once, it miscounts the
- * kernel's users and aborts. So each live build for a CPU device gets a
- * different number in its options. The lowest free number is used, which keeps
- * a driver's cache small. */
-
-G_LOCK_DEFINE_STATIC (numbers);
-static GSList *numbers;
-
-static guint
-claim_number (void)
-{
-  guint number = 1;
-
-  G_LOCK (numbers);
-  while (g_slist_find (numbers, GUINT_TO_POINTER (number)))
-    number++;
-  numbers = g_slist_prepend (numbers, GUINT_TO_POINTER (number));
-  G_UNLOCK (numbers);
-  return number;
-}
-
-static void
-release_number (guint number)
-{
-  G_LOCK (numbers);
-  numbers = g_slist_remove (numbers, GUINT_TO_POINTER (number));
-  G_UNLOCK (numbers);
-}
 
 /* Building. */
 
@@ -253,7 +224,7 @@ gst_program_build_new (
 
   self->program = program;
   self->context = context;
-  self->number = context->device.is_cpu ? claim_number () : 0;
+  self->number = gst_cl_build_number_claim (&context->device);
   self->codes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   add_built_in_codes (self);
   return build_program (self, error) ? g_steal_pointer (&self) : NULL;
@@ -263,7 +234,7 @@ void
 gst_program_build_free (GstProgramBuild *self)
 {
   g_clear_pointer (&self->handle, gst_cl_release_program);
-  release_number (self->number);
+  gst_cl_build_number_release (self->number);
   g_hash_table_unref (self->codes);
   g_free (self->source);
   g_free (self);

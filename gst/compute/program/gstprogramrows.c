@@ -2,6 +2,7 @@
 
 #include "gstprogramrows.h"
 
+#include "core/opencl/gstclbuildnumber.h"
 #include "core/opencl/gstclprogram.h"
 
 #include <string.h>
@@ -13,6 +14,7 @@ G_STATIC_ASSERT (GST_PROGRAM_N_KEYS == 2);
 
 struct _GstProgramRowKernel {
   const GstRecordTable *table;
+  guint build_number;
   cl_kernel kernel;
 };
 
@@ -111,12 +113,19 @@ gst_program_row_kernel_new (
     GstClPool *pool, const GstRecordTable *table, GError **error)
 {
   static const gchar *const files[] = { "types.h", "join_column.cl", NULL };
+  GstClContext *context = gst_cl_pool_get_context (pool);
   GstProgramRowKernel *self = g_new (GstProgramRowKernel, 1);
 
   self->table = table;
-  self->kernel = gst_cl_kernel_build (gst_cl_pool_get_context (pool),
+  self->build_number = gst_cl_build_number_claim (&context->device);
+
+  g_autofree gchar *options = self->build_number > 0
+      ? g_strdup_printf ("-D__CLRECORDS_BUILD=%u", self->build_number)
+      : g_strdup ("");
+
+  self->kernel = gst_cl_kernel_build (context,
       &(GstClKernelSource){
-          "join_column", files, gst_record_format_from_name ("U8"), "" },
+          "join_column", files, gst_record_format_from_name ("U8"), options },
       error);
   if (!self->kernel || !warm_up (self, pool, error))
     g_clear_pointer (&self, gst_program_row_kernel_free);
@@ -127,5 +136,6 @@ void
 gst_program_row_kernel_free (GstProgramRowKernel *self)
 {
   g_clear_pointer (&self->kernel, gst_cl_release_kernel);
+  gst_cl_build_number_release (self->build_number);
   g_free (self);
 }

@@ -2,6 +2,7 @@
 
 #include "gstrowanalysis.h"
 
+#include "core/opencl/gstclsidequeue.h"
 #include "core/records/gstrecordlog.h"
 #include "core/records/gstrecordreport.h"
 #include "gstbatchkernel.h"
@@ -20,9 +21,10 @@ typedef struct {
 
   /* These are nullable. */
   GstRowKernel *kernel;
-  cl_command_queue queue; /* for the kernel, if `finish` launches it */
   GstBatchKernel *batch_kernel;
   GstBatchRows *batch_rows;
+
+  GstClSideQueue queue; /* for the kernel, if `finish` launches it */
 
   GMutex lock;
   GstExpressionVariables variables; /* under the lock */
@@ -251,7 +253,7 @@ static gboolean
 apply_on_device (Rows *self, const Pending *pending, GstMemory *input,
     GstMemory **rows, GError **error)
 {
-  g_autoptr (GstClJob) job = gst_cl_job_new (self->pool, self->queue);
+  g_autoptr (GstClJob) job = gst_cl_job_new (self->pool, self->queue.handle);
   GstRowKernelOutput output;
 
   gst_cl_job_set_low_latency (job);
@@ -301,7 +303,7 @@ apply (Rows *self, const Pending *pending, GstClResult *result,
   result->count = inner->count;
   if (!input)
     return TRUE;
-  return self->queue && gst_cl_memory_is_in_context (input, NULL)
+  return self->queue.handle && gst_cl_memory_is_in_context (input, NULL)
       ? apply_on_device (self, pending, input, rows, error)
       : apply_on_host (self, pending, input, result, rows, error);
 }
@@ -366,7 +368,7 @@ free_rows (gpointer state)
 
   g_clear_pointer (&self->batch_rows, gst_batch_rows_free);
   g_clear_pointer (&self->batch_kernel, gst_batch_kernel_free);
-  g_clear_pointer (&self->queue, gst_cl_release_queue);
+  gst_cl_side_queue_clear (&self->queue);
   g_clear_pointer (&self->kernel, gst_row_kernel_free);
   g_clear_pointer (&self->table, gst_record_table_unref);
   g_object_unref (self->inner);
@@ -418,11 +420,9 @@ prepare_kernel (
   }
 
   GST_INFO ("The device computes the formulas");
-  if (settings->origin == GST_ROWS_FROM_DEVICE) {
-    self->queue = gst_cl_context_create_queue (context, error);
-    if (!self->queue)
-      return FALSE;
-  }
+  if (settings->origin == GST_ROWS_FROM_DEVICE &&
+      !gst_cl_side_queue_init (&self->queue, context, FALSE, error))
+    return FALSE;
   self->kernel = gst_row_kernel_new (
       self->pool, self->formulas, settings->batch > 0, error);
   return self->kernel != NULL;

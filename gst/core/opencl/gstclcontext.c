@@ -2,6 +2,7 @@
 
 #include "gstclcontext.h"
 
+#include "gstclbuildnumber.h"
 #include "gstclzero.h"
 
 G_DEFINE_TYPE (GstClContext, gst_cl_context, GST_TYPE_OBJECT)
@@ -18,6 +19,7 @@ gst_cl_context_finalize (GObject *object)
   GstClContext *self = GST_CL_CONTEXT (object);
 
   gst_cl_program_cache_free (self->programs);
+  gst_cl_build_number_release (self->build_number);
   g_clear_pointer (&self->work_queue, gst_cl_release_queue);
   g_clear_pointer (&self->host_queue, gst_cl_release_queue);
   g_clear_pointer (&self->download_queue, gst_cl_release_queue);
@@ -65,8 +67,11 @@ gst_cl_context_new_wrapped (
     return NULL;
   self->handle = handle;
   self->device = *device;
+  self->build_number = gst_cl_build_number_claim (device);
 
-  self->work_queue = gst_cl_context_create_queue (self, error);
+  self->work_queue = device->is_cpu
+      ? gst_cl_context_create_timed_queue (self, error)
+      : gst_cl_context_create_queue (self, error);
   if (!self->work_queue)
     return NULL;
   self->host_queue = gst_cl_context_create_queue (self, error);

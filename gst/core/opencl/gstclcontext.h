@@ -20,7 +20,8 @@ struct _GstClContext {
   cl_context handle;
 
   /* An in-order queue for all short steps that depend on each other. They share
-   * one queue because waiting for an event of another queue is slow. */
+   * one queue because waiting for an event of another queue is slow. On a CPU
+   * device it is timed, for GstClSideQueue. */
   cl_command_queue work_queue;
 
   /* A queue for blocking maps and transfers, which must not wait behind the
@@ -31,7 +32,9 @@ struct _GstClContext {
    * downloads overlap with the next job's kernels. */
   cl_command_queue download_queue;
 
-  GstClProgramCache *programs; /* for gst_cl_program_build() */
+  /* These are for gst_cl_program_build(). */
+  GstClProgramCache *programs;
+  guint build_number;
 
   /*< private >*/
   guint64 allocated; /* under the object lock */

@@ -60,15 +60,19 @@ build_anew (GstClContext *context, const gchar *text, const gchar *options,
   if (!gst_cl_check (status, "clCreateProgramWithSource", error))
     return NULL;
 
+  g_autofree gchar *numbered = context->build_number > 0
+      ? g_strdup_printf (
+            "-D__CLRECORDS_CONTEXT=%u %s", context->build_number, options)
+      : g_strdup (options);
   const gint64 start = g_get_monotonic_time ();
 
   status =
-      clBuildProgram (program, 1, &context->device.id, options, NULL, NULL);
+      clBuildProgram (program, 1, &context->device.id, numbered, NULL, NULL);
   GST_INFO ("A build on %s took %" G_GINT64_FORMAT
             " ms and gave status %d, with the options %s",
       context->device.name,
       (g_get_monotonic_time () - start) / G_TIME_SPAN_MILLISECOND, status,
-      options);
+      numbered);
   if (status == CL_SUCCESS)
     return program;
 

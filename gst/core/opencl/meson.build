@@ -1,6 +1,7 @@
 sources += files(
   'gstclanalysis.c',
   'gstclarguments.c',
+  'gstclbuildnumber.c',
   'gstclbus.c',
   'gstclcontext.c',
   'gstcldevice.c',
@@ -22,6 +23,7 @@ sources += files(
   'gstclrelease.c',
   'gstclresult.c',
   'gstclshared.c',
+  'gstclsidequeue.c',
   'gstclsvm.c',
   'gstclzero.c',
 )

@@ -2,6 +2,7 @@
 
 #include "gstfilterchain.h"
 
+#include "core/opencl/gstclsidequeue.h"
 #include "core/records/gstrecordlog.h"
 #include "core/records/gstrecordreport.h"
 #include "gstfilterkernel.h"
@@ -38,7 +39,8 @@ typedef enum {
 struct _GstFilterChain {
   GstRecordInfo input, output;
   cl_command_queue queue;
-  gboolean timed; /* the queue is then its own */
+  gboolean timed;
+  GstClSideQueue timed_queue; /* if `timed`, this is the queue */
 
   GArray *passes;
   guint64 cost;             /* of a record, as in GstFilterLaunch */
@@ -234,12 +236,13 @@ gst_filter_chain_new (GstClPool *pool, const gchar *text,
   }
 
   remove_inexact_limits (steps, &context->device, &self->output);
-  self->queue = timed ? gst_cl_context_create_timed_queue (context, error)
-                      : context->work_queue;
-  return self->queue &&
-          gst_cl_device_check_size (&context->device,
-              gst_record_info_get_size (&self->output), "An output record",
-              error) &&
+  if (timed &&
+      !gst_cl_side_queue_init (&self->timed_queue, context, TRUE, error))
+    return NULL;
+  self->queue = timed ? self->timed_queue.handle : context->work_queue;
+  return gst_cl_device_check_size (&context->device,
+             gst_record_info_get_size (&self->output), "An output record",
+             error) &&
           add_passes (self, context, branches, error) &&
           allocate_chunk (self, context, error) && warm_up (self, pool, error)
       ? g_steal_pointer (&self)
@@ -253,8 +256,7 @@ gst_filter_chain_free (GstFilterChain *self)
   g_array_unref (self->passes);
   for (guint i = 0; i < N_BUFFERS; i++)
     g_clear_pointer (&self->buffers[i], gst_cl_release_buffer);
-  if (self->timed)
-    g_clear_pointer (&self->queue, gst_cl_release_queue);
+  gst_cl_side_queue_clear (&self->timed_queue);
   g_clear_pointer (&self->times, gst_program_times_unref);
   g_free (self);
 }

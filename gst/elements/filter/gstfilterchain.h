@@ -15,7 +15,7 @@ typedef struct _GstFilterChain GstFilterChain;
 
 /* Builds everything that the stream will need. @pool must outlive the result.
  * @input: may have gst_cl_pair_format()
- * @timed: TRUE to measure the kernels' times, which needs a queue of its own */
+ * @timed: TRUE to measure the kernels' times, which needs a side queue */
 GstFilterChain *gst_filter_chain_new (GstClPool *pool, const gchar *text,
     const GstRecordInfo *input, gboolean timed, GError **error);
 

@@ -8,8 +8,7 @@
  * unless it is a pass's last. */
 #define GROUPS_PER_UNIT 8
 
-/* PoCL builds a kernel again at its first launch of 65,535 work-items or more.
- * It can also abort if two queues run those two builds at once. */
+/* PoCL builds a kernel again for a launch of 65,535 work-items or more. */
 #define MAX_CPU_GROUPS 32768
 
 /* filter.h says why this must have no padding. */

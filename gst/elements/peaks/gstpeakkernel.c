@@ -3,6 +3,7 @@
 #include "gstpeakkernel.h"
 
 #include "core/opencl/gstclprogram.h"
+#include "core/opencl/gstclsidequeue.h"
 
 /* A CPU runs a group on one thread, and some launches have a single work-item
  * for each plane. */
@@ -22,8 +23,9 @@ struct _GstPeakKernel {
   cl_kernel kernels[GST_PEAK_N_KERNELS];
   cl_mem baseline_ranges;
 
-  /* (nullable): for pages, which must not wait behind later launches */
-  cl_command_queue page_queue;
+  /* For pages, which should not wait behind later launches. It is only set up
+   * if an answer may overflow. */
+  GstClSideQueue page_queue;
 };
 
 static gboolean
@@ -155,11 +157,9 @@ gst_peak_kernel_new (
           "The list of a record's peaks", error))
     return NULL;
 
-  if (self->plan.may_overflow) {
-    self->page_queue = gst_cl_context_create_queue (context, error);
-    if (!self->page_queue)
-      return NULL;
-  }
+  if (self->plan.may_overflow &&
+      !gst_cl_side_queue_init (&self->page_queue, context, FALSE, error))
+    return NULL;
 
   self->baseline_ranges =
       gst_cl_context_create_filled (context, ranges->len ? ranges->data : NULL,
@@ -176,7 +176,7 @@ gst_peak_kernel_free (GstPeakKernel *self)
   for (guint i = 0; i < GST_PEAK_N_KERNELS; i++)
     g_clear_pointer (&self->kernels[i], gst_cl_release_kernel);
   g_clear_pointer (&self->baseline_ranges, gst_cl_release_buffer);
-  g_clear_pointer (&self->page_queue, gst_cl_release_queue);
+  gst_cl_side_queue_clear (&self->page_queue);
   g_free (self);
 }
 
@@ -245,7 +245,7 @@ gst_peak_kernel_enqueue (GstPeakKernel *self, GstClJob *job,
 cl_command_queue
 gst_peak_kernel_get_page_queue (const GstPeakKernel *self)
 {
-  return self->page_queue;
+  return self->page_queue.handle;
 }
 
 GstMemory *
