@@ -43,7 +43,17 @@ OTHER_JOBS = [
     "length=16 ! clrecordselect where=max>1",
     "length=30000 ! clrecordpeaks",
     "length=16 ! clanalyze ! clhistogram x=max range=0:1 bins=16384",
+    "length=16 ! clanalyze program=head.txt batch=4 ! clhistogram x=head range=0:1",
 ]
+
+# This is no .cl file, because those are taken for saved sources.
+PROGRAM = """
+//! result int head[count]
+//! run take(records, head, length) global(count)
+kernel void take(global const short *x, global int *head, int length) {
+  head[get_global_id(0)] = x[get_global_id(0) * length];
+}
+"""
 
 
 @pytest.fixture
@@ -103,15 +113,6 @@ def test_the_main_job_suits_it_with_unpacking(layer, model, shape):
     assert_within_limits(compile_saved(), "unpack", "accum_blocks", "measure")
 
 
-def save_column_kernel():
-    """No launch line reaches this kernel, as no element takes a table on the device."""
-    files = [KERNELS / "common/types.h", KERNELS / "program/join_column.cl"]
-    Path("column.cl").write_text("".join(path.read_text() for path in files))
-    Path("column.options").write_text(
-        "-cl-std=CL1.2 -DSAMPLE=uchar -DSAMPLE_SIZE=1 -DSAMPLE_IS_FLOAT=0"
-    )
-
-
 def assert_all_compile(files):
     """Each of the files is in a saved source, and each of their kernels has code."""
     names = {kernel.name for kernel in compile_saved()}
@@ -125,6 +126,7 @@ def assert_all_compile(files):
 
 
 def test_every_kernel_compiles(layer):
+    Path("head.txt").write_text(PROGRAM)
     for job in OTHER_JOBS:
         launch(f"{NO_RECORDS},{job} ! fakesink", env=layer)
     launch(
@@ -132,7 +134,6 @@ def test_every_kernel_compiles(layer):
         f"! {MAIN_JOB}",
         env={**layer, **stand_in("alazar")},
     )
-    save_column_kernel()
     apart = ("filter", "spectrum")
     files = KERNELS.glob("*/*.cl")
     assert_all_compile([path for path in files if path.parent.name not in apart])
