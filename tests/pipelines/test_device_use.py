@@ -116,7 +116,7 @@ def test_a_device_set_on_one_element_holds_for_all(chooser):
     "element",
     ["clrecordfilter chain=baseline(0:9)", "clrecordpeaks where=height>0"],
 )
-def test_built_in_kernels_share_one_queue_on_a_cpu(element):
+def test_built_in_kernels_get_no_queue_of_their_own_on_a_cpu(element):
     """PoCL aborts now and then if two queues run one build at once."""
 
     def count_queues(analysis):

@@ -421,7 +421,8 @@ prepare_kernel (
 
   GST_INFO ("The device computes the formulas");
   if (settings->origin == GST_ROWS_FROM_DEVICE &&
-      !gst_cl_side_queue_init (&self->queue, context, FALSE, error))
+      !gst_cl_side_queue_init (
+          &self->queue, context, context->work_queue, FALSE, error))
     return FALSE;
   self->kernel = gst_row_kernel_new (
       self->pool, self->formulas, settings->batch > 0, error);

@@ -5,7 +5,9 @@
  * PoCL treats identical builds as one, even across contexts. If two queues run
  * one of its kernels at once, with different sizes or offsets, it can miscount
  * the kernel's users and abort. So each context has a number in the options of
- * its builds, and so does each build that runs on a queue of its own.
+ * its builds, and so does each build that runs on a queue of its own. The
+ * resident kernel needs none, because on a CPU all its launches have one size
+ * and no offset.
  *
  * Thread safe. */
 

@@ -3,12 +3,12 @@
 #include "gstclsidequeue.h"
 
 gboolean
-gst_cl_side_queue_init (
-    GstClSideQueue *self, GstClContext *context, gboolean timed, GError **error)
+gst_cl_side_queue_init (GstClSideQueue *self, GstClContext *context,
+    cl_command_queue on_cpu, gboolean timed, GError **error)
 {
   self->is_own = !context->device.is_cpu;
   if (!self->is_own)
-    self->handle = context->work_queue;
+    self->handle = on_cpu;
   else if (timed)
     self->handle = gst_cl_context_create_timed_queue (context, error);
   else

@@ -55,7 +55,7 @@ get_program (gpointer element)
 
 /* Negotiation. */
 
-/* Times need a side queue, and waiting for that adds latency. */
+/* Times need a side queue, and on a GPU waiting for that adds latency. */
 static gboolean
 configure_chain (GstClRecordFilter *self, const gchar *steps,
     GstClConfiguration *config, GError **error)

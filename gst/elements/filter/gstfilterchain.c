@@ -237,7 +237,8 @@ gst_filter_chain_new (GstClPool *pool, const gchar *text,
 
   remove_inexact_limits (steps, &context->device, &self->output);
   if (timed &&
-      !gst_cl_side_queue_init (&self->timed_queue, context, TRUE, error))
+      !gst_cl_side_queue_init (
+          &self->timed_queue, context, context->work_queue, TRUE, error))
     return NULL;
   self->queue = timed ? self->timed_queue.handle : context->work_queue;
   return gst_cl_device_check_size (&context->device,

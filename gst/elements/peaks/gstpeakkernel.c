@@ -127,11 +127,18 @@ warm_up (GstPeakKernel *self, GstClPool *pool, GError **error)
   cl_mem any = self->baseline_ranges;
   g_autoptr (GstClJob) job = gst_cl_job_new_for_work (pool);
 
-  return launch (self, job, &(GstClSlice){ any }, any, any, error) &&
-      (!self->plan.may_overflow ||
-          launch_page (self, job, &self->plan.params, (GstPeakRows){ 0 }, any,
-              any, any, error)) &&
-      gst_cl_job_run (job, error);
+  if (!launch (self, job, &(GstClSlice){ any }, any, any, error) ||
+      !gst_cl_job_run (job, error))
+    return FALSE;
+  if (!self->plan.may_overflow)
+    return TRUE;
+
+  g_autoptr (GstClJob) page_job =
+      gst_cl_job_new (pool, self->page_queue.handle);
+
+  return launch_page (self, page_job, &self->plan.params, (GstPeakRows){ 0 },
+             any, any, any, error) &&
+      gst_cl_job_run (page_job, error);
 }
 
 static guint64
@@ -158,7 +165,8 @@ gst_peak_kernel_new (
     return NULL;
 
   if (self->plan.may_overflow &&
-      !gst_cl_side_queue_init (&self->page_queue, context, FALSE, error))
+      !gst_cl_side_queue_init (
+          &self->page_queue, context, context->host_queue, FALSE, error))
     return NULL;
 
   self->baseline_ranges =
