@@ -47,6 +47,11 @@ class Report:
             if given == verdict and topic != "Result"
         }
 
+    @property
+    def has_records(self):
+        """The second run's duration includes the arming, so it may get no record."""
+        return bool(re.search(r"in [1-9]\d* records", self.texts["Losses"]))
+
     def assert_passed(self):
         assert (self.status, self.verdicts["Result"]) == (PASSED, "ok")
         assert self.topics("ok") >= {
@@ -158,8 +163,8 @@ def test_slow_triggers_are_flushed_out_of_a_large_slot():
 def test_an_unfinished_slot_is_checked_if_no_slot_fills():
     report = check(simulator(Card("bus"), 10), duration=0.3, model="aperture=16K")
 
-    assert report.status == INCOMPLETE
-    assert report.topics("UNKNOWN") in ({"Rate"}, {"Rate", "Losses"})
+    unknown = {"Rate"} if report.has_records else {"Rate", "Losses"}
+    assert (report.status, report.topics("UNKNOWN")) == (INCOMPLETE, unknown)
     assert report.verdicts["Writes"] == report.verdicts["Reads"] == "ok"
 
 
@@ -199,10 +204,7 @@ def test_slots_are_checked_if_arming_takes_longer_than_the_duration():
     report = check(line, duration=0.4, **options)
 
     assert report.topics("ok") >= {"Writes", "Reads"}
-
-    # The second run's duration includes the arming, so it often gets no record.
-    has_records = re.search(r"in [1-9]\d* records", report.texts["Losses"])
-    assert report.verdicts["Losses"] == ("ok" if has_records else "UNKNOWN")
+    assert report.verdicts["Losses"] == ("ok" if report.has_records else "UNKNOWN")
 
 
 def test_a_card_module_passes():

@@ -110,7 +110,8 @@ def test_elements_run_one_split_kernel_at_once_on_a_cpu():
     launcher.launch(line, env={"POCL_MAX_PTHREAD_COUNT": "8"})
 
     tables = [read_csv(f"{i}.csv") for i in range(4)]
-    assert len({table["build"][0] for table in tables}) == 4
+    # The context has the number 1.
+    assert sorted(table["build"][0] for table in tables) == [2, 3, 4, 5]
     for table in tables:
         assert_array_equal(table["last"], records[:, -1].astype(int) ** 2)
 

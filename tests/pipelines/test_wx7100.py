@@ -46,7 +46,7 @@ OTHER_JOBS = [
     "length=16 ! clanalyze program=head.txt batch=4 ! clhistogram x=head range=0:1",
 ]
 
-# This is no .cl file, because those are taken for saved sources.
+# It is saved as a .txt file, because compile_saved() compiles every .cl file.
 PROGRAM = """
 //! result int head[count]
 //! run take(records, head, length) global(count)
