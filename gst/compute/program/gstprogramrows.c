@@ -119,9 +119,8 @@ gst_program_row_kernel_new (
   self->table = table;
   self->build_number = gst_cl_build_number_claim (&context->device);
 
-  g_autofree gchar *options = self->build_number > 0
-      ? g_strdup_printf ("-D__CLRECORDS_BUILD=%u", self->build_number)
-      : g_strdup ("");
+  g_autofree gchar *options =
+      g_strdup_printf ("-D__CLRECORDS_BUILD=%u", self->build_number);
 
   self->kernel = gst_cl_kernel_build (context,
       &(GstClKernelSource){

@@ -60,10 +60,8 @@ build_anew (GstClContext *context, const gchar *text, const gchar *options,
   if (!gst_cl_check (status, "clCreateProgramWithSource", error))
     return NULL;
 
-  g_autofree gchar *numbered = context->build_number > 0
-      ? g_strdup_printf (
-            "-D__CLRECORDS_CONTEXT=%u %s", context->build_number, options)
-      : g_strdup (options);
+  g_autofree gchar *numbered = g_strdup_printf (
+      "-D__CLRECORDS_CONTEXT=%u %s", context->build_number, options);
   const gint64 start = g_get_monotonic_time ();
 
   status =
