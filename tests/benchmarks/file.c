@@ -17,7 +17,10 @@
 #define HEADER_SIZE 128
 #define ROUNDS 5
 
-#define READING_THREADS 8
+/* The floor has the first number of threads. recordparse has up to the second.
+ */
+#define FLOOR_THREADS 8
+#define JOB_THREADS 12
 #define READ_SIZE (4 << 20)
 
 #define NPY_TARGET 0.8
@@ -90,15 +93,15 @@ read_blocks (gpointer data)
 
 /* Returns: the seconds that several threads take to read the file */
 static gdouble
-time_reading (const gchar *path)
+time_reading (const gchar *path, guint n_threads)
 {
   const gint64 start = g_get_monotonic_time ();
   Reading reading = { path };
-  GThread *threads[READING_THREADS];
+  g_autofree GThread **threads = g_new (GThread *, n_threads);
 
-  for (guint i = 0; i < READING_THREADS; i++)
+  for (guint i = 0; i < n_threads; i++)
     threads[i] = g_thread_new ("read", read_blocks, &reading);
-  for (guint i = 0; i < READING_THREADS; i++)
+  for (guint i = 0; i < n_threads; i++)
     g_thread_join (threads[i]);
   return seconds_since (start);
 }
@@ -177,7 +180,7 @@ run_job (
 
 typedef struct {
   Job npy, hdf5; /* the latter takes no time if it is not built */
-  gdouble read_seconds, numpy_seconds;
+  gdouble read_seconds, wide_read_seconds, numpy_seconds;
 } Trial;
 
 /* Returns: (transfer full) (nullable): the source for an HDF5 copy of @npy */
@@ -221,18 +224,20 @@ run_trial (const Bench *bench, guint count, Trial *trial)
   g_autofree gchar *npy =
       g_strdup_printf ("filesrc location=\"%s\" ! recordparse", path);
   g_autofree gchar *hdf5 = copy_to_hdf5 (bench, npy);
-  gdouble reads[ROUNDS];
+  gdouble reads[ROUNDS], wide_reads[ROUNDS];
 
   *trial = (Trial){ 0 };
   run_job (bench, npy, count, &trial->npy, 0);
   for (guint i = 0; i < ROUNDS; i++) {
-    reads[i] = time_reading (path);
+    reads[i] = time_reading (path, FLOOR_THREADS);
+    wide_reads[i] = time_reading (path, JOB_THREADS);
     run_job (bench, npy, count, &trial->npy, i);
     if (hdf5)
       run_job (bench, hdf5, count, &trial->hdf5, i);
   }
 
   trial->read_seconds = find_median (reads, ROUNDS);
+  trial->wide_read_seconds = find_median (wide_reads, ROUNDS);
   trial->npy.seconds = find_median (trial->npy.rounds, ROUNDS);
   trial->hdf5.seconds = find_median (trial->hdf5.rounds, ROUNDS);
   trial->numpy_seconds = bench->peer ? time_numpy (bench, path, count) : 0;
@@ -260,11 +265,13 @@ report_trials (
   g_print (
       "a file of %.2f GB: the job %.2f GB/s, %d reading threads %.2f GB/s, "
       "a pinned upload %.2f GB/s\n",
-      size / 1e9, size / npy / 1e9, READING_THREADS,
+      size / 1e9, size / npy / 1e9, FLOOR_THREADS,
       size / whole->read_seconds / 1e9, size / upload / 1e9);
   report (".npy, sum of 4, measures, CSV", npy,
       MAX (whole->read_seconds, upload) / npy, "the lower floor",
       is_gpu ? NPY_TARGET : 0);
+  report ("  " G_STRINGIFY (JOB_THREADS) " reading threads",
+      whole->wide_read_seconds, whole->wide_read_seconds / npy, "our time", 0);
   report_growth (&tenth->npy, &whole->npy);
   if (bench->peer)
     report ("  NumPy", whole->numpy_seconds, whole->numpy_seconds / npy,
