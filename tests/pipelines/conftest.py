@@ -31,6 +31,7 @@ CLRECORDS_DATA          real records (../shared/data beside the checkout)
 """
 
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,10 @@ import launcher  # noqa: E402
 CHECKOUT = Path(__file__).resolve().parents[2]
 DATA = Path(os.environ.get("CLRECORDS_DATA") or CHECKOUT.parent / "shared/data")
 DATA = DATA.resolve()
+
+# A script's background job ignores Ctrl-C, and so would the processes that it starts.
+# A test that ends a recording with Ctrl-C would then fill the disk.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
