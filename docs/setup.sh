@@ -8,7 +8,11 @@
 # them.
 set -euo pipefail
 
-build=${1:?usage: docs/setup.sh BUILD_DIR [PACKAGE...]}
+if (($# == 0)) || [[ -z $1 || $1 == -* ]]; then
+  echo "Usage: docs/setup.sh BUILD_DIR [PACKAGE...]" >&2
+  exit 2
+fi
+build=$1
 shift
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
