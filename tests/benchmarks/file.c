@@ -17,10 +17,12 @@
 #define HEADER_SIZE 128
 #define ROUNDS 5
 
-/* The floor has the first number of threads. recordparse has up to the second.
- */
+/* The target is set against this many reading threads. */
 #define FLOOR_THREADS 8
+
+/* recordparse reads on at most this many. */
 #define JOB_THREADS 12
+
 #define READ_SIZE (4 << 20)
 
 #define NPY_TARGET 0.8
