@@ -182,7 +182,7 @@ run_job (
 
 typedef struct {
   Job npy, hdf5; /* the latter takes no time if it is not built */
-  gdouble read_seconds, wide_read_seconds, numpy_seconds;
+  gdouble floor_threads_seconds, job_threads_seconds, numpy_seconds;
 } Trial;
 
 /* Returns: (transfer full) (nullable): the source for an HDF5 copy of @npy */
@@ -226,20 +226,20 @@ run_trial (const Bench *bench, guint count, Trial *trial)
   g_autofree gchar *npy =
       g_strdup_printf ("filesrc location=\"%s\" ! recordparse", path);
   g_autofree gchar *hdf5 = copy_to_hdf5 (bench, npy);
-  gdouble reads[ROUNDS], wide_reads[ROUNDS];
+  gdouble floor_threads[ROUNDS], job_threads[ROUNDS];
 
   *trial = (Trial){ 0 };
   run_job (bench, npy, count, &trial->npy, 0);
   for (guint i = 0; i < ROUNDS; i++) {
-    reads[i] = time_reading (path, FLOOR_THREADS);
-    wide_reads[i] = time_reading (path, JOB_THREADS);
+    floor_threads[i] = time_reading (path, FLOOR_THREADS);
+    job_threads[i] = time_reading (path, JOB_THREADS);
     run_job (bench, npy, count, &trial->npy, i);
     if (hdf5)
       run_job (bench, hdf5, count, &trial->hdf5, i);
   }
 
-  trial->read_seconds = find_median (reads, ROUNDS);
-  trial->wide_read_seconds = find_median (wide_reads, ROUNDS);
+  trial->floor_threads_seconds = find_median (floor_threads, ROUNDS);
+  trial->job_threads_seconds = find_median (job_threads, ROUNDS);
   trial->npy.seconds = find_median (trial->npy.rounds, ROUNDS);
   trial->hdf5.seconds = find_median (trial->hdf5.rounds, ROUNDS);
   trial->numpy_seconds = bench->peer ? time_numpy (bench, path, count) : 0;
@@ -268,12 +268,13 @@ report_trials (
       "a file of %.2f GB: the job %.2f GB/s, %d reading threads %.2f GB/s, "
       "a pinned upload %.2f GB/s\n",
       size / 1e9, size / npy / 1e9, FLOOR_THREADS,
-      size / whole->read_seconds / 1e9, size / upload / 1e9);
+      size / whole->floor_threads_seconds / 1e9, size / upload / 1e9);
   report (".npy, sum of 4, measures, CSV", npy,
-      MAX (whole->read_seconds, upload) / npy, "the lower floor",
+      MAX (whole->floor_threads_seconds, upload) / npy, "the lower floor",
       is_gpu ? NPY_TARGET : 0);
   report ("  " G_STRINGIFY (JOB_THREADS) " reading threads",
-      whole->wide_read_seconds, whole->wide_read_seconds / npy, "our time", 0);
+      whole->job_threads_seconds, whole->job_threads_seconds / npy, "our time",
+      0);
   report_growth (&tenth->npy, &whole->npy);
   if (bench->peer)
     report ("  NumPy", whole->numpy_seconds, whole->numpy_seconds / npy,
