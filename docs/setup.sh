@@ -8,9 +8,9 @@
 # them.
 set -euo pipefail
 
-if (($# == 0)) || [[ -z $1 || $1 == -* ]]; then
-  echo "Usage: docs/setup.sh BUILD_DIR [PACKAGE...]" >&2
-  exit 2
+if [[ -z ${1:-} || $1 == -* ]]; then
+  echo "usage: docs/setup.sh BUILD_DIR [PACKAGE...]" >&2
+  exit 1
 fi
 build=$1
 shift
