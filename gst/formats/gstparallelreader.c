@@ -9,10 +9,6 @@
 
 #define GST_CAT_DEFAULT GST_RECORD_LOG_CATEGORY (FILE)
 
-/* On a processor that copies slowly, twelve threads read a cached file a fifth
- * faster than eight. More gain nothing. */
-#define MAX_THREADS 12
-
 /* These wait beside those being read, so that a thread which finishes out of
  * turn finds more to do. */
 #define SPARE_BLOCKS 4
@@ -174,7 +170,8 @@ gst_parallel_reader_new (const gchar *path)
 
   g_mutex_init (&self->lock);
   g_cond_init (&self->request_ended);
-  self->n_threads = MIN (g_get_num_processors (), MAX_THREADS);
+  self->n_threads =
+      MIN (g_get_num_processors (), GST_PARALLEL_READER_MAX_THREADS);
   self->pool = g_thread_pool_new (run_task, self, 1, FALSE, NULL);
   for (guint i = 0; i < self->n_threads; i++) {
     GFileInputStream *stream = open_stream (file, &id);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 
-/* Fills buffers from a regular file on up to twelve threads, and gives them
- * back in the order in which they were submitted. One thread copies a cached
- * file at a small part of the memory's speed, and leaves an SSD partly idle.
+/* Fills buffers from a regular file on several threads, and gives them back in
+ * the order in which they were submitted. One thread copies a cached file at a
+ * small part of the memory's speed, and leaves an SSD partly idle.
  *
  * On slow storage the requests run one at a time and in order: see
  * gstreadpolicy.h.
@@ -12,6 +12,10 @@
 #pragma once
 
 #include <gst/gst.h>
+
+/* On a processor that copies slowly, twelve threads read a cached file a fifth
+ * faster than eight. More gain nothing. */
+#define GST_PARALLEL_READER_MAX_THREADS 12
 
 /* The size of request that it is made for. It splits larger ones. */
 #define GST_PARALLEL_READER_BLOCK_SIZE ((gsize) 4 << 20)

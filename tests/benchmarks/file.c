@@ -6,6 +6,7 @@
 #include "benchmark.h"
 
 #include "core/base/gstclbinding.h"
+#include "formats/gstparallelreader.h"
 
 #include <glib/gstdio.h>
 #include <stdlib.h>
@@ -19,9 +20,6 @@
 
 /* The target is set against this many reading threads. */
 #define FLOOR_THREADS 8
-
-/* recordparse reads on at most this many. */
-#define JOB_THREADS 12
 
 #define READ_SIZE (4 << 20)
 
@@ -232,7 +230,7 @@ run_trial (const Bench *bench, guint count, Trial *trial)
   run_job (bench, npy, count, &trial->npy, 0);
   for (guint i = 0; i < ROUNDS; i++) {
     floor_threads[i] = time_reading (path, FLOOR_THREADS);
-    job_threads[i] = time_reading (path, JOB_THREADS);
+    job_threads[i] = time_reading (path, GST_PARALLEL_READER_MAX_THREADS);
     run_job (bench, npy, count, &trial->npy, i);
     if (hdf5)
       run_job (bench, hdf5, count, &trial->hdf5, i);
@@ -272,7 +270,7 @@ report_trials (
   report (".npy, sum of 4, measures, CSV", npy,
       MAX (whole->floor_threads_seconds, upload) / npy, "the lower floor",
       is_gpu ? NPY_TARGET : 0);
-  report ("  " G_STRINGIFY (JOB_THREADS) " reading threads",
+  report ("  " G_STRINGIFY (GST_PARALLEL_READER_MAX_THREADS) " reading threads",
       whole->job_threads_seconds, whole->job_threads_seconds / npy, "our time",
       0);
   report_growth (&tenth->npy, &whole->npy);

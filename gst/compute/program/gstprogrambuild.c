@@ -36,9 +36,9 @@ build (const GstProgramBuild *self, const gchar *extra, gchar **log,
     GError **error)
 {
   g_autofree gchar *text = g_strconcat (self->source, extra, NULL);
-  g_autofree gchar *options =
-      g_strdup_printf ("-cl-kernel-arg-info -w -D__CLRECORDS_BUILD=%u%s",
-          self->number, self->program->options->str);
+  g_autofree gchar *options = g_strdup_printf (
+      "-cl-kernel-arg-info -w " GST_CL_BUILD_NUMBER_OPTION "%s", self->number,
+      self->program->options->str);
 
   return gst_cl_program_build (self->context, text, options, log, error);
 }

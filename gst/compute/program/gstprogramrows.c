@@ -120,7 +120,7 @@ gst_program_row_kernel_new (
   self->build_number = gst_cl_build_number_claim (&context->device);
 
   g_autofree gchar *options =
-      g_strdup_printf ("-D__CLRECORDS_BUILD=%u", self->build_number);
+      g_strdup_printf (GST_CL_BUILD_NUMBER_OPTION, self->build_number);
 
   self->kernel = gst_cl_kernel_build (context,
       &(GstClKernelSource){

@@ -15,6 +15,9 @@
 
 #include "gstcldevice.h"
 
+/* The format of the option for a build that has a number of its own. */
+#define GST_CL_BUILD_NUMBER_OPTION "-D__CLRECORDS_BUILD=%u"
+
 /* Claims the lowest free number, which keeps a driver's cache small.
  * Returns: a number from 1 for a CPU device, and otherwise 0 */
 guint gst_cl_build_number_claim (const GstClDevice *device);

@@ -39,8 +39,7 @@ typedef enum {
 struct _GstFilterChain {
   GstRecordInfo input, output;
   cl_command_queue queue;
-  gboolean timed;
-  GstClSideQueue timed_queue; /* if `timed`, this is the queue */
+  GstClSideQueue timed_queue; /* it has a handle only if launches are timed */
 
   GArray *passes;
   guint64 cost;             /* of a record, as in GstFilterLaunch */
@@ -140,7 +139,8 @@ add_passes (GstFilterChain *self, GstClContext *context,
         return FALSE;
     }
   }
-  self->times = gst_program_times_new_named ("the chain", names, self->timed);
+  self->times = gst_program_times_new_named (
+      "the chain", names, self->timed_queue.handle != NULL);
   return TRUE;
 }
 
@@ -217,7 +217,6 @@ gst_filter_chain_new (GstClPool *pool, const gchar *text,
   g_autoptr (GstFilterChain) self = g_new0 (GstFilterChain, 1);
 
   self->input = self->output = *input;
-  self->timed = timed;
   self->passes = g_array_new (FALSE, FALSE, sizeof (Pass));
   self->launches = g_array_new (FALSE, FALSE, sizeof (Launch));
   g_array_set_clear_func (self->passes, clear_pass);
@@ -299,7 +298,7 @@ count_launches (GstFilterChain *self, GTimeSpan timeout)
     if (!gst_cl_fence_wait (launch->fence, timeout))
       break;
     if (gst_cl_fence_finish (launch->fence, NULL) &&
-        (!self->timed ||
+        (!self->timed_queue.handle ||
             gst_cl_fence_get_duration (launch->fence, &duration, NULL)))
       gst_program_times_add (self->times, 0, launch->pass, duration);
   }
