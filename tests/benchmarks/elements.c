@@ -167,9 +167,9 @@ benchmark_sum (const Bench *bench, const Sum *sum)
 }
 
 /* Shorter records come in greater numbers, so that they do not fit in a cache.
- */
+ * @cycle: 0 for none */
 static void
-benchmark_cycle (const Bench *bench, guint length, guint records)
+benchmark_many (const Bench *bench, guint length, guint cycle, guint records)
 {
   const GstRecordInfo info = { gst_record_format_from_name ("S16LE"), length, 1,
     0, TRUE };
@@ -179,13 +179,13 @@ benchmark_cycle (const Bench *bench, guint length, guint records)
       (gdouble) size * (records > 0 ? 1 + 2.0 / records : 1);
   g_autoptr (GstBuffer) input = make_random_records (bench, info.format, size);
   g_autofree gchar *element =
-      g_strdup_printf ("clrecordaccum cycle=%u records=%u", CYCLE, records);
+      g_strdup_printf ("clrecordaccum cycle=%u records=%u", cycle, records);
   g_autofree gchar *what = g_strdup_printf (
-      "cycle=%u records=%u, length %u", CYCLE, records, length);
+      "cycle=%u records=%u, length %u", cycle, records, length);
   const gdouble seconds = time_element (bench, element, &info, input);
 
   report (what, seconds, traffic / seconds / bench->copy_rate, "device copy",
-      bench->context->device.is_gpu ? 0.9 : 0);
+      bench->context->device.is_gpu && cycle > 0 ? 0.9 : 0);
 }
 
 void
@@ -207,11 +207,16 @@ benchmark_sums (const Bench *bench)
     { LENGTH, 100, 1, 0.6 },
   };
   static const guint cycle_records[] = { 4, 100, 0 };
+  static const guint plain_records[] = { 4, 256, 1000 };
 
   for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
     benchmark_sum (bench, &sums[i]);
   for (gsize i = 0; i < G_N_ELEMENTS (cycle_records); i++) {
-    benchmark_cycle (bench, LENGTH, cycle_records[i]);
-    benchmark_cycle (bench, 1024, cycle_records[i]);
+    benchmark_many (bench, LENGTH, CYCLE, cycle_records[i]);
+    benchmark_many (bench, 1024, CYCLE, cycle_records[i]);
+  }
+  for (gsize i = 0; i < G_N_ELEMENTS (plain_records); i++) {
+    benchmark_many (bench, 1024, 0, plain_records[i]);
+    benchmark_many (bench, 64, 0, plain_records[i]);
   }
 }

@@ -259,6 +259,16 @@ GST_START_TEST (test_long_sliding_launches)
 }
 GST_END_TEST
 
+/* A launch of sums that do not overlap may have over 32,768 records. */
+GST_START_TEST (test_long_launches_of_short_records)
+{
+  g_autoptr (Bench) bench = bench_new (__i__, 6);
+
+  run_once (bench, (SumShape){ S16, 1, 1, 3, 3 }, (SumStream){ 100000 });
+  run_once (bench, (SumShape){ F32, 4, 1, 2, 5 }, (SumStream){ 70000 });
+}
+GST_END_TEST
+
 static void
 try_cycles (Bench *bench, SumShape shape)
 {
@@ -329,6 +339,7 @@ sums_suite (void)
   tcase_add_loop_test (tcase, test_integers_neither_wrap_nor_drift, 0, 2);
   tcase_add_loop_test (tcase, test_long_float_sums_are_compensated, 0, 2);
   tcase_add_loop_test (tcase, test_long_sliding_launches, 0, 2);
+  tcase_add_loop_test (tcase, test_long_launches_of_short_records, 0, 2);
   if (bench_tries_all ()) {
     tcase_add_loop_test (tcase, test_combination, 0, N_COMBINATIONS);
     tcase_add_loop_test (tcase, test_cycles_of_every_format, 0, 2 * N_FORMATS);

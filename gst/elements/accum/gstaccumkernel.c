@@ -152,16 +152,22 @@ choose_layout (const GstAccumKernel *self, const GstClDevice *device)
 }
 
 /* The device also limits a launch by the records that one work-item may have to
- * loop over. In a cycle that is only those of one setting, so several records
- * count as one longer record. The number of rows stays within the same limit.
+ * loop over. That is only those of one setting, or of one sum if sums do not
+ * overlap, so several records count as one longer record. The number of rows
+ * stays within the same limit.
  * @traffic: as for gst_cl_device_get_launch_records() */
 static guint
 count_launch_records (const GstAccumSettings *settings,
     const GstClDevice *device, guint64 traffic)
 {
   const guint plain = gst_cl_device_get_launch_records (device, traffic);
-  const guint joined = MIN (MIN (settings->cycle, plain),
-      settings->records > 0 ? settings->records : G_MAXUINT);
+  guint joined = 1;
+
+  if (settings->cycle > 0)
+    joined = MIN (MIN (settings->cycle, plain),
+        settings->records > 0 ? settings->records : G_MAXUINT);
+  else if (!gst_accum_settings_overlap (settings) && settings->records <= plain)
+    joined = settings->records;
 
   if (joined <= 1)
     return plain;
