@@ -88,6 +88,28 @@ def test_a_failure_behind_a_file(fail):
     assert count_right_rows() < len(SUMS)
 
 
+@pytest.mark.parametrize("fail", ["clEnqueueMapBuffer:1+", "clEnqueueWriteBuffer:2+"])
+def test_a_failure_behind_hdf5src(fail):
+    require_elements("hdf5src")
+    launch(f"{make_source('file')} ! hdf5sink location=in.h5")
+    line = "hdf5src location=in.h5 ! clrecordaccum ! clanalyze"
+    assert_failed_cleanly(attempt(f"{line} ! filesink location=out.csv", fail=fail))
+    assert count_right_rows() < len(SUMS)
+
+
+def test_a_histogram_that_failed_to_download_is_not_drawn():
+    require_elements("histogramscope")
+    line = (
+        f"{make_source('file')} ! clanalyze ! clhistogram x=max range=0:4e4 "
+        "! histogramscope ! filesink location=frames"
+    )
+    last = launch(line, spy=True).calls["clEnqueueReadBuffer"]
+    assert Path("frames").stat().st_size > 0
+
+    assert_failed_cleanly(attempt(line, fail=f"clEnqueueReadBuffer:{last}"))
+    assert Path("frames").stat().st_size == 0
+
+
 @pytest.mark.parametrize("kind", ["card", "file"])
 @pytest.mark.parametrize(
     "function",
