@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Builds the plugin and sums and measures the simulator's records. Shows the
-# device, the rate and the first rows, and leaves build/results.csv, and a
-# picture of the last sums in build/scope.png. Then draws the energy spectrum of
-# the simulator's gamma rays, in build/energy.png.
+# Builds the plugin and the two commands, and sums and measures the simulator's
+# records. Shows the device, the rate and the first rows, and leaves
+# build/results.csv, and a picture of the last sums in build/scope.png. Then draws
+# the energy spectrum of the simulator's gamma rays, in build/energy.png.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 docs/setup.sh build libcairo2-dev gstreamer1.0-plugins-good
-meson compile -C build gstclrecords:shared_module
+meson compile -C build gstclrecords:shared_module gst-clrecords-check gst-clrecords-devices
 
 export GST_PLUGIN_PATH=$PWD/build/gst${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}
 pipeline=(
