@@ -248,6 +248,8 @@ def test_an_array_that_would_change_is_refused(array, words):
         ("filesrc location=absent.npy ! recordparse", "absent.npy"),
         ("filesrc location=x.npy", "add recordparse"),
         ("clanalyze", "no source"),
+        (f"{FILE} ! ( clanalyze ! queue ) ! queue", "leave out the parentheses"),
+        ("filesrc location=\udce9.npy ! recordparse", "only UTF-8"),
     ],
 )
 def test_a_mistake_is_an_exception(line, words):
@@ -283,6 +285,34 @@ def test_a_warning_is_pythons_and_points_at_the_caller():
         sums = clrecords.run(f"{FILE} ! clrecordaccum records=7")
     assert len(sums) == 17
     assert caught[-1].filename == __file__ and sums.warnings[-1] in get_texts(caught)
+
+
+def test_a_warning_that_is_raised_has_the_result():
+    with pytest.raises(clrecords.PipelineWarning, match="left over") as raised:
+        clrecords.run(f"{FILE} ! clrecordaccum records=7")
+    reference.assert_close(raised.value.result, reference.sums(X, records=7))
+
+
+def test_a_warning_that_is_raised_ends_an_endless_capture_with_eos():
+    with pytest.raises(clrecords.PipelineWarning) as raised:
+        clrecords.run(
+            f"{COUNTER},rate=20000,slots=2 records-per-buffer=40 backlog=2K "
+            f"on-overrun=skip ! identity sleep-time=20000 ! {MAXIMA} batch=1000000000"
+        )
+    rows = raised.value.result
+    assert list(rows["records"]) == [rows.stats["directgmasrc"]["records"]]
+
+
+def test_a_gdp_file_that_was_cut_short_never_seems_whole():
+    require_elements("gdppay")
+    launch(f"{FAST} num-records=99 records-per-buffer=9 ! gdppay ! filesink location=g")
+    Path("cut").write_bytes(Path("g").read_bytes()[:-1000])
+
+    with pytest.raises(clrecords.Error, match="whether the recording is whole"):
+        clrecords.run("filesrc location=cut ! gdpdepay ! queue")
+    with pytest.raises(clrecords.Error, match="ends before its sender") as failure:
+        clrecords.run(f"filesrc location=cut ! gdpdepay ! {MAXIMA} ! queue")
+    assert_counted(failure.value.result)
 
 
 def find_kept(result, count):
@@ -414,6 +444,15 @@ def test_ctrl_c_in_a_streams_loop_lets_it_get_the_rest():
 
     assert_counted(np.concatenate(parts))
     assert sum(map(len, parts)) == len(np.load("all.npy"))
+
+
+def test_ctrl_c_warns_that_a_streams_input_was_not_finished():
+    results = clrecords.stream(f"{FAST} num-records=1000000000000 ! {MAXIMA}")
+    parts = [next(results)]
+    signal.raise_signal(signal.SIGINT)
+    with pytest.warns(clrecords.PipelineWarning, match="Ctrl-C"):
+        parts.extend(results)
+    assert_counted(np.concatenate(parts))
 
 
 def test_a_second_ctrl_c_stops_a_run_that_cannot_end():

@@ -158,6 +158,17 @@ def test_a_part_of_the_file_is_cut(first, count, threads):
     compare(source, "x.npy", LINES[2], threads, **options)
 
 
+def test_a_property_may_be_spelled_as_in_a_line(threads):
+    options = {"first-record": 10, "num-records": 30}
+    assert_same(clrecords.map_file("x.npy", "queue", threads, **options), X[10:40])
+
+
+def test_a_warning_that_is_raised_has_the_result(threads):
+    with pytest.raises(clrecords.PipelineWarning, match="left over") as raised:
+        clrecords.map_file("x.npy", "clrecordaccum", threads, slices=2)
+    reference.assert_close(raised.value.result, reference.sums(X))
+
+
 @pytest.mark.parametrize(
     "line, reason",
     [
@@ -358,7 +369,6 @@ def test_a_killed_process_loses_nothing():
     assert Path("killed").exists() and DIED in rows.warnings
 
 
-@pytest.mark.skipif(not ALL, reason="set KERNEL_TESTS=all")
 def test_a_dask_cluster_also_with_a_killed_worker():
     warnings.simplefilter("ignore")  # Dask's own
     distributed = pytest.importorskip("distributed")

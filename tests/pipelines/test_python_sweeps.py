@@ -1,7 +1,6 @@
 """Pipeline of the Python package: runs with other settings, on one context."""
 
 import json
-import os
 import signal
 from pathlib import Path
 
@@ -20,7 +19,7 @@ pytestmark = package.MARKS
 
 X = random_records(np.random.default_rng(8), "S16LE", (120, 2, 301))
 FILE = "filesrc location=x.npy ! recordparse"
-N_POINTS = 1000 if os.environ.get("KERNEL_TESTS") == "all" else 100
+N_POINTS = 1000
 
 
 @pytest.fixture(autouse=True)
@@ -79,6 +78,7 @@ def test_a_failed_point_does_not_spoil_the_next():
         ("clanalyze", {"batch": 2**32}, "does not take batch=4294967296"),
         ("clanalyze", {"polarity": "up"}, "does not take polarity=up"),
         ("clanalyze", {"stats": 1}, "read-only"),
+        ("filesrc", {"location": Path("\udce9.npy")}, "only UTF-8"),
     ],
 )
 def test_a_wrong_setting_is_refused(element, settings, words):
@@ -86,6 +86,35 @@ def test_a_wrong_setting_is_refused(element, settings, words):
         clrecords.Pipeline(f"{FILE} ! queue ! queue ! clanalyze").set(
             element, **settings
         )
+
+
+def test_a_refused_setting_leaves_the_others_unset():
+    pipeline = clrecords.Pipeline(f"{FILE} ! clanalyze")
+    with pytest.raises(clrecords.Error, match="polarity=up"):
+        pipeline.set("clanalyze", batch=5, polarity="up")
+    assert pipeline.get("clanalyze", "batch") == 0
+
+
+def test_a_name_from_the_line_is_not_given_to_another_element():
+    line = "queue name=queue1 max-size-buffers=1 ! queue max-size-buffers=2"
+    pipeline = clrecords.Pipeline(line)
+    assert [pipeline.get(f"queue{i}", "max_size_buffers") for i in (1, 2)] == [1, 2]
+
+
+def test_settings_take_effect_together():
+    """Either one replaces every sample, and a mixture of the two replaces none."""
+    settings = [
+        dict(threshold=40000, polarity="positive", fill=-1),
+        dict(threshold=-40000, polarity="negative", fill=-2),
+    ]
+    line = f"{COUNTER},rate=0 records-per-buffer=4 ! clrecordaccum records=1"
+    with clrecords.Pipeline(line) as pipeline:
+        pipeline.set("clrecordaccum", **settings[1])
+        values = set()
+        for i, sums in zip(range(1000), pipeline.stream()):
+            pipeline.set("clrecordaccum", **settings[i % 2])
+            values.update(sums.flat)
+    assert values == {-1, -2}
 
 
 def test_a_stream_can_be_steered_and_stopped():
@@ -111,8 +140,25 @@ def test_closing_ends_an_open_stream():
     with clrecords.Pipeline(f"{COUNTER},rate=0") as pipeline:
         records = pipeline.stream()
         next(records)
+        pipeline.close()
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+        pipeline.set("directgmasrc", num_records=5)
+        assert list(pipeline.run()[:, 0]) == list(range(5))
     assert list(records) == []
-    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_ctrl_c_ends_a_sweep_of_streams_after_the_remaining_results():
+    line = f"{COUNTER},rate=0 num-records=1000000000000 ! clanalyze measure=max"
+    with clrecords.Pipeline(line) as pipeline:
+        results = pipeline.stream()
+        parts = [next(results)]
+        signal.raise_signal(signal.SIGINT)
+        with pytest.raises(clrecords.Interrupted) as stop:
+            parts.extend(results)
+
+    assert_counted(np.concatenate(parts))
+    assert sum(map(len, parts)) == stop.value.result.stats["directgmasrc"]["records"]
 
 
 def test_ctrl_c_ends_a_sweeps_loop_and_keeps_the_point():

@@ -33,6 +33,11 @@ class Interrupted(KeyboardInterrupt):
 class PipelineWarning(UserWarning):
     """An element's warning, such as one about missing records."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.result: Result = make_result()
+        """If a filter has raised the warning, all that the run gave."""
+
 
 def warn(text: str) -> None:
     """Attributes the warning to the code that has called this package."""

@@ -69,10 +69,7 @@ def get_kind(element: Gst.Element) -> str:
 
 def list_elements(pipeline: Gst.Bin) -> list[Gst.Element]:
     """Those of the launch line, in its order. An element's own parts are left out."""
-    elements = []
-    for child in reversed(pipeline.children):
-        elements += list_elements(child) if get_kind(child) == "bin" else [child]
-    return elements
+    return list(reversed(pipeline.children))
 
 
 def list_upstream(element: Gst.Element) -> list[Gst.Element]:
@@ -102,6 +99,13 @@ def _format_value(value: Any) -> str:
     return str(value)
 
 
+def check_utf8(text: str) -> None:
+    try:
+        text.encode()
+    except UnicodeError:
+        raise Error(f"GStreamer takes only UTF-8, which {text!a} is not") from None
+
+
 def _is_whole(value: Any) -> bool:
     return isinstance(value, numbers.Real) and float(value).is_integer()
 
@@ -111,6 +115,7 @@ def set_property(element: Gst.Element, name: str, value: Any) -> None:
     spec = find_property(element, name)
     text = _format_value(value)
 
+    check_utf8(text)
     if not spec.flags & GObject.ParamFlags.WRITABLE:
         raise Error(f"The property {spec.name} of {get_kind(element)} is read-only")
     if value is None:

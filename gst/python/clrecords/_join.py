@@ -7,8 +7,8 @@ from operator import attrgetter
 import numpy as np
 
 from ._cuts import CutRule, refuse
-from ._output import Collector, Piece
-from ._result import Loss, Result, make_result
+from ._output import Collector, Piece, as_result
+from ._result import Loss, Result
 
 
 def _merge_losses(losses: Iterable[Loss]) -> tuple[Loss, ...]:
@@ -68,10 +68,7 @@ class Joiner:
         total["count"] += piece.values["count"]
 
     def join(self, interrupted: bool) -> Result:
-        piece = self._histogram or self._collector.join()
-        result = make_result()
-        if piece:
-            result = make_result(piece.values, numbers=piece.numbers, caps=piece.caps)
+        result = as_result(self._histogram or self._collector.join())
         result.losses = _merge_losses(self._losses)
         result.warnings = tuple(self.warnings)
         result.interrupted = interrupted

@@ -2,12 +2,13 @@
 """Makes a pipeline of a launch line, and adds the ends that it lacks."""
 
 import contextlib
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 
 from . import _gst
 from ._errors import Error
-from ._gst import GLib, Gst, get_kind, list_elements, make_element
+from ._gst import GLib, Gst, get_kind, list_elements, list_upstream, make_element
 from ._output import RECORDS, TABLE
 
 # The sink may hold this many buffers, and so their device memory, before it blocks.
@@ -70,9 +71,23 @@ def _make_sink() -> Gst.Element:
     return sink
 
 
+def _check_gdp_is_read(sink: Gst.Element) -> None:
+    """The plugin's elements understand the events that a GDP recording has in place of
+    metas and EOS. Without one, a recording that was cut short would seem whole."""
+    for element in reversed(list_upstream(sink)):
+        if element.get_factory().get_plugin_name() == "clrecords":
+            return
+        if get_kind(element) == "gdpdepay":
+            raise Error(
+                "Nothing after gdpdepay could tell whether the recording is whole: add "
+                "an analysis, or convert it with gdpdepay ! hdf5sink and use hdf5src"
+            )
+
+
 class Line:
     def __init__(self, text: str) -> None:
         _gst.start()
+        _gst.check_utf8(text)
         text = QUOTING.sub(_requote, text)
         self._given_names = set(re.findall(r'\bname\s*=\s*"?([^\s"!]+)', text))
         self.pipeline = _parse_with_open_ends(text)
@@ -81,8 +96,11 @@ class Line:
 
         self._input = self.pipeline.find_unlinked_pad(Gst.PadDirection.SINK)
         self._output = self.pipeline.find_unlinked_pad(Gst.PadDirection.SRC)
-        if "appsink" in map(get_kind, list_elements(self.pipeline)):
+        kinds = set(map(get_kind, list_elements(self.pipeline)))
+        if "appsink" in kinds:
             raise Error("Nothing would read the line's appsink: leave it out")
+        if kinds & {"bin", "pipeline"}:
+            raise Error("The line groups elements in a bin: leave out the parentheses")
 
     @contextlib.contextmanager
     def complete(self, source: Sequence[Gst.Element]) -> Iterator[None]:
@@ -123,22 +141,27 @@ class Line:
             )
         if self.pipeline.find_unlinked_pad(Gst.PadDirection.SRC):
             raise Error("Only one branch can give the result: give the others a sink")
+        if self.sink:
+            _check_gdp_is_read(self.sink)
 
     def name_elements(self) -> dict[Gst.Element, str]:
         """GStreamer numbers elements throughout the process, so its names differ from
         run to run. Here one that the line does not name is called by its kind, with a
-        number from 0 if there are several."""
+        number from 0 if there are several. A name that is taken is passed over."""
         elements = list_elements(self.pipeline)
         kinds = [get_kind(element) for element in elements]
-        names = {}
+        names: dict[Gst.Element, str] = {}
 
         for i, (element, kind) in enumerate(zip(elements, kinds)):
             if element.get_name() in self._given_names:
                 names[element] = element.get_name()
-            elif kinds.count(kind) > 1:
-                names[element] = f"{kind}{kinds[:i].count(kind)}"
-            else:
+            elif kinds.count(kind) == 1 and kind not in self._given_names:
                 names[element] = kind
+            else:
+                taken = {*self._given_names, *names.values()}
+                numbers = itertools.count(kinds[:i].count(kind))
+                numbered = (f"{kind}{number}" for number in numbers)
+                names[element] = next(name for name in numbered if name not in taken)
         return names
 
     def find(self, name: str) -> Gst.Element:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ._cuts import CutRule, refuse
-from ._errors import Error, Interrupted, warn
+from ._errors import Error, Interrupted, PipelineWarning, warn
 from ._files import RecordFile
 from ._interrupt import CtrlC, catch_ctrl_c
 from ._join import Joiner
 from ._line import Line
-from ._pipeline import INTERRUPTED
 from ._progress import Progress
 from ._result import Result
+from ._run import INTERRUPTED
 from ._slice import Outcome, Slice, run_slice
 
 # By default. A slice makes its own OpenCL context, which is brief beside a gigabyte.
@@ -35,6 +35,7 @@ def _plan(
     path: Path, text: str, n_slices: int | None, properties: dict[str, Any]
 ) -> tuple[list[Slice], CutRule]:
     line = Line(text)
+    properties = {name.replace("-", "_"): value for name, value in properties.items()}
     start = int(properties.pop("first_record", None) or 0)
     count = int(properties.pop("num_records", None) or 0)
     stop = start + count if count else None
@@ -80,10 +81,14 @@ class _Work:
                     self._joiner.warnings.append(f"After Ctrl-C: {outcome.error}")
                 if not outcome or outcome.error or outcome.result.interrupted:
                     self.was_interrupted = True
+                    if INTERRUPTED not in self._joiner.warnings:
+                        self._joiner.warnings.append(INTERRUPTED)
                     return
         finally:
             self._cancel()
             self._progress.clear()
+            for text in self._joiner.warnings:
+                warn(text)
 
     def _submit(self, executor: Executor) -> None:
         for work in self._slices:
@@ -154,14 +159,9 @@ def map_file(
         work = _Work(parts, joiner, Progress(progress, "slices"))
         try:
             work.run(executor, ctrl_c)
-            if work.was_interrupted and INTERRUPTED not in joiner.warnings:
-                joiner.warnings.append(INTERRUPTED)
-        except Error as error:
-            error.result = joiner.join(interrupted=False)
+        except (Error, PipelineWarning) as problem:
+            problem.result = joiner.join(work.was_interrupted)
             raise
         except KeyboardInterrupt:
             raise Interrupted(joiner.join(interrupted=True)) from None
-        finally:
-            for text in joiner.warnings:
-                warn(text)
     return joiner.join(work.was_interrupted)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ._errors import Error
 from ._gst import Gst, get_kind, list_upstream, read_fields
-from ._result import Array
+from ._result import Array, Result, make_result
 
 RECORDS = "application/x-records"
 TABLE = "application/x-record-table"
@@ -35,6 +35,12 @@ class Piece(NamedTuple):
     def select(self, chosen: Array) -> "Piece":
         numbers = None if self.numbers is None else self.numbers[chosen]
         return self._replace(values=self.values[chosen], numbers=numbers)
+
+
+def as_result(piece: Piece | None) -> Result:
+    if not piece:
+        return make_result()
+    return make_result(piece.values, numbers=piece.numbers, caps=piece.caps)
 
 
 def get_item_type(caps: Fields) -> np.dtype[Any]:

@@ -13,27 +13,36 @@ import numpy as np
 import numpy.typing as npt
 
 from . import _errors
-from ._errors import Error, Interrupted
+from ._errors import Error, Interrupted, PipelineWarning
 from ._feed import ArrayFile
-from ._gst import GObject, Gst, find_property, is_forked, make_element
+from ._gst import GObject, Gst, find_property, get_kind, is_forked, make_element
 from ._gst import read_fields, set_property
 from ._line import Line
 from ._output import Collector
 from ._result import Result
 from ._run import Run
 
-INTERRUPTED = "Ctrl-C ended the run, so the result is only of the records until then"
+Stream = Generator[Result, None, None]
 
 
-def collect(current: Run) -> Result:
+def _answer_ctrl_c(current: Run, in_sweep: bool) -> None:
+    """A sweep gets an exception, so that its loop ends too."""
+    if not in_sweep:
+        current.warn_if_cancelled()
+    elif current.was_cancelled():
+        raise Interrupted(current.describe(None))
+
+
+def collect(current: Run, in_sweep: bool) -> Result:
     """Plays a run to its end, and joins its results."""
     collector = Collector()
     try:
         with contextlib.closing(current.play()) as pieces:
             for piece in pieces:
                 collector.add(piece)
-    except Error as error:
-        error.result = current.describe(collector.join())
+        _answer_ctrl_c(current, in_sweep)
+    except (Error, PipelineWarning) as problem:
+        problem.result = current.describe(collector.join())
         raise
     except KeyboardInterrupt:
         raise Interrupted(current.describe(collector.join())) from None
@@ -73,6 +82,7 @@ class Pipeline:
     def __init__(self, line: str) -> None:
         self._line = Line(line)
         self._runs: list[Run] = []  # the current one, if there is one
+        self._streams: weakref.WeakSet[Stream] = weakref.WeakSet()
         self._busy = threading.Lock()
         weakref.finalize(self, _close, self._line, self._runs)
 
@@ -85,6 +95,9 @@ class Pipeline:
     def close(self) -> None:
         """Ends a stream that is still open, and gives up the context and the kernels.
         Another run would make them again."""
+        for results in list(self._streams):
+            if not results.gi_running:
+                results.close()
         _close(self._line, self._runs)
 
     def set(self, element: str, /, **properties: object) -> None:
@@ -94,16 +107,21 @@ class Pipeline:
         with a number from 0 if there are several such.
 
         A value is what the line would take, or None for the default. During a run, only
-        those properties can be set that may change while playing.
+        those properties can be set that may change while playing. They take effect
+        together, and if one is refused, none is set.
         """
         target = self._line.find(element)
-        for name, value in properties.items():
+        for name in properties:
             spec = find_property(target, name)
             if self._runs and not spec.flags & Gst.PARAM_MUTABLE_PLAYING:
                 raise Error(f"{spec.name} of {element} cannot be changed during a run")
-            if spec.name == "device":
-                self.close()
-            set_property(target, name, value)
+        make_element(get_kind(target), **properties)  # It refuses any wrong value.
+
+        if "device" in properties:
+            self.close()
+        with target.freeze_notify():
+            for name, value in properties.items():
+                set_property(target, name, value)
 
     def get(self, element: str, name: str) -> Any:
         """Reads a property. `stats` is given as a dictionary."""
@@ -116,7 +134,7 @@ class Pipeline:
     def run(self, *, progress: bool | None = None) -> Result:
         """Like clrecords.run(), except that Ctrl-C also ends the loop around the call:
         it raises Interrupted, which has the result. An endless capture just returns."""
-        return self._run_point([], progress)
+        return self._run([], progress, in_sweep=True)
 
     def process(
         self,
@@ -128,20 +146,14 @@ class Pipeline:
     ) -> Result:
         """Like clrecords.process(), with Ctrl-C as in Pipeline.run()."""
         source = _make_array_source(array, sample_rate=sample_rate, **properties)
-        return self._run_point(source, progress)
+        return self._run(source, progress, in_sweep=True)
 
-    def stream(self) -> Generator[Result, None, None]:
-        """Like clrecords.stream()."""
-        with self._begin([], False) as current:
-            with contextlib.closing(current.play()) as pieces:
-                try:
-                    for piece in pieces:
-                        if len(piece.values) > 0 or piece.replaces:
-                            own = piece._replace(values=piece.values.copy())
-                            yield current.describe(own)
-                except Error as error:
-                    error.result = current.describe(None)
-                    raise
+    def stream(self) -> Stream:
+        """Like clrecords.stream(), with Ctrl-C as in Pipeline.run(). Interrupted comes
+        after the remaining results."""
+        results = self._stream(in_sweep=True)
+        self._streams.add(results)
+        return results
 
     def stop(self) -> None:
         """Ends the current run with EOS, so that it gives all its results. Any thread
@@ -154,7 +166,7 @@ class Pipeline:
         self,
         source: Sequence[Gst.Element],
         progress: bool | None,
-        warn: Callable[[str], None] = _errors.warn,
+        warn: Callable[[str], None],
     ) -> Iterator[Run]:
         if not self._busy.acquire(blocking=False):
             raise Error("The pipeline is still running: finish or close its stream")
@@ -166,14 +178,28 @@ class Pipeline:
             self._runs.clear()
             self._busy.release()
 
-    def _run_point(
-        self, source: Sequence[Gst.Element], progress: bool | None
+    def _run(
+        self,
+        source: Sequence[Gst.Element],
+        progress: bool | None,
+        in_sweep: bool,
+        warn: Callable[[str], None] = _errors.warn,
     ) -> Result:
-        with self._begin(source, progress) as current:
-            result = collect(current)
-        if current.got_ctrl_c and not current.is_endless():
-            raise Interrupted(result)
-        return result
+        with self._begin(source, progress, warn) as current:
+            return collect(current, in_sweep)
+
+    def _stream(self, in_sweep: bool) -> Stream:
+        with self._begin([], False, _errors.warn) as current:
+            try:
+                with contextlib.closing(current.play()) as pieces:
+                    for piece in pieces:
+                        if len(piece.values) > 0 or piece.replaces:
+                            own = piece._replace(values=piece.values.copy())
+                            yield current.describe(own)
+                _answer_ctrl_c(current, in_sweep)
+            except (Error, PipelineWarning) as problem:
+                problem.result = current.describe(None)
+                raise
 
 
 def run_once(
@@ -183,13 +209,7 @@ def run_once(
     warn: Callable[[str], None] = _errors.warn,
 ) -> Result:
     with Pipeline(line) as pipeline:
-        with pipeline._begin(make_source(), progress, warn) as current:
-            result = collect(current)
-
-    if result.interrupted and current.got_ctrl_c and not current.is_endless():
-        result.warnings += (INTERRUPTED,)
-        warn(INTERRUPTED)
-    return result
+        return pipeline._run(make_source(), progress, in_sweep=False, warn=warn)
 
 
 def run(line: str, *, progress: bool | None = None) -> Result:
@@ -203,15 +223,16 @@ def run(line: str, *, progress: bool | None = None) -> Result:
     return run_once(line, list, progress)
 
 
-def stream(line: str) -> Generator[Result, None, None]:
+def stream(line: str) -> Stream:
     """Runs a launch line, and yields its rows or records as they come. A running result
     is always yielded whole.
 
     After Ctrl-C the loop gets the remaining results, and ends. Leaving it early ends
-    the run. The pipeline waits for a slow loop, so a card's backlog fills meanwhile.
+    the run, or if the generator is kept, its close() does. The pipeline waits for a
+    slow loop, so a card's backlog fills meanwhile.
     """
     with Pipeline(line) as pipeline:
-        yield from pipeline.stream()
+        yield from pipeline._stream(in_sweep=False)
 
 
 def process(

@@ -37,7 +37,7 @@ class Result(np.ndarray[Any, np.dtype[Any]]):
     numbers: npt.NDArray[np.int64] | None
     """Each record's number, from before any selection. It is None for a table."""
     losses: tuple[Loss, ...]
-    """It is empty only if no record was lost."""
+    """The gaps in the records. Rows that are dropped from a table are not seen."""
     warnings: tuple[str, ...]
     """The text of each warning, whatever Python's filters have made of it."""
     stats: Mapping[str, Mapping[str, Any]]

@@ -11,17 +11,17 @@ import time
 from collections.abc import Callable, Generator
 from typing import Any
 
-from ._errors import Error
+from ._errors import Error, PipelineWarning
 from ._gst import Gst, GstBase, get_kind, list_upstream, read_fields
 from ._interrupt import catch_ctrl_c
 from ._line import Line
-from ._output import Output, Piece
+from ._output import Output, Piece, as_result
 from ._progress import Position, Progress
-from ._result import Loss, Result, make_result
+from ._result import Loss, Result
 
 STEP = 50 * Gst.MSECOND
 PREROLL_TIME = 5  # seconds after which a tee without queues is taken to be stuck
-CLOSING_TIME = 60  # seconds for which a run that nobody reads any more may take to end
+CLOSING_TIME = 60  # seconds that a run may take to end, once it has been given up
 
 MESSAGES = Gst.MessageType(
     Gst.MessageType.EOS
@@ -30,6 +30,7 @@ MESSAGES = Gst.MessageType(
     | Gst.MessageType.ELEMENT
 )
 LOSSES = ("records-lost", "records-missing")
+INTERRUPTED = "Ctrl-C ended the run, so the result is only of the records until then"
 WINDOW_CLOSED = "A window was closed, so the result is only of the records until then"
 
 
@@ -72,7 +73,6 @@ class Run:
     ) -> None:
         self.stopping = False
         """Any thread may set this, to end the run with EOS."""
-        self.got_ctrl_c = False
 
         self._pipeline = line.pipeline
         self._elements = line.name_elements()
@@ -83,11 +83,14 @@ class Run:
         self._progress = Progress(progress, "records")
 
         self._eos_senders: list[threading.Thread] = []
+        self._got_ctrl_c = False
         self._is_over = False
         self._preroll_deadline = time.monotonic() + PREROLL_TIME
         self._error: Error | None = None
         self._warnings: list[str] = []
         self._n_warned = 0
+        self._raised_warning: PipelineWarning | None = None
+        self._deadline = math.inf  # for the end after that warning
         self._losses: dict[Gst.Element, dict[int, Loss]] = {}
         self._last_sum: int | None = None
         self._stats: dict[str, dict[str, Any]] = {}
@@ -98,7 +101,7 @@ class Run:
         with catch_ctrl_c() as ctrl_c:
             try:
                 self._start()
-                while not self._is_over:
+                while not (self._is_over or self._is_overdue()):
                     if self.stopping or ctrl_c.pressed:
                         self._send_eos()
                     yield from self._step()
@@ -107,20 +110,20 @@ class Run:
                     self._progress.update(self._get_position)
                 yield from self._take_rest()
             finally:
-                self.got_ctrl_c = ctrl_c.pressed
-                self._stop(at_once=ctrl_c.repeated)
+                self._got_ctrl_c = ctrl_c.pressed
+                self._stop(at_once=ctrl_c.repeated or self._is_overdue())
 
         self._pass_on_warnings()
         if self._error:
             raise self._error
         if self._output:
             self._output.check_end()
+        if self._raised_warning:
+            raise self._raised_warning
 
     def describe(self, piece: Piece | None) -> Result:
         """Adds what is known about the run so far."""
-        result = make_result()
-        if piece:
-            result = make_result(piece.values, numbers=piece.numbers, caps=piece.caps)
+        result = as_result(piece)
         result.losses = self._list_losses()
         result.warnings = tuple(self._warnings)
         result.stats = self._stats
@@ -132,9 +135,16 @@ class Run:
         self._stop(at_once=False)
         self._sink = self._output = None
 
-    def is_endless(self) -> bool:
+    def was_cancelled(self) -> bool:
+        """Whether Ctrl-C came, unless that was the only way to end the run."""
         cards = [e for e in self._elements if get_kind(e) == "directgmasrc"]
-        return any(card.props.num_records == 0 for card in cards)
+        return self._got_ctrl_c and all(card.props.num_records > 0 for card in cards)
+
+    def warn_if_cancelled(self) -> None:
+        """Call after the run."""
+        if self._eos_senders and self.was_cancelled():
+            self._warnings.append(INTERRUPTED)
+            self._warn(INTERRUPTED)
 
     # States.
 
@@ -144,6 +154,9 @@ class Run:
             self._read_bus(0)
             self._error = self._error or Error("The pipeline could not be started")
             self._is_over = True
+
+    def _is_overdue(self) -> bool:
+        return time.monotonic() > self._deadline
 
     def _check_preroll(self) -> None:
         if time.monotonic() < self._preroll_deadline:
@@ -211,6 +224,8 @@ class Run:
                 self._warnings.append(str(self._error))
                 self._error = None
             self._pass_on_warnings()
+            if self._raised_warning:
+                raise self._raised_warning
 
     # Results.
 
@@ -270,10 +285,16 @@ class Run:
         return sender
 
     def _pass_on_warnings(self) -> None:
+        """One that a filter raises ends the run with EOS, and is raised after that."""
         while self._n_warned < len(self._warnings):
             self._progress.clear()
             self._n_warned += 1
-            self._warn(self._warnings[self._n_warned - 1])
+            try:
+                self._warn(self._warnings[self._n_warned - 1])
+            except PipelineWarning as warning:
+                self._raised_warning = self._raised_warning or warning
+                self._deadline = min(self._deadline, time.monotonic() + CLOSING_TIME)
+                self.stopping = True
 
     def _note_loss(self, element: Gst.Element, first: int, count: int) -> None:
         loss = Loss(first, count if count >= 0 else None, self._elements[element])
