@@ -12,7 +12,8 @@ packages=(libcairo2-dev libjson-glib-dev libhdf5-dev hdf5-tools gstreamer1.0-plu
   gobject-introspection libgirepository1.0-dev python3-gi
   python3-h5py python3-numpy python3-pytest python3-scipy)
 # Not every release has these; the tests that need them are then left out.
-OPTIONAL_PACKAGES="oclgrind clang-14 libclc-14" "$root/docs/setup.sh" "$build" "${packages[@]}"
+OPTIONAL_PACKAGES="oclgrind clang-14 libclc-14 python3-distributed" \
+  "$root/docs/setup.sh" "$build" "${packages[@]}"
 meson configure "$build" -Dtests=enabled
 meson compile -C "$build"
 
