@@ -23,6 +23,10 @@ X = random_records(np.random.default_rng(8), "S16LE", (120, 2, 301))
 FILE = "filesrc location=x.npy ! recordparse"
 FAST = f"{COUNTER},rate=0"
 MAXIMA = "clanalyze measure=max"
+OVERRUN = (
+    f"{COUNTER},rate=20000,slots=2 records-per-buffer=40 backlog=2K on-overrun=skip "
+    "! identity sleep-time=20000"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -295,12 +299,19 @@ def test_a_warning_that_is_raised_has_the_result():
 
 def test_a_warning_that_is_raised_ends_an_endless_capture_with_eos():
     with pytest.raises(clrecords.PipelineWarning) as raised:
-        clrecords.run(
-            f"{COUNTER},rate=20000,slots=2 records-per-buffer=40 backlog=2K "
-            f"on-overrun=skip ! identity sleep-time=20000 ! {MAXIMA} batch=1000000000"
-        )
+        clrecords.run(f"{OVERRUN} ! {MAXIMA} batch=1000000000")
     rows = raised.value.result
     assert list(rows["records"]) == [rows.stats["directgmasrc"]["records"]]
+
+
+def test_a_stream_raises_a_warning_before_any_later_result():
+    parts = []
+    with pytest.raises(clrecords.PipelineWarning) as raised:
+        parts.extend(clrecords.stream(f"{OVERRUN} ! {MAXIMA}"))
+
+    rest = raised.value.result
+    assert not any(str(raised.value) in rows.warnings for rows in parts)
+    assert sum(map(len, parts)) + len(rest) == rest.stats["directgmasrc"]["records"]
 
 
 def test_a_gdp_file_that_was_cut_short_never_seems_whole():

@@ -169,6 +169,13 @@ def test_a_warning_that_is_raised_has_the_result(threads):
     reference.assert_close(raised.value.result, reference.sums(X))
 
 
+def test_a_warning_that_is_raised_hides_no_error(threads):
+    Path("x.npy").write_bytes(Path("x.npy").read_bytes()[:-1])
+    with pytest.raises(clrecords.Error, match="truncated") as failure:
+        clrecords.map_file("x.npy", "clrecordaccum", threads, slices=2)
+    assert any("left over" in text for text in failure.value.result.warnings)
+
+
 @pytest.mark.parametrize(
     "line, reason",
     [

@@ -102,18 +102,26 @@ def test_a_name_from_the_line_is_not_given_to_another_element():
 
 
 def test_settings_take_effect_together():
-    """Either one replaces every sample, and a mixture of the two replaces none."""
-    settings = [
-        dict(threshold=40000, polarity="positive", fill=-1),
-        dict(threshold=-40000, polarity="negative", fill=-2),
-    ]
-    line = f"{COUNTER},rate=0 records-per-buffer=4 ! clrecordaccum records=1"
+    """Either one replaces every sample, and a mixture of the two replaces none. The
+    second value is set only after the stream has gone on for a while."""
+    line = f"{COUNTER},rate=0 records-per-buffer=2 ! clrecordaccum records=1"
+    values = set()
+
+    def read_on():
+        for _ in range(100):
+            values.update(next(sums).flat)
+
+    class Late:
+        def __str__(self):
+            read_on()
+            return "negative"
+
     with clrecords.Pipeline(line) as pipeline:
-        pipeline.set("clrecordaccum", **settings[1])
-        values = set()
-        for i, sums in zip(range(1000), pipeline.stream()):
-            pipeline.set("clrecordaccum", **settings[i % 2])
-            values.update(sums.flat)
+        pipeline.set("clrecordaccum", threshold=40000, fill=-1)
+        sums = pipeline.stream()
+        read_on()
+        pipeline.set("clrecordaccum", threshold=-9, polarity=Late(), fill=-2)
+        read_on()
     assert values == {-1, -2}
 
 
@@ -148,15 +156,23 @@ def test_closing_ends_an_open_stream():
     assert list(records) == []
 
 
-def test_ctrl_c_ends_a_sweep_of_streams_after_the_remaining_results():
+def test_closing_leaves_a_stream_that_has_not_started():
+    with clrecords.Pipeline(FILE) as pipeline:
+        records = pipeline.stream()
+        pipeline.close()
+        assert_same(np.concatenate(list(records)), X)
+
+
+def test_ctrl_c_ends_a_sweep_of_streams_and_keeps_the_remaining_results():
     line = f"{COUNTER},rate=0 num-records=1000000000000 ! clanalyze measure=max"
     with clrecords.Pipeline(line) as pipeline:
         results = pipeline.stream()
         parts = [next(results)]
         signal.raise_signal(signal.SIGINT)
         with pytest.raises(clrecords.Interrupted) as stop:
-            parts.extend(results)
+            next(results)
 
+    parts.append(stop.value.result)
     assert_counted(np.concatenate(parts))
     assert sum(map(len, parts)) == stop.value.result.stats["directgmasrc"]["records"]
 

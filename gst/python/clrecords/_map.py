@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Shares a file's records among workers."""
 
+import contextlib
 import math
 import os
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from pathlib import Path
 from typing import Any, Protocol
@@ -87,8 +89,6 @@ class _Work:
         finally:
             self._cancel()
             self._progress.clear()
-            for text in self._joiner.warnings:
-                warn(text)
 
     def _submit(self, executor: Executor) -> None:
         for work in self._slices:
@@ -131,6 +131,20 @@ class _Work:
             raise Error(text) from cause
 
 
+@contextlib.contextmanager
+def _warn_afterwards(texts: list[str]) -> Iterator[None]:
+    """A warning that a filter raises must not take the place of another exception."""
+    try:
+        yield
+    except BaseException:
+        for text in texts:
+            with contextlib.suppress(PipelineWarning):
+                warn(text)
+        raise
+    for text in texts:
+        warn(text)
+
+
 def map_file(
     path: str | os.PathLike[str],
     line: str,
@@ -158,7 +172,8 @@ def map_file(
         joiner = Joiner(rule)
         work = _Work(parts, joiner, Progress(progress, "slices"))
         try:
-            work.run(executor, ctrl_c)
+            with _warn_afterwards(joiner.warnings):
+                work.run(executor, ctrl_c)
         except (Error, PipelineWarning) as problem:
             problem.result = joiner.join(work.was_interrupted)
             raise

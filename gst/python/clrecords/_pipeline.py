@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import threading
 import weakref
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -18,35 +19,24 @@ from ._feed import ArrayFile
 from ._gst import GObject, Gst, find_property, get_kind, is_forked, make_element
 from ._gst import read_fields, set_property
 from ._line import Line
-from ._output import Collector
+from ._output import Collector, Piece
 from ._result import Result
 from ._run import Run
 
 Stream = Generator[Result, None, None]
 
 
-def _answer_ctrl_c(current: Run, in_sweep: bool) -> None:
-    """A sweep gets an exception, so that its loop ends too."""
-    if not in_sweep:
-        current.warn_if_cancelled()
-    elif current.was_cancelled():
-        raise Interrupted(current.describe(None))
-
-
-def collect(current: Run, in_sweep: bool) -> Result:
-    """Plays a run to its end, and joins its results."""
-    collector = Collector()
+@contextlib.contextmanager
+def _play(current: Run, collector: Collector) -> Iterator[Iterator[Piece]]:
+    """An exception gets what `collector` has as its result."""
     try:
         with contextlib.closing(current.play()) as pieces:
-            for piece in pieces:
-                collector.add(piece)
-        _answer_ctrl_c(current, in_sweep)
+            yield pieces
     except (Error, PipelineWarning) as problem:
         problem.result = current.describe(collector.join())
         raise
     except KeyboardInterrupt:
         raise Interrupted(current.describe(collector.join())) from None
-    return current.describe(collector.join())
 
 
 def _make_array_source(array: npt.ArrayLike, **properties: object) -> list[Gst.Element]:
@@ -95,10 +85,12 @@ class Pipeline:
     def close(self) -> None:
         """Ends a stream that is still open, and gives up the context and the kernels.
         Another run would make them again."""
-        for results in list(self._streams):
-            if not results.gi_running:
-                results.close()
-        _close(self._line, self._runs)
+        try:
+            for results in list(self._streams):
+                if inspect.getgeneratorstate(results) == inspect.GEN_SUSPENDED:
+                    results.close()
+        finally:
+            _close(self._line, self._runs)
 
     def set(self, element: str, /, **properties: object) -> None:
         """Changes properties, as in `set("clrecordaccum", threshold=40)`.
@@ -107,15 +99,17 @@ class Pipeline:
         with a number from 0 if there are several such.
 
         A value is what the line would take, or None for the default. During a run, only
-        those properties can be set that may change while playing. They take effect
-        together, and if one is refused, none is set.
+        those properties can be set that may change while playing. They are set
+        together, as by one g_object_set(). If a name or a value's type is wrong, none
+        is set.
         """
         target = self._line.find(element)
         for name in properties:
             spec = find_property(target, name)
             if self._runs and not spec.flags & Gst.PARAM_MUTABLE_PLAYING:
                 raise Error(f"{spec.name} of {element} cannot be changed during a run")
-        make_element(get_kind(target), **properties)  # It refuses any wrong value.
+        # A value that cannot be converted fails here, before any is set.
+        make_element(get_kind(target), **properties)
 
         if "device" in properties:
             self.close()
@@ -149,8 +143,8 @@ class Pipeline:
         return self._run(source, progress, in_sweep=True)
 
     def stream(self) -> Stream:
-        """Like clrecords.stream(), with Ctrl-C as in Pipeline.run(). Interrupted comes
-        after the remaining results."""
+        """Like clrecords.stream(), with Ctrl-C as in Pipeline.run(). Interrupted has
+        the results that were not yielded."""
         results = self._stream(in_sweep=True)
         self._streams.add(results)
         return results
@@ -166,13 +160,14 @@ class Pipeline:
         self,
         source: Sequence[Gst.Element],
         progress: bool | None,
+        in_sweep: bool,
         warn: Callable[[str], None],
     ) -> Iterator[Run]:
         if not self._busy.acquire(blocking=False):
             raise Error("The pipeline is still running: finish or close its stream")
         try:
             with self._line.complete(source):
-                self._runs.append(Run(self._line, warn, progress))
+                self._runs.append(Run(self._line, warn, progress, in_sweep))
                 yield self._runs[0]
         finally:
             self._runs.clear()
@@ -185,21 +180,25 @@ class Pipeline:
         in_sweep: bool,
         warn: Callable[[str], None] = _errors.warn,
     ) -> Result:
-        with self._begin(source, progress, warn) as current:
-            return collect(current, in_sweep)
+        collector = Collector()
+        with self._begin(source, progress, in_sweep, warn) as current:
+            with _play(current, collector) as pieces:
+                for piece in pieces:
+                    collector.add(piece)
+            return current.describe(collector.join())
 
     def _stream(self, in_sweep: bool) -> Stream:
-        with self._begin([], False, _errors.warn) as current:
-            try:
-                with contextlib.closing(current.play()) as pieces:
-                    for piece in pieces:
-                        if len(piece.values) > 0 or piece.replaces:
-                            own = piece._replace(values=piece.values.copy())
-                            yield current.describe(own)
-                _answer_ctrl_c(current, in_sweep)
-            except (Error, PipelineWarning) as problem:
-                problem.result = current.describe(None)
-                raise
+        """Once an exception is due, the remaining results go into that. If they were
+        yielded, the loop might be left before it came."""
+        rest = Collector()
+        with self._begin([], False, in_sweep, _errors.warn) as current:
+            with _play(current, rest) as pieces:
+                for piece in pieces:
+                    if current.will_raise():
+                        rest.add(piece)
+                    elif len(piece.values) > 0 or piece.replaces:
+                        own = piece._replace(values=piece.values.copy())
+                        yield current.describe(own)
 
 
 def run_once(

@@ -13,7 +13,7 @@ from typing import Any
 
 from ._errors import Error, PipelineWarning
 from ._gst import Gst, GstBase, get_kind, list_upstream, read_fields
-from ._interrupt import catch_ctrl_c
+from ._interrupt import CtrlC, catch_ctrl_c
 from ._line import Line
 from ._output import Output, Piece, as_result
 from ._progress import Position, Progress
@@ -69,8 +69,14 @@ def _end_source(source: Gst.Element) -> None:
 
 class Run:
     def __init__(
-        self, line: Line, warn: Callable[[str], None], progress: bool | None
+        self,
+        line: Line,
+        warn: Callable[[str], None],
+        progress: bool | None,
+        in_sweep: bool = False,
     ) -> None:
+        """In a sweep, Ctrl-C raises KeyboardInterrupt once the run has ended, so that
+        the sweep's loop ends too."""
         self.stopping = False
         """Any thread may set this, to end the run with EOS."""
 
@@ -81,9 +87,10 @@ class Run:
         self._output = Output(line.sink) if line.sink else None
         self._warn = warn
         self._progress = Progress(progress, "records")
+        self._in_sweep = in_sweep
 
         self._eos_senders: list[threading.Thread] = []
-        self._got_ctrl_c = False
+        self._ctrl_c = CtrlC()
         self._is_over = False
         self._preroll_deadline = time.monotonic() + PREROLL_TIME
         self._error: Error | None = None
@@ -98,26 +105,30 @@ class Run:
     def play(self) -> Generator[Piece, None, None]:
         """Closing the generator early ends the run with EOS too, so that the files of
         the line's other branches are whole."""
-        with catch_ctrl_c() as ctrl_c:
+        with catch_ctrl_c() as self._ctrl_c:
             try:
                 self._start()
                 while not (self._is_over or self._is_overdue()):
-                    if self.stopping or ctrl_c.pressed:
+                    if self.stopping or self._ctrl_c.pressed:
                         self._send_eos()
-                    yield from self._step()
+                    pieces = self._step()
                     self._check_preroll()
                     self._pass_on_warnings()
+                    yield from pieces
                     self._progress.update(self._get_position)
                 yield from self._take_rest()
             finally:
-                self._got_ctrl_c = ctrl_c.pressed
-                self._stop(at_once=ctrl_c.repeated or self._is_overdue())
+                self._stop(at_once=self._ctrl_c.repeated or self._is_overdue())
 
+        if self._is_cancelled() and self._eos_senders and not self._in_sweep:
+            self._warnings.append(INTERRUPTED)
         self._pass_on_warnings()
         if self._error:
             raise self._error
         if self._output:
             self._output.check_end()
+        if self._is_cancelled() and self._in_sweep:
+            raise KeyboardInterrupt
         if self._raised_warning:
             raise self._raised_warning
 
@@ -135,16 +146,9 @@ class Run:
         self._stop(at_once=False)
         self._sink = self._output = None
 
-    def was_cancelled(self) -> bool:
-        """Whether Ctrl-C came, unless that was the only way to end the run."""
-        cards = [e for e in self._elements if get_kind(e) == "directgmasrc"]
-        return self._got_ctrl_c and all(card.props.num_records > 0 for card in cards)
-
-    def warn_if_cancelled(self) -> None:
-        """Call after the run."""
-        if self._eos_senders and self.was_cancelled():
-            self._warnings.append(INTERRUPTED)
-            self._warn(INTERRUPTED)
+    def will_raise(self) -> bool:
+        """Whether the run is ending, and play() will then raise an exception."""
+        return bool(self._raised_warning) or (self._in_sweep and self._is_cancelled())
 
     # States.
 
@@ -154,6 +158,11 @@ class Run:
             self._read_bus(0)
             self._error = self._error or Error("The pipeline could not be started")
             self._is_over = True
+
+    def _is_cancelled(self) -> bool:
+        """Whether Ctrl-C has come, unless that was the only way to end the run."""
+        cards = (e for e in self._elements if get_kind(e) == "directgmasrc")
+        return self._ctrl_c.pressed and all(e.props.num_records > 0 for e in cards)
 
     def _is_overdue(self) -> bool:
         return time.monotonic() > self._deadline
