@@ -166,10 +166,11 @@ benchmark_sum (const Bench *bench, const Sum *sum)
   }
 }
 
-/* Shorter records come in greater numbers, so that they do not fit in a cache.
+/* Sums about as many bytes at any @length, so that they do not fit in a cache.
  * @cycle: 0 for none */
 static void
-benchmark_many (const Bench *bench, guint length, guint cycle, guint records)
+benchmark_equal_bytes (
+    const Bench *bench, guint length, guint cycle, guint records)
 {
   const GstRecordInfo info = { gst_record_format_from_name ("S16LE"), length, 1,
     0, TRUE };
@@ -212,11 +213,11 @@ benchmark_sums (const Bench *bench)
   for (gsize i = 0; i < G_N_ELEMENTS (sums); i++)
     benchmark_sum (bench, &sums[i]);
   for (gsize i = 0; i < G_N_ELEMENTS (cycle_records); i++) {
-    benchmark_many (bench, LENGTH, CYCLE, cycle_records[i]);
-    benchmark_many (bench, 1024, CYCLE, cycle_records[i]);
+    benchmark_equal_bytes (bench, LENGTH, CYCLE, cycle_records[i]);
+    benchmark_equal_bytes (bench, 1024, CYCLE, cycle_records[i]);
   }
   for (gsize i = 0; i < G_N_ELEMENTS (plain_records); i++) {
-    benchmark_many (bench, 1024, 0, plain_records[i]);
-    benchmark_many (bench, 64, 0, plain_records[i]);
+    benchmark_equal_bytes (bench, 1024, 0, plain_records[i]);
+    benchmark_equal_bytes (bench, 64, 0, plain_records[i]);
   }
 }

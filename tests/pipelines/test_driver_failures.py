@@ -42,7 +42,11 @@ STREAMING = [
 
 
 def make_source(kind):
-    """30 buffers."""
+    """The kinds "card" and "file" give 30 buffers."""
+    if kind == "hdf5":
+        require_elements("hdf5src")
+        launch(f"{make_source('file')} ! hdf5sink location=in.h5")
+        return "hdf5src location=in.h5"
     if kind == "card":
         return card_source(RECORDS, per_buffer=8) + " backlog=8K"
     return cut_source(RECORDS, blocksize=1600)
@@ -90,10 +94,7 @@ def test_a_failure_behind_a_file(fail):
 
 @pytest.mark.parametrize("fail", ["clEnqueueMapBuffer:1+", "clEnqueueWriteBuffer:2+"])
 def test_a_failure_behind_hdf5src(fail):
-    require_elements("hdf5src")
-    launch(f"{make_source('file')} ! hdf5sink location=in.h5")
-    line = "hdf5src location=in.h5 ! clrecordaccum ! clanalyze"
-    assert_failed_cleanly(attempt(f"{line} ! filesink location=out.csv", fail=fail))
+    assert_failed_cleanly(run_main_job("hdf5", fail=fail))
     assert count_right_rows() < len(SUMS)
 
 

@@ -23,10 +23,6 @@ X = random_records(np.random.default_rng(8), "S16LE", (120, 2, 301))
 FILE = "filesrc location=x.npy ! recordparse"
 FAST = f"{COUNTER},rate=0"
 MAXIMA = "clanalyze measure=max"
-OVERRUN = (
-    f"{COUNTER},rate=20000,slots=2 records-per-buffer=40 backlog=2K on-overrun=skip "
-    "! identity sleep-time=20000"
-)
 
 
 @pytest.fixture(autouse=True)
@@ -291,6 +287,14 @@ def test_a_warning_is_pythons_and_points_at_the_caller():
     assert caught[-1].filename == __file__ and sums.warnings[-1] in get_texts(caught)
 
 
+def make_lossy_source(count=0):
+    """A card that is faster than the element after it. It is endless for 0."""
+    return (
+        f"{COUNTER},rate=20000,slots=2 records-per-buffer=40 backlog=2K "
+        f"num-records={count} on-overrun=skip ! identity sleep-time=20000"
+    )
+
+
 def test_a_warning_that_is_raised_has_the_result():
     with pytest.raises(clrecords.PipelineWarning, match="left over") as raised:
         clrecords.run(f"{FILE} ! clrecordaccum records=7")
@@ -299,7 +303,7 @@ def test_a_warning_that_is_raised_has_the_result():
 
 def test_a_warning_that_is_raised_ends_an_endless_capture_with_eos():
     with pytest.raises(clrecords.PipelineWarning) as raised:
-        clrecords.run(f"{OVERRUN} ! {MAXIMA} batch=1000000000")
+        clrecords.run(f"{make_lossy_source()} ! {MAXIMA} batch=1000000000")
     rows = raised.value.result
     assert list(rows["records"]) == [rows.stats["directgmasrc"]["records"]]
 
@@ -307,7 +311,7 @@ def test_a_warning_that_is_raised_ends_an_endless_capture_with_eos():
 def test_a_stream_raises_a_warning_before_any_later_result():
     parts = []
     with pytest.raises(clrecords.PipelineWarning) as raised:
-        parts.extend(clrecords.stream(f"{OVERRUN} ! {MAXIMA}"))
+        parts.extend(clrecords.stream(f"{make_lossy_source()} ! {MAXIMA}"))
 
     rest = raised.value.result
     assert not any(str(raised.value) in rows.warnings for rows in parts)
@@ -337,10 +341,7 @@ def find_kept(result, count):
 
 def test_a_cards_losses_are_listed_once():
     with pytest.warns(clrecords.PipelineWarning):
-        rows = clrecords.run(
-            f"{COUNTER},rate=20000,slots=2 records-per-buffer=40 backlog=2K "
-            f"num-records=4000 on-overrun=skip ! identity sleep-time=20000 ! {MAXIMA}"
-        )
+        rows = clrecords.run(f"{make_lossy_source(4000)} ! {MAXIMA}")
     assert list(rows["record"]) == find_kept(rows, 4000)
     assert {loss.element for loss in rows.losses} == {"directgmasrc"}
 

@@ -102,8 +102,9 @@ def test_a_name_from_the_line_is_not_given_to_another_element():
 
 
 def test_settings_take_effect_together():
-    """Either one replaces every sample, and a mixture of the two replaces none. The
-    second value is set only after the stream has gone on for a while."""
+    """The old settings turn every sample into -1, and the new ones into -2. The new
+    threshold with the old polarity would let the samples through. Converting the
+    polarity to text reads the stream, so records pass while set() is half done."""
     line = f"{COUNTER},rate=0 records-per-buffer=2 ! clrecordaccum records=1"
     values = set()
 
