@@ -284,11 +284,44 @@ GST_START_TEST (test_rounds_beside_another_pipeline)
 }
 GST_END_TEST
 
+static gboolean
+is_in_a_subject (const gchar *element)
+{
+  for (guint i = 0; i < n_subjects; i++)
+    if (strstr (subjects[i].description, element) ||
+        (subjects[i].sink && strstr (subjects[i].sink, element)))
+      return TRUE;
+  return FALSE;
+}
+
+/* The rig registers the elements without a plugin. */
+GST_START_TEST (test_no_element_is_left_out)
+{
+  gst_object_unref (rig_parse ("clanalyze"));
+
+  GList *factories = gst_registry_get_feature_list (
+      gst_registry_get (), GST_TYPE_ELEMENT_FACTORY);
+  guint n_ours = 0;
+
+  for (const GList *link = factories; link; link = link->next) {
+    g_autoptr (GstPlugin) plugin = gst_plugin_feature_get_plugin (link->data);
+    const gchar *name = GST_OBJECT_NAME (link->data);
+
+    n_ours += !plugin;
+    expect (plugin || is_in_a_subject (name), "subjects.c lacks %s", name);
+  }
+  expect (n_ours > 0, "none of our elements was found");
+  gst_plugin_feature_list_free (factories);
+}
+GST_END_TEST
+
 static Suite *
 lifecycle_suite (void)
 {
   Suite *suite = suite_create ("lifecycle");
 
+  tcase_add_test (
+      suite_add_case (suite, "subjects"), test_no_element_is_left_out);
   for (gint i = 0; i < (gint) n_subjects; i++) {
     TCase *tcase = suite_add_case (suite, subjects[i].name);
 

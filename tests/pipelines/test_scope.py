@@ -246,9 +246,10 @@ def test_only_the_records_that_are_drawn_come_back():
     assert run.leaks == {}
 
 
-def test_a_failed_download_is_reported():
+@pytest.mark.parametrize("view", ["trace", "image"])
+def test_a_failed_download_is_reported(view):
     run = attempt(
-        f"{card_source(RAMP)} ! recordscope ! {SIZE} ! fakesink",
+        f"{card_source(RAMP)} ! recordscope view={view} ! {SIZE} ! fakesink",
         fail="clEnqueueReadBuffer:1",
     )
     assert run.status != 0
