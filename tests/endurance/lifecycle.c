@@ -287,10 +287,14 @@ GST_END_TEST
 static gboolean
 is_in_a_subject (const gchar *element)
 {
-  for (guint i = 0; i < n_subjects; i++)
-    if (strstr (subjects[i].description, element) ||
-        (subjects[i].sink && strstr (subjects[i].sink, element)))
+  for (guint i = 0; i < n_subjects; i++) {
+    g_autofree gchar *line =
+        g_strjoin (" ", subjects[i].description, subjects[i].sink, NULL);
+    g_auto (GStrv) words = g_strsplit (line, " ", -1);
+
+    if (g_strv_contains ((const gchar *const *) words, element))
       return TRUE;
+  }
   return FALSE;
 }
 
