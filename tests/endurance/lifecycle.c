@@ -298,7 +298,8 @@ is_in_a_subject (const gchar *element)
   return FALSE;
 }
 
-/* The rig registers the elements without a plugin. */
+/* The first rig_parse() registers our elements statically. They are then the
+ * only factories in the registry that have no plugin. */
 GST_START_TEST (test_no_element_is_left_out)
 {
   gst_object_unref (rig_parse ("clanalyze"));
