@@ -12,17 +12,10 @@ static GPtrArray *
 make_all_elements (void)
 {
   GPtrArray *elements = g_ptr_array_new_with_free_func (gst_object_unref);
+  g_autolist (GstObject) factories = rig_list_factories ();
 
-  gst_object_unref (rig_parse ("csvenc"));
-
-  g_autolist (GstObject) factories = gst_registry_get_feature_list (
-      gst_registry_get (), GST_TYPE_ELEMENT_FACTORY);
-  for (GList *item = factories; item; item = item->next) {
-    if (g_strcmp0 (gst_element_factory_get_metadata (
-                       item->data, GST_ELEMENT_METADATA_AUTHOR),
-            "The gst-clrecords authors") == 0)
-      g_ptr_array_add (elements, rig_parse (GST_OBJECT_NAME (item->data)));
-  }
+  for (GList *item = factories; item; item = item->next)
+    g_ptr_array_add (elements, rig_parse (GST_OBJECT_NAME (item->data)));
   return elements;
 }
 

@@ -7,20 +7,40 @@
 #include "clrecords/gstclrecords.h"
 #include "core/base/gstclbinding.h"
 
-static gpointer
-register_elements (gpointer unused)
+static void
+register_elements (void)
 {
-  fail_unless (gst_clrecords_register (NULL));
-  return NULL;
+  static gsize registered;
+
+  if (g_once_init_enter (&registered)) {
+    fail_unless (gst_clrecords_register (NULL));
+    g_once_init_leave (&registered, 1);
+  }
+}
+
+/* Ours are registered statically, and so are the only ones without a plugin. */
+static gboolean
+is_our_element (GstPluginFeature *feature, gpointer unused)
+{
+  g_autoptr (GstPlugin) plugin = gst_plugin_feature_get_plugin (feature);
+
+  return GST_IS_ELEMENT_FACTORY (feature) && !plugin;
+}
+
+GList *
+rig_list_factories (void)
+{
+  register_elements ();
+  return gst_registry_feature_filter (
+      gst_registry_get (), is_our_element, FALSE, NULL);
 }
 
 GstElement *
 rig_parse (const gchar *description)
 {
-  static GOnce once = G_ONCE_INIT;
   g_autoptr (GError) error = NULL;
 
-  g_once (&once, register_elements, NULL);
+  register_elements ();
 
   GstElement *element = gst_parse_launch_full (
       description, NULL, GST_PARSE_FLAG_FATAL_ERRORS, &error);

@@ -13,6 +13,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
 
+/* Returns: (transfer full): the factory of each of our elements */
+GList *rig_list_factories (void);
+
 /* Returns: (transfer full): the element or pipeline, with a bus */
 GstElement *rig_parse (const gchar *description);
 

@@ -298,25 +298,16 @@ is_in_a_subject (const gchar *element)
   return FALSE;
 }
 
-/* The first rig_parse() registers our elements statically. They are then the
- * only factories in the registry that have no plugin. */
 GST_START_TEST (test_no_element_is_left_out)
 {
-  gst_object_unref (rig_parse ("clanalyze"));
+  g_autolist (GstObject) factories = rig_list_factories ();
 
-  GList *factories = gst_registry_get_feature_list (
-      gst_registry_get (), GST_TYPE_ELEMENT_FACTORY);
-  guint n_ours = 0;
-
+  expect (factories, "none of our elements was found");
   for (const GList *link = factories; link; link = link->next) {
-    g_autoptr (GstPlugin) plugin = gst_plugin_feature_get_plugin (link->data);
     const gchar *name = GST_OBJECT_NAME (link->data);
 
-    n_ours += !plugin;
-    expect (plugin || is_in_a_subject (name), "subjects.c lacks %s", name);
+    expect (is_in_a_subject (name), "subjects.c lacks %s", name);
   }
-  expect (n_ours > 0, "none of our elements was found");
-  gst_plugin_feature_list_free (factories);
 }
 GST_END_TEST
 
